@@ -1,0 +1,59 @@
+//! A chunk as plain arrays, for any engine.
+
+use glam::{DVec3, I64Vec2};
+
+use super::Chunk;
+use crate::grid::{cells_between, mesh_triangles};
+
+/// An indexed triangle mesh. Vertices go row by row, `columns` to a row.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// Where to place the mesh, in metres. Subtract your camera from it in `f64`. Its `y` is 0.
+    pub origin: DVec3,
+    /// The vertices in a row.
+    pub columns: usize,
+    /// Metres from `origin`. Each `y` is the vertex height to the bit; that of a hole is 0.
+    pub positions: Vec<[f32; 3]>,
+    /// Unit normals for smooth shading, good to 0.002. Neighbours of one level agree along their edge.
+    pub normals: Vec<[f32; 3]>,
+    /// Each vertex's height on the next coarser level's surface, to [morph](crate::Patch::morph) to.
+    pub coarse_heights: Vec<f32>,
+    /// Three to a triangle, counter-clockwise seen from above. Triangles at holes are left out.
+    pub indices: Vec<u32>,
+}
+
+impl Chunk {
+    /// The chunk's mesh. At the edge of finite ground it has fewer rows or columns.
+    pub fn mesh(&self) -> Mesh {
+        let (first, step) = (self.key.first_vertex(), self.key.step());
+        let cells = (self.grid.last_vertex - first).min(I64Vec2::splat(self.key.cells()));
+        let last = (cells + step - 1) / step;
+        let height = |at: I64Vec2| self.heights[at.y as usize * Self::VERTICES + at.x as usize];
+        let or = |height: f32, stand_in: f32| if height.is_nan() { stand_in } else { height };
+
+        let vertices = cells_between(I64Vec2::ZERO, last);
+        let position = |at: I64Vec2| {
+            let offset = ((at * step).min(cells).as_dvec2() * self.grid.cell_size).as_vec2();
+            [offset.x, or(height(at), 0.0), offset.y]
+        };
+        let coarse_height = |at: I64Vec2| {
+            // The ends of the coarser level's edge, or diagonal, that this vertex halves.
+            let along = I64Vec2::new(at.x & 1, -(at.y & 1));
+            or((height(at + along) + height(at - along)) / 2.0, or(height(at), 0.0))
+        };
+        let holes: Vec<bool> = vertices.clone().map(|at| height(at).is_nan()).collect();
+        let triangles = mesh_triangles(last.x as u32 + 1, last.y as u32 + 1);
+        Mesh {
+            origin: self.grid.point(first, 0.0),
+            columns: last.x as usize + 1,
+            positions: vertices.clone().map(position).collect(),
+            normals: vertices.clone().map(|at| self.shading.normal(at.x as usize, at.y as usize).to_array()).collect(),
+            coarse_heights: vertices.map(coarse_height).collect(),
+            indices: triangles
+                .filter(|triangle| triangle.iter().all(|&index| !holes[index as usize]))
+                .flatten()
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The ground in square pieces for drawing, at every level of detail. There is no GPU code here.
+
+mod detail;
+mod mesh;
+mod shading;
+mod stream;
+
+use glam::{DVec2, I64Vec2};
+
+pub use self::detail::{Patch, StreamSettings};
+pub use self::mesh::Mesh;
+pub(crate) use self::shading::Shading;
+pub use self::stream::{StreamChanges, Streamer};
+use crate::grid::Grid;
+use crate::terrain::Terrain;
+
+/// The name of a chunk. Each level has vertices twice as far apart as the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ChunkKey {
+    /// 0 is full detail: the very triangles that queries answer with.
+    pub level: u8,
+    /// Which chunk of that level, along x and z. Chunk (0, 0) starts at vertex (0, 0).
+    pub index: I64Vec2,
+}
+
+impl ChunkKey {
+    /// The coarsest level.
+    pub const MAX_LEVEL: u8 = 24;
+
+    /// Names a chunk, which a given terrain may or may not have.
+    pub const fn new(level: u8, index: I64Vec2) -> Self {
+        Self { level, index }
+    }
+
+    /// The chunk of the next coarser level that covers this one.
+    pub fn parent(self) -> Self {
+        Self::new(self.level.saturating_add(1), self.index >> 1)
+    }
+
+    /// The finer chunk that covers one quarter of this one. `quarter` is 0 or 1 along each axis.
+    fn child(self, quarter: I64Vec2) -> Self {
+        Self::new(self.level - 1, self.index * 2 + quarter)
+    }
+
+    /// The cells between neighbouring vertices.
+    pub(crate) fn step(self) -> i64 {
+        1 << self.level
+    }
+
+    /// The cells along a side.
+    pub(crate) fn cells(self) -> i64 {
+        Chunk::QUADS as i64 * self.step()
+    }
+
+    pub(crate) fn first_vertex(self) -> I64Vec2 {
+        self.index.saturating_mul(I64Vec2::splat(self.cells()))
+    }
+
+    fn is_on(self, grid: &Grid) -> bool {
+        let first = || self.first_vertex();
+        self.level <= Self::MAX_LEVEL
+            && first().cmplt(grid.last_vertex).all()
+            && (first() + self.cells()).cmpgt(grid.first_vertex).all()
+    }
+}
+
+/// A square of ground, [`Chunk::QUADS`] quads wide, with what a renderer needs to draw it.
+#[derive(Clone)]
+pub struct Chunk {
+    key: ChunkKey,
+    grid: Grid,
+    heights: Vec<f32>,
+    pub(crate) shading: Shading,
+}
+
+impl Chunk {
+    /// The quads along a side.
+    pub const QUADS: usize = 64;
+    /// The vertices along a side. Neighbours share their edge vertices.
+    pub const VERTICES: usize = Self::QUADS + 1;
+    /// The most memory that one chunk holds.
+    pub(crate) const MAX_BYTES: usize = size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_BYTES;
+
+    /// Its name.
+    pub fn key(&self) -> ChunkKey {
+        self.key
+    }
+
+    /// The x and z of its first vertex, in metres.
+    pub fn origin(&self) -> DVec2 {
+        self.grid.position(self.key.first_vertex())
+    }
+
+    /// Vertex heights row by row, [`Chunk::VERTICES`] to a row. NaN is a hole. Vertices past the
+    /// edge of finite ground repeat the edge.
+    pub fn heights(&self) -> &[f32] {
+        &self.heights
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.heights[..]) + self.shading.bytes()
+    }
+}
+
+impl std::fmt::Debug for Chunk {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Chunk").field("key", &self.key).finish_non_exhaustive()
+    }
+}
+
+impl Terrain {
+    /// The full-detail chunk under (x, z).
+    pub fn chunk_key(&self, x: f64, z: f64) -> Option<ChunkKey> {
+        let cell = self.grid.locate(DVec2::new(x, z))?.id.cell;
+        Some(ChunkKey::new(0, cell.div_euclid(I64Vec2::splat(Chunk::QUADS as i64))))
+    }
+
+    /// Generates a chunk on the calling thread. `None` if it is off the ground.
+    pub fn chunk(&self, key: ChunkKey) -> Option<Chunk> {
+        if !key.is_on(&self.grid) {
+            return None;
+        }
+        let samples = shading::Samples::new(self, key);
+        Some(Chunk { key, grid: self.grid, heights: samples.vertex_heights(), shading: samples.shade(self) })
+    }
+}

@@ -1,0 +1,258 @@
+//! Keeps the chunks around a moving eye ready, generating them on rayon.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::detail::{KEEP, LOOK_AHEAD, Levels};
+use super::{Chunk, ChunkKey, Patch, StreamSettings};
+use crate::error::Error;
+use crate::terrain::Terrain;
+
+/// It bounds the uploading that one update asks of a renderer.
+const MAX_ARRIVALS: usize = 24;
+/// Seconds for a level's range to grow from nothing to full. Sudden growth would pop.
+const GROWTH_TIME: f64 = 0.5;
+
+/// Keeps the chunks around a moving eye ready, and says which to draw.
+///
+/// Chunks are generated on rayon's threads, the soonest needed first. Jobs that the eye has left
+/// behind are dropped. While a chunk is late its parent is drawn, so there is never a hole.
+///
+/// ```
+/// use everground::{StreamSettings, Streamer, Terrain, glam::DVec3};
+///
+/// let mut streamer = Streamer::new(Terrain::new(1), StreamSettings::default())?;
+/// let changes = streamer.update(DVec3::new(0.0, 900.0, 0.0), 1.0 / 60.0);
+/// for key in changes.loaded {
+///     let mesh = streamer.chunk(key).unwrap().mesh(); // upload it to your engine
+/// }
+/// assert!(!streamer.patches().is_empty());
+/// # Ok::<(), everground::Error>(())
+/// ```
+pub struct Streamer {
+    shared: Arc<Shared>,
+    levels: Levels,
+    chunks: HashMap<ChunkKey, Chunk>,
+    /// Each level's present range, in metres.
+    ranges: Vec<f64>,
+    focus: DVec3,
+    patches: Vec<Patch>,
+    missing: usize,
+}
+
+/// What one update of a [`Streamer`] did. Apply `dropped` first.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StreamChanges {
+    /// Chunks that are gone.
+    pub dropped: Vec<ChunkKey>,
+    /// Chunks that are new.
+    pub loaded: Vec<ChunkKey>,
+}
+
+struct Shared {
+    terrain: Terrain,
+    jobs: Mutex<Jobs>,
+}
+
+#[derive(Default)]
+struct Jobs {
+    /// The most urgent is last.
+    waiting: Vec<ChunkKey>,
+    /// Being generated, or in `finished`.
+    started: HashSet<ChunkKey>,
+    finished: Vec<Chunk>,
+    workers: usize,
+}
+
+impl Shared {
+    fn jobs(&self) -> MutexGuard<'_, Jobs> {
+        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Does one job and then queues itself again, so that other work on rayon gets its turn.
+    fn work(self: Arc<Self>) {
+        let key = {
+            let mut jobs = self.jobs();
+            let Some(key) = jobs.waiting.pop() else { return jobs.workers -= 1 };
+            jobs.started.insert(key);
+            key
+        };
+        let chunk = self.terrain.chunk(key);
+        self.jobs().finished.extend(chunk);
+        rayon::spawn_fifo(move || self.work());
+    }
+}
+
+impl Streamer {
+    /// It generates nothing until the first update.
+    pub fn new(terrain: Terrain, settings: StreamSettings) -> Result<Self, Error> {
+        let levels = Levels::new(&terrain, settings)?;
+        Ok(Self {
+            shared: Arc::new(Shared { terrain, jobs: Mutex::default() }),
+            ranges: vec![0.0; usize::from(levels.top) + 1],
+            levels,
+            chunks: HashMap::new(),
+            focus: DVec3::ZERO,
+            patches: Vec::new(),
+            missing: 0,
+        })
+    }
+
+    /// Moves the eye, `seconds` after the last update. Call it once a frame.
+    ///
+    /// It waits only for the few coarsest chunks, and only at the start or after a jump.
+    pub fn update(&mut self, eye: DVec3, seconds: f64) -> StreamChanges {
+        self.advance(eye, seconds, self.levels.top)
+    }
+
+    /// Moves the eye and waits until the whole view is at full detail. What is drawn then depends
+    /// on nothing but `eye`.
+    pub fn finish(&mut self, eye: DVec3) -> StreamChanges {
+        self.advance(eye, GROWTH_TIME, 0)
+    }
+
+    /// Levels from `wait_for` up are complete when this returns.
+    fn advance(&mut self, eye: DVec3, seconds: f64, wait_for: u8) -> StreamChanges {
+        let mut changes = StreamChanges::default();
+        if !eye.is_finite() {
+            return changes;
+        }
+        // Half the height, because slopes beside the eye are nearer than the ground below it.
+        let ground = self.terrain().height(eye.x, eye.z).unwrap_or(eye.y);
+        self.focus = eye.with_y(0.5 * (eye.y - ground).max(0.0));
+
+        self.exchange_chunks(&mut changes);
+        let mut missing = self.missing_chunks();
+        let urgent: Vec<_> = missing.extract_if(.., |(lead, key)| *lead < 0.0 && key.level >= wait_for).collect();
+        self.queue(&missing);
+        if !urgent.is_empty() {
+            let terrain = &self.shared.terrain;
+            let chunks: Vec<_> = urgent.par_iter().filter_map(|&(_, key)| terrain.chunk(key)).collect();
+            changes.loaded.extend(chunks.iter().map(Chunk::key));
+            self.chunks.extend(chunks.into_iter().map(|chunk| (chunk.key, chunk)));
+        }
+
+        missing.retain(|(lead, _)| *lead < 0.0);
+        self.missing = missing.len();
+        self.adjust_ranges(&missing, seconds);
+        self.levels.select(self.focus, &self.ranges, &mut self.patches);
+        changes
+    }
+
+    /// Drops the chunks that are out of reach, and takes in finished ones.
+    fn exchange_chunks(&mut self, changes: &mut StreamChanges) {
+        let in_reach = |key: ChunkKey| self.levels.lead(key, self.focus) < KEEP * self.levels.width(key.level);
+        changes.dropped.extend(self.chunks.extract_if(|&key, _| !in_reach(key)).map(|(key, _)| key));
+        let jobs = &mut *self.shared.jobs();
+        for chunk in std::mem::take(&mut jobs.finished) {
+            let useful = in_reach(chunk.key) && !self.chunks.contains_key(&chunk.key);
+            if useful && changes.loaded.len() == MAX_ARRIVALS {
+                jobs.finished.push(chunk);
+                continue;
+            }
+            jobs.started.remove(&chunk.key);
+            if useful {
+                changes.loaded.push(chunk.key);
+                self.chunks.insert(chunk.key, chunk);
+            }
+        }
+    }
+
+    /// The chunks to make, each with its lead in metres, the most urgent last.
+    fn missing_chunks(&self) -> Vec<(f64, ChunkKey)> {
+        let wanted = (0..=self.levels.top).flat_map(|level| self.levels.near(level, self.focus, LOOK_AHEAD));
+        let absent = wanted.filter(|key| !self.chunks.contains_key(key));
+        let mut missing: Vec<_> = absent.map(|key| (self.levels.lead(key, self.focus), key)).collect();
+        missing.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        missing
+    }
+
+    /// Replaces the waiting jobs, which drops the stale ones.
+    fn queue(&self, missing: &[(f64, ChunkKey)]) {
+        let hired = {
+            let jobs = &mut *self.shared.jobs();
+            jobs.waiting.clear();
+            jobs.waiting.extend(missing.iter().map(|&(_, key)| key).filter(|key| !jobs.started.contains(key)));
+            let hired = rayon::current_num_threads().min(jobs.waiting.len()).saturating_sub(jobs.workers);
+            jobs.workers += hired;
+            hired
+        };
+        for shared in std::iter::repeat_n(&self.shared, hired).cloned() {
+            rayon::spawn_fifo(move || shared.work());
+        }
+    }
+
+    /// Grows each range at a steady pace, but keeps it short of its nearest missing chunk.
+    fn adjust_ranges(&mut self, missing: &[(f64, ChunkKey)], seconds: f64) {
+        let mut outer = f64::INFINITY;
+        self.ranges[usize::from(self.levels.top)] = outer;
+        for level in (0..self.levels.top).rev() {
+            let range = &mut self.ranges[usize::from(level)];
+            let grown = range.max(0.0) + self.levels.full_range(level) * (seconds / GROWTH_TIME).max(0.0);
+            let own = missing.iter().filter(|(_, key)| key.level == level);
+            let nearest = own.map(|&(_, key)| self.levels.distances(key, self.focus)[1]).fold(grown, f64::min);
+            *range = nearest.min(self.levels.nested_range(level, outer));
+            outer = *range;
+        }
+    }
+
+    /// The terrain that it streams.
+    pub fn terrain(&self) -> &Terrain {
+        &self.shared.terrain
+    }
+
+    /// What to draw. Each patch's chunk is loaded, and so is that chunk's parent, if it has one.
+    pub fn patches(&self) -> &[Patch] {
+        &self.patches
+    }
+
+    /// The point that morph distances are measured from: the eye's x and z, and as y a share of
+    /// its height above the ground.
+    pub fn focus(&self) -> DVec3 {
+        self.focus
+    }
+
+    /// A loaded chunk.
+    pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
+        self.chunks.get(&key)
+    }
+
+    /// How many chunks are loaded.
+    pub fn loaded(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// How many chunks the view still lacks.
+    pub fn missing(&self) -> usize {
+        self.missing
+    }
+
+    /// The most chunks that are ever loaded at once.
+    pub fn capacity(&self) -> usize {
+        self.levels.capacity()
+    }
+
+    /// The bytes that the loaded chunks take.
+    pub fn memory(&self) -> usize {
+        self.chunks.values().map(Chunk::bytes).sum()
+    }
+}
+
+impl Drop for Streamer {
+    fn drop(&mut self) {
+        self.shared.jobs().waiting.clear();
+    }
+}
+
+impl std::fmt::Debug for Streamer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Streamer")
+            .field("loaded", &self.loaded())
+            .field("missing", &self.missing)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,60 @@
+use std::fmt::{Debug, Display};
+use std::ops::RangeInclusive;
+
+/// Why an input was refused. The message names the cause and what would be accepted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value lies outside its legal range.
+    #[error("{name} is {value}, but must be {allowed}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The setting or argument.
+        name: String,
+        /// What was given.
+        value: String,
+        /// What is accepted.
+        allowed: String,
+    },
+    /// A text, such as a recipe, is wrong at one line.
+    #[error("line {line}: {message}")]
+    #[non_exhaustive]
+    Syntax {
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// The graphics adapter is missing or failed.
+    #[error("{0}")]
+    Graphics(String),
+}
+
+impl Error {
+    pub(crate) fn out_of_range(name: impl Display, value: impl Debug, allowed: impl Display) -> Self {
+        Self::OutOfRange { name: name.to_string(), value: format!("{value:?}"), allowed: allowed.to_string() }
+    }
+}
+
+/// Refuses a value outside `range`. NaN is outside every range.
+pub(crate) fn check_range<T: PartialOrd + Debug>(
+    name: impl Display,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let allowed = format!("from {:?} to {:?}", range.start(), range.end());
+    Err(Error::out_of_range(name, value, allowed))
+}
+
+/// The end of a message about an unknown name: the nearest right name, or else all of them.
+pub(crate) fn suggest(wrong: &str, names: &[&str]) -> String {
+    let wrong = wrong.to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&wrong, name);
+    match names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(name) if likeness(name) > 0.75 => format!("did you mean `{name}`?"),
+        _ => format!("expected one of {}", names.join(", ")),
+    }
+}

@@ -1,0 +1,288 @@
+//! Cells, triangle ids, the diagonal and the half-space test. No other file knows these rules.
+//!
+//! ```text
+//!   (i, j) 0───────1 (i+1, j)      → +x, east
+//!          │ NW  ╱ │
+//!          │   ╱   │               ↓ +z, south
+//!          │ ╱  SE │
+//! (i, j+1) 2───────3 (i+1, j+1)
+//! ```
+
+use std::fmt;
+
+use glam::{DVec2, DVec3, I64Vec2};
+
+/// Endless ground reaches this many cells from the origin along each axis.
+pub(crate) const ENDLESS_CELLS: i64 = 1 << 40;
+
+/// A cell's corners, as offsets from its own index.
+pub(crate) const CORNERS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
+
+/// One of the two triangles of a cell. The diagonal joins vertices (i+1, j) and (i, j+1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Half {
+    /// Half 0, which touches vertex (i, j).
+    NorthWest = 0,
+    /// Half 1, which touches vertex (i+1, j+1).
+    SouthEast = 1,
+}
+
+impl Half {
+    /// Both halves, in index order.
+    pub const BOTH: [Half; 2] = [Half::NorthWest, Half::SouthEast];
+
+    /// The half-space test, on a position within a cell. The diagonal itself is in half 0.
+    #[inline]
+    pub(crate) fn at(fraction: DVec2) -> Self {
+        if fraction.x + fraction.y > 1.0 { Self::SouthEast } else { Self::NorthWest }
+    }
+
+    /// Indices into [`CORNERS`]: the right angle first, then counter-clockwise seen from above.
+    #[inline]
+    pub(crate) fn corners(self) -> [usize; 3] {
+        [[0, 2, 1], [3, 1, 2]][self as usize]
+    }
+
+    /// The one index into [`CORNERS`] that this half does not touch.
+    #[inline]
+    pub(crate) fn unused_corner(self) -> usize {
+        3 - 3 * self as usize
+    }
+
+    /// The height of this half's plane, given the heights of its [`corners`](Self::corners).
+    #[inline]
+    pub(crate) fn interpolate(self, heights: [f32; 3], fraction: DVec2) -> f64 {
+        let [corner, along_z, along_x] = heights.map(f64::from);
+        // Arithmetic, not a branch: for scattered points the half is a coin toss.
+        let from_corner = (fraction - f64::from(self as u8)).abs();
+        corner + (from_corner.x * (along_x - corner) + from_corner.y * (along_z - corner))
+    }
+
+    /// The rise per cell of this half's plane, along x and z.
+    #[inline]
+    pub(crate) fn rise(self, heights: [f32; 3]) -> DVec2 {
+        let [corner, along_z, along_x] = heights.map(f64::from);
+        DVec2::new(along_x - corner, along_z - corner) * (1.0 - 2.0 * f64::from(self as u8))
+    }
+
+    fn contains(self, fraction: DVec2) -> bool {
+        let in_cell = fraction.min_element() >= 0.0 && fraction.max_element() <= 1.0;
+        in_cell && (Self::at(fraction) == self || fraction.x + fraction.y == 1.0)
+    }
+}
+
+/// The lasting name of one triangle of a terrain. It prints as `i:j:half`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TriangleId {
+    /// The cell (i, j), which reaches from vertex (i, j) to vertex (i+1, j+1).
+    pub cell: I64Vec2,
+    /// Which of the cell's triangles.
+    pub half: Half,
+}
+
+impl TriangleId {
+    /// Names a triangle, which a given terrain may or may not have.
+    #[inline]
+    pub const fn new(cell: I64Vec2, half: Half) -> Self {
+        Self { cell, half }
+    }
+
+    /// The grid indices of the vertices, in the order of [`Triangle::vertices`].
+    #[inline]
+    pub fn vertices(self) -> [I64Vec2; 3] {
+        self.half.corners().map(|corner| self.cell.wrapping_add(CORNERS[corner]))
+    }
+}
+
+impl fmt::Display for TriangleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.cell.x, self.cell.y, self.half as u8)
+    }
+}
+
+/// One triangle of the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Triangle {
+    /// Its name.
+    pub id: TriangleId,
+    /// Its corners in metres, counter-clockwise seen from above.
+    pub vertices: [DVec3; 3],
+}
+
+impl Triangle {
+    /// The upward unit normal.
+    pub fn normal(&self) -> DVec3 {
+        let [a, b, c] = self.vertices;
+        (b - a).cross(c - a).normalize()
+    }
+}
+
+/// One cell of the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quad {
+    /// The cell (i, j).
+    pub cell: I64Vec2,
+    /// Vertices (i, j), (i+1, j), (i, j+1) and (i+1, j+1) in metres. The `y` of a hole is NaN.
+    pub vertices: [DVec3; 4],
+}
+
+impl Quad {
+    /// One of the two triangles, unless it touches a hole.
+    pub fn triangle(&self, half: Half) -> Option<Triangle> {
+        let vertices = half.corners().map(|corner| self.vertices[corner]);
+        let id = TriangleId::new(self.cell, half);
+        vertices.iter().all(|vertex| !vertex.y.is_nan()).then_some(Triangle { id, vertices })
+    }
+}
+
+/// A position on the grid: its triangle, and how far across the cell it is (0 to 1).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub id: TriangleId,
+    pub fraction: DVec2,
+}
+
+impl Spot {
+    /// The same position in each triangle that has it on its border or inside.
+    pub fn sharers(self) -> impl Iterator<Item = Spot> {
+        cells_between(I64Vec2::NEG_ONE, I64Vec2::ONE).flat_map(move |offset| {
+            let fraction = self.fraction - offset.as_dvec2();
+            let halves = Half::BOTH.into_iter().filter(move |half| half.contains(fraction));
+            halves.map(move |half| Spot { id: TriangleId::new(self.id.cell + offset, half), fraction })
+        })
+    }
+}
+
+/// Every index from `first` to `last`, both included, row by row.
+pub(crate) fn cells_between(first: I64Vec2, last: I64Vec2) -> impl Iterator<Item = I64Vec2> + Clone {
+    (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)))
+}
+
+/// Where the vertices are, and which of them exist.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grid {
+    /// The position of vertex (0, 0) in metres.
+    pub origin: DVec2,
+    pub cell_size: DVec2,
+    pub first_vertex: I64Vec2,
+    pub last_vertex: I64Vec2,
+    /// The corners of the ground in metres. The border belongs to it.
+    pub min: DVec2,
+    pub max: DVec2,
+}
+
+impl Grid {
+    pub fn endless(cell_size: f64) -> Self {
+        let max = DVec2::splat(ENDLESS_CELLS as f64 * cell_size);
+        Self {
+            origin: DVec2::ZERO,
+            cell_size: DVec2::splat(cell_size),
+            first_vertex: I64Vec2::splat(-ENDLESS_CELLS),
+            last_vertex: I64Vec2::splat(ENDLESS_CELLS),
+            min: -max,
+            max,
+        }
+    }
+
+    pub fn finite(origin: DVec2, width: DVec2, cells: I64Vec2) -> Self {
+        let cell_size = width / cells.as_dvec2();
+        Self {
+            origin,
+            cell_size,
+            first_vertex: I64Vec2::ZERO,
+            last_vertex: cells,
+            min: origin,
+            // The two ways to name the far edge can differ by rounding, and both must be ground.
+            max: (origin + width).max(origin + cells.as_dvec2() * cell_size),
+        }
+    }
+
+    pub fn last_cell(&self) -> I64Vec2 {
+        self.last_vertex - 1
+    }
+
+    pub fn has_vertex(&self, vertex: I64Vec2) -> bool {
+        vertex.cmpge(self.first_vertex).all() && vertex.cmple(self.last_vertex).all()
+    }
+
+    pub fn has_cell(&self, cell: I64Vec2) -> bool {
+        cell.cmpge(self.first_vertex).all() && cell.cmplt(self.last_vertex).all()
+    }
+
+    /// Metres to cells.
+    #[inline]
+    pub fn in_cells(&self, point: DVec2) -> DVec2 {
+        (point - self.origin) / self.cell_size
+    }
+
+    /// The cell under `point`, or the nearest one if it is off the ground.
+    #[inline]
+    pub fn nearest_cell(&self, point: DVec2) -> I64Vec2 {
+        self.split(self.in_cells(point)).0
+    }
+
+    /// `None` off the ground, and for NaN.
+    #[inline]
+    pub fn locate(&self, point: DVec2) -> Option<Spot> {
+        if !(point.cmpge(self.min) & point.cmple(self.max)).all() {
+            return None;
+        }
+        let (cell, fraction) = self.split(self.in_cells(point));
+        Some(Spot { id: TriangleId::new(cell, Half::at(fraction)), fraction })
+    }
+
+    /// A position in cells as an existing cell and a fraction, from one computation.
+    #[inline]
+    pub fn split(&self, position: DVec2) -> (I64Vec2, DVec2) {
+        let axis = |position: f64, first: i64, last: i64| {
+            // `floor` is a library call on baseline x86-64.
+            let whole = (position as i64).max(first + 1).min(last - 1);
+            let cell = (whole - i64::from(whole as f64 > position)).max(first);
+            let fraction = position - cell as f64;
+            (cell, if fraction > 1.0 { 1.0 } else { fraction })
+        };
+        let (i, x) = axis(position.x, self.first_vertex.x, self.last_vertex.x);
+        let (j, z) = axis(position.y, self.first_vertex.y, self.last_vertex.y);
+        (I64Vec2::new(i, j), DVec2::new(x, z))
+    }
+
+    /// The x and z of a vertex in metres.
+    #[inline]
+    pub fn position(&self, vertex: I64Vec2) -> DVec2 {
+        self.origin + vertex.as_dvec2() * self.cell_size
+    }
+
+    #[inline]
+    pub fn point(&self, vertex: I64Vec2, height: f32) -> DVec3 {
+        let position = self.position(vertex);
+        DVec3::new(position.x, height.into(), position.y)
+    }
+
+    pub fn triangle(&self, id: TriangleId, heights: [f32; 3]) -> Triangle {
+        let vertices = id.vertices();
+        Triangle { id, vertices: std::array::from_fn(|k| self.point(vertices[k], heights[k])) }
+    }
+
+    pub fn quad(&self, cell: I64Vec2, heights: [f32; 4]) -> Quad {
+        Quad { cell, vertices: std::array::from_fn(|k| self.point(cell + CORNERS[k], heights[k])) }
+    }
+
+    /// The upward unit normal of a triangle. It is as exact far from the origin as near it.
+    #[inline]
+    pub fn normal(&self, half: Half, heights: [f32; 3]) -> DVec3 {
+        let slope = half.rise(heights) / self.cell_size;
+        DVec3::new(-slope.x, 1.0, -slope.y).normalize()
+    }
+}
+
+/// The triangles of a mesh with `columns` × `rows` vertices, in the order of their indices.
+pub(crate) fn mesh_triangles(columns: u32, rows: u32) -> impl Iterator<Item = [u32; 3]> {
+    let last = I64Vec2::new(columns.into(), rows.into()) - 2;
+    cells_between(I64Vec2::ZERO, last).flat_map(move |cell| {
+        let index = |vertex: I64Vec2| vertex.y as u32 * columns + vertex.x as u32;
+        Half::BOTH.map(|half| TriangleId::new(cell, half).vertices().map(index))
+    })
+}

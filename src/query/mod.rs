@@ -1,0 +1,4 @@
+//! Questions about the ground, as methods of [`Terrain`](crate::Terrain).
+
+mod batch;
+mod height;

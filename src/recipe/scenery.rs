@@ -1,0 +1,71 @@
+//! The settings for what covers the ground and what stands on it.
+
+use crate::settings::{choices, settings};
+
+settings! {
+    /// What the ground is made of, by height and slope. What no rule claims is grass.
+    pub struct SurfaceRules {
+        /// The height of the sea and lakes, in metres. Without it there is no water.
+        sea_level: Option<f64> = None, in -1e5..=1e5;
+        /// Sand lies below about this height, in metres.
+        sand_line: Option<f64> = None, in -1e5..=1e5;
+        /// Snow lies above about this height, in metres.
+        snow_line: Option<f64> = None, in -1e5..=1e5;
+        /// Bare rock takes over from grass above about this height, in metres.
+        rock_line: Option<f64> = None, in -1e5..=1e5;
+        /// Ground steeper than about this is bare rock, in degrees.
+        rock_slope: f64 = 38.0, in 0.0..=90.0;
+        /// The colour of lush grass.
+        grass_colour: [u8; 3] = [0x4d, 0x6b, 0x2b];
+        /// The colour of dry patches in the grass.
+        dry_colour: [u8; 3] = [0x86, 0x83, 0x45];
+        /// The colour of sand.
+        sand_colour: [u8; 3] = [0xc2, 0xb0, 0x88];
+        /// The colour of rock.
+        rock_colour: [u8; 3] = [0x7d, 0x77, 0x70];
+        /// The colour of deep water.
+        water_colour: [u8; 3] = [0x10, 0x38, 0x48];
+        /// How strongly rock shows level bands of colour.
+        strata: f64 = 0.15, in 0.0..=1.0;
+        /// The share of the sky that is cloud.
+        clouds: f64 = 0.4, in 0.0..=1.0;
+    }
+}
+
+choices! {
+    /// What a [`Prop`](crate::Prop) is.
+    pub enum PropKind {
+        /// A fir.
+        Conifer = "conifer",
+        /// A tree with a round crown.
+        Broadleaf = "broadleaf",
+        /// A palm.
+        Palm = "palm",
+        /// A bush, which stops nothing.
+        Shrub = "shrub",
+        /// A loose rock.
+        Boulder = "boulder",
+    }
+}
+
+settings! {
+    /// A rule that places one kind of tree or rock. Nothing is placed under water.
+    pub struct Scatter {
+        /// What is placed.
+        kind: PropKind = PropKind::Conifer;
+        /// The distance between neighbours where they stand thickest, in metres.
+        spacing: f64 = 10.0, in 2.0..=1e3;
+        /// The typical height, in metres.
+        size: f64 = 12.0, in 0.1..=50.0;
+        /// Roughly the share of the land that has thick stands. All rules share one pattern of stands.
+        cover: f64 = 0.4, in 0.0..=1.0;
+        /// How thickly strays stand outside the stands, as a share of the thickest.
+        strays: f64 = 0.02, in 0.0..=1.0;
+        /// The lowest ground for it, in metres.
+        min_height: Option<f64> = None, in -1e5..=1e5;
+        /// The highest ground for it, in metres. It thins out on the way there.
+        max_height: Option<f64> = None, in -1e5..=1e5;
+        /// The steepest ground for it, in degrees.
+        max_slope: f64 = 33.0, in 0.0..=90.0;
+    }
+}

@@ -1,0 +1,62 @@
+//! A recipe as commented TOML that reads back equal.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display, Formatter};
+
+use super::{Recipe, VERSION};
+use crate::settings::{Settings, Value};
+
+/// Comments start in this column where the setting leaves room.
+const COMMENT_COLUMN: usize = 26;
+
+impl Display for Recipe {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "# An everground recipe. Layers apply in order; a key that is left out has its default.")?;
+        writeln!(f, "version = {VERSION}")?;
+        // TOML's integers are signed.
+        let quote = if i64::try_from(self.seed).is_ok() { "" } else { "\"" };
+        let seed = format!("seed = {quote}{}{quote}", self.seed);
+        write_line(f, &seed, "Each seed gives an unrelated world of the same kind.")?;
+        write_line(f, &format!("cell_size = {:?}", self.cell_size), "The distance between vertices, in metres.")?;
+
+        let mut explained = HashSet::new();
+        for layer in &self.layers {
+            writeln!(f, "\n[[layer]]")?;
+            write_line(f, &format!("kind = {:?}", layer.kind()), layer.doc())?;
+            write_settings(f, layer.clone(), explained.insert(layer.kind()))?;
+        }
+        writeln!(f, "\n[surface]")?;
+        write_settings(f, self.surface.clone(), true)?;
+        for (index, rule) in self.scatter.iter().enumerate() {
+            writeln!(f, "\n[[scatter]]")?;
+            write_settings(f, rule.clone(), index == 0)?;
+        }
+        Ok(())
+    }
+}
+
+fn write_line(f: &mut Formatter<'_>, setting: &str, comment: &str) -> fmt::Result {
+    writeln!(f, "{setting:COMMENT_COLUMN$} # {comment}")
+}
+
+fn write_settings(f: &mut Formatter<'_>, mut settings: impl Settings, explain: bool) -> fmt::Result {
+    for field in settings.fields() {
+        let value = match field.value {
+            Value::Number(number) | Value::OptionalNumber(Some(number)) => format!("{number:?}"),
+            Value::Count(count) => count.to_string(),
+            Value::Flag(flag) => flag.to_string(),
+            Value::Ramp(Some(ends)) => format!("{ends:?}"),
+            Value::Points(points) => format!("{points:?}"),
+            Value::Colour([red, green, blue]) => format!("\"#{red:02x}{green:02x}{blue:02x}\""),
+            Value::Choice(choice) => format!("{:?}", choice.chosen()),
+            Value::OptionalNumber(None) | Value::Ramp(None) => continue,
+        };
+        let setting = format!("{} = {value}", field.about.name);
+        if explain {
+            write_line(f, &setting, field.about.doc)?;
+        } else {
+            writeln!(f, "{setting}")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! Structs of settings that know their own names, units, defaults and legal ranges, so that one
+//! declaration serves rustdoc, validation, reading and writing.
+
+use std::ops::RangeInclusive;
+
+use crate::error::{Error, check_range};
+
+/// Declares a public struct of settings: `name: Type = default, in range;`.
+macro_rules! settings {
+    (
+        $(#[$attribute:meta])*
+        pub struct $name:ident {
+            $($(#[doc = $doc:literal])+ $field:ident: $type:ty = $default:expr $(, in $range:expr)?;)*
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct $name {
+            $(
+                $(#[doc = $doc])+
+                #[doc = ""]
+                $(#[doc = concat!("Range: `", stringify!($range), "`.")])?
+                #[doc = concat!("Default: `", stringify!($default), "`.")]
+                pub $field: $type,
+            )*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        impl $crate::settings::Settings for $name {
+            fn fields(&mut self) -> Vec<$crate::settings::Field<'_>> {
+                let mut fields = Vec::new();
+                $(
+                    let range = None $(.or(Some($crate::settings::as_f64($range))))?;
+                    let about = $crate::settings::About {
+                        name: stringify!($field),
+                        doc: concat!($($doc),+).trim(),
+                        range,
+                    };
+                    $crate::settings::Setting::list(&mut self.$field, about, &mut fields);
+                )*
+                fields
+            }
+        }
+    };
+}
+pub(crate) use settings;
+
+/// Declares a public enum whose variants have names in recipes.
+macro_rules! choices {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident { $($(#[doc = $doc:literal])+ $variant:ident = $text:literal,)* }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[doc = $doc])+ $variant,)*
+        }
+
+        impl $name {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in lower case, as files and the command line write it.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl $crate::settings::Choice for $name {
+            fn names(&self) -> &'static [&'static str] {
+                &[$($text),*]
+            }
+
+            fn chosen(&self) -> &'static str {
+                self.name()
+            }
+
+            fn choose(&mut self, index: usize) {
+                *self = Self::ALL[index];
+            }
+        }
+    };
+}
+pub(crate) use choices;
+
+pub(crate) trait Settings {
+    fn fields(&mut self) -> Vec<Field<'_>>;
+
+    /// Refuses the first value outside its range. `owner` starts its name in the message.
+    fn check(&mut self, owner: &str) -> Result<(), Error> {
+        self.fields().iter().try_for_each(|field| field.check(owner))
+    }
+}
+
+pub(crate) struct About {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// It holds for every number in the value.
+    pub range: Option<RangeInclusive<f64>>,
+}
+
+pub(crate) struct Field<'a> {
+    pub about: About,
+    pub value: Value<'a>,
+}
+
+pub(crate) enum Value<'a> {
+    Number(&'a mut f64),
+    OptionalNumber(&'a mut Option<f64>),
+    Count(&'a mut u32),
+    Flag(&'a mut bool),
+    /// Two different numbers, between which something fades in.
+    Ramp(&'a mut Option<[f64; 2]>),
+    Points(&'a mut Vec<[f64; 2]>),
+    /// sRGB.
+    Colour(&'a mut [u8; 3]),
+    Choice(&'a mut dyn Choice),
+}
+
+pub(crate) trait Choice {
+    fn names(&self) -> &'static [&'static str];
+    fn chosen(&self) -> &'static str;
+    fn choose(&mut self, index: usize);
+}
+
+/// A type that a struct of settings can hold.
+pub(crate) trait Setting {
+    fn list<'a>(&'a mut self, about: About, fields: &mut Vec<Field<'a>>);
+}
+
+macro_rules! plain_settings {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl Setting for $type {
+            fn list<'a>(&'a mut self, about: About, fields: &mut Vec<Field<'a>>) {
+                fields.push(Field { about, value: Value::$variant(self) });
+            }
+        }
+    )*};
+}
+plain_settings!(
+    f64 => Number, Option<f64> => OptionalNumber, u32 => Count, bool => Flag,
+    Option<[f64; 2]> => Ramp, Vec<[f64; 2]> => Points, [u8; 3] => Colour
+);
+
+impl<T: Choice> Setting for T {
+    fn list<'a>(&'a mut self, about: About, fields: &mut Vec<Field<'a>>) {
+        fields.push(Field { about, value: Value::Choice(self) });
+    }
+}
+
+pub(crate) fn as_f64<T: Into<f64>>(range: RangeInclusive<T>) -> RangeInclusive<f64> {
+    let (start, end) = range.into_inner();
+    start.into()..=end.into()
+}
+
+impl Field<'_> {
+    pub fn check(&self, owner: &str) -> Result<(), Error> {
+        let Some(range) = &self.about.range else { return Ok(()) };
+        let name = format_args!("{owner}{}", self.about.name);
+        let check = |number: &f64| check_range(name, *number, range.clone());
+        match &self.value {
+            Value::Number(number) => check(number),
+            Value::OptionalNumber(number) => number.iter().try_for_each(check),
+            Value::Count(count) => check_range(name, **count, *range.start() as u32..=*range.end() as u32),
+            Value::Ramp(Some(ends)) if (ends[0] - ends[1]).abs() < 1e-3 => {
+                Err(Error::out_of_range(name, ends, "two numbers at least 0.001 apart"))
+            }
+            Value::Ramp(ends) => ends.iter().flatten().try_for_each(check),
+            Value::Points(points) => points.iter().flatten().try_for_each(check),
+            Value::Flag(_) | Value::Colour(_) | Value::Choice(_) => Ok(()),
+        }
+    }
+}

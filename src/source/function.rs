@@ -1,0 +1,20 @@
+//! A user's own `noise` graph as a source of heights.
+
+use std::ops::RangeInclusive;
+
+use glam::I64Vec2;
+use noise::NoiseFn;
+
+pub struct Function {
+    pub graph: Box<dyn NoiseFn<f64, 2> + Send + Sync>,
+    pub cell_size: f64,
+    pub heights: RangeInclusive<f32>,
+}
+
+impl Function {
+    /// NaN, which is a hole, stays NaN.
+    pub fn height(&self, vertex: I64Vec2) -> f32 {
+        let height = self.graph.get((vertex.as_dvec2() * self.cell_size).to_array()) as f32;
+        height.clamp(*self.heights.start(), *self.heights.end())
+    }
+}

@@ -1,0 +1,191 @@
+//! The two ways to fill sixteen lanes: with four octaves of one cell's corners, or with one octave
+//! of sixteen vertices.
+
+use std::array::from_fn;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16, u32x8, u32x16, u64x4, u64x8};
+use glam::I64Vec2;
+
+use super::lanes::{Real, Sloped};
+use super::noise::{FRACTION_UNIT, LatticePoint, gradient_noise};
+use super::octave::{Octave, OctaveGroup, Octaves};
+use crate::grid::CORNERS;
+
+/// Some vertices that are evaluated together, one to a lane of `V`.
+pub trait Layout {
+    type V: Real;
+
+    fn constant(&self, value: f32) -> Self::V;
+
+    /// Where the vertices lie on an octave's lattice.
+    fn locate(&self, octave: &Octave) -> LatticePoint<Self::V>;
+
+    /// Calls a scalar function for each vertex that is wanted.
+    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> Self::V;
+
+    /// Passes each octave's noise to `visit`, in order, at the vertices moved by `warp` metres.
+    #[inline(always)]
+    fn noise(&self, octaves: &Octaves, warp: Option<[Self::V; 2]>, mut visit: impl FnMut(&Octave, Sloped<Self::V>)) {
+        for octave in &octaves.list {
+            let per_metre = self.per_metre(octave);
+            let mut point = self.locate(octave);
+            if let Some(warp) = warp {
+                point = point.moved(warp, per_metre);
+            }
+            visit(octave, gradient_noise(point, per_metre));
+        }
+    }
+
+    #[inline(always)]
+    fn per_metre(&self, octave: &Octave) -> [Self::V; 2] {
+        [self.constant(octave.per_metre[0]), self.constant(octave.per_metre[1])]
+    }
+}
+
+/// Sixteen fixed-point coordinates as cells and fractions.
+#[inline(always)]
+pub fn split<S: Simd>([first, second]: [u64x8<S>; 2]) -> (u32x16<S>, f32x16<S>) {
+    let (first, second): (u32x16<S>, u32x16<S>) = (first.bitcast(), second.bitcast());
+    (first.unzip_high(second), f32x16::from_signed(first.unzip_low(second) >> 8) * FRACTION_UNIT)
+}
+
+#[inline(always)]
+fn lattice_point<S: Simd>(u: [u64x8<S>; 2], v: [u64x8<S>; 2]) -> LatticePoint<f32x16<S>> {
+    let (u, v) = (split(u), split(v));
+    LatticePoint { cell: [u.0, v.0], fraction: [u.1, v.1] }
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, lanes: &[u64; 16]) -> [u64x8<S>; 2] {
+    [u64x8::from_slice(simd, &lanes[..8]), u64x8::from_slice(simd, &lanes[8..])]
+}
+
+/// The corners of one cell.
+pub struct Corners<S: Simd> {
+    pub simd: S,
+    pub cell: I64Vec2,
+    /// A corner that nobody will read. Its lane costs nothing, but scalar work on it is skipped.
+    pub unused: Option<usize>,
+}
+
+impl<S: Simd> Corners<S> {
+    #[inline(always)]
+    fn locate_group(&self, group: &OctaveGroup) -> LatticePoint<f32x16<S>> {
+        let (i, j) = (self.cell.x as u64, self.cell.y as u64);
+        let (mut u, mut v) = ([0; 4], [0; 4]);
+        for (k, octave) in group.octaves.iter().enumerate() {
+            u[k] = i.wrapping_mul(octave.a).wrapping_add(j.wrapping_mul(octave.b));
+            v[k] = j.wrapping_mul(octave.a).wrapping_sub(i.wrapping_mul(octave.b));
+        }
+        lattice_point(self.add_to_corners(u, &group.start[0]), self.add_to_corners(v, &group.start[1]))
+    }
+
+    #[inline(always)]
+    fn add_to_corners(&self, octaves: [u64; 4], corners: &[u64; 16]) -> [u64x8<S>; 2] {
+        let [first, second] = load(self.simd, corners);
+        [
+            first + u64x4::splat(self.simd, octaves[0]).combine(u64x4::splat(self.simd, octaves[1])),
+            second + u64x4::splat(self.simd, octaves[2]).combine(u64x4::splat(self.simd, octaves[3])),
+        ]
+    }
+}
+
+#[inline(always)]
+fn quarters<S: Simd>(lanes: f32x16<S>) -> [f32x4<S>; 4] {
+    let (low, high) = lanes.split();
+    let ((first, second), (third, fourth)) = (low.split(), high.split());
+    [first, second, third, fourth]
+}
+
+impl<S: Simd> Layout for Corners<S> {
+    type V = f32x4<S>;
+
+    #[inline(always)]
+    fn constant(&self, value: f32) -> f32x4<S> {
+        f32x4::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn locate(&self, octave: &Octave) -> LatticePoint<f32x4<S>> {
+        let [u, v] = octave.coordinates(self.cell);
+        let (a, b) = (octave.a, octave.b);
+        let u: u32x8<S> = (u64x4::load_array(self.simd, [0, a, b, a.wrapping_add(b)]) + u).bitcast();
+        let v: u32x8<S> = (u64x4::load_array(self.simd, [0, b.wrapping_neg(), a, a.wrapping_sub(b)]) + v).bitcast();
+        let ((cell_u, cell_v), (low_u, low_v)) = (u.unzip_high(v).split(), (u.unzip_low(v) >> 8).split());
+        LatticePoint {
+            cell: [cell_u, cell_v],
+            fraction: [f32x4::from_signed(low_u) * FRACTION_UNIT, f32x4::from_signed(low_v) * FRACTION_UNIT],
+        }
+    }
+
+    #[inline(always)]
+    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> f32x4<S> {
+        let lane = |corner| if self.unused == Some(corner) { 0.0 } else { value(self.cell + CORNERS[corner]) };
+        f32x4::load_array(self.simd, from_fn(lane))
+    }
+
+    #[inline(always)]
+    fn noise(&self, octaves: &Octaves, warp: Option<[f32x4<S>; 2]>, mut visit: impl FnMut(&Octave, Sloped<f32x4<S>>)) {
+        for group in &octaves.groups {
+            let per_metre =
+                [f32x16::load_array(self.simd, group.per_metre[0]), f32x16::load_array(self.simd, group.per_metre[1])];
+            let mut point = self.locate_group(group);
+            if let Some([x, z]) = warp {
+                point = point.moved([f32x16::block_splat(x), f32x16::block_splat(z)], per_metre);
+            }
+            let noise = gradient_noise(point, per_metre);
+            let (value, dx, dz) = (quarters(noise.value), quarters(noise.dx), quarters(noise.dz));
+            for k in 0..4 {
+                if k < group.count {
+                    visit(&group.octaves[k], Sloped { value: value[k], dx: dx[k], dz: dz[k] });
+                }
+            }
+        }
+    }
+}
+
+/// Any sixteen vertices.
+pub struct Sixteen<S: Simd> {
+    simd: S,
+    i: [u64x8<S>; 2],
+    j: [u64x8<S>; 2],
+    /// Lanes from here on are not read.
+    count: usize,
+}
+
+impl<S: Simd> Sixteen<S> {
+    #[inline(always)]
+    pub fn new(simd: S, vertices: &[I64Vec2]) -> Self {
+        let (mut i, mut j) = ([0; 16], [0; 16]);
+        for (lane, vertex) in vertices.iter().enumerate().take(16) {
+            (i[lane], j[lane]) = (vertex.x as u64, vertex.y as u64);
+        }
+        Self { simd, i: load(simd, &i), j: load(simd, &j), count: vertices.len() }
+    }
+}
+
+impl<S: Simd> Layout for Sixteen<S> {
+    type V = f32x16<S>;
+
+    #[inline(always)]
+    fn constant(&self, value: f32) -> f32x16<S> {
+        f32x16::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn locate(&self, octave: &Octave) -> LatticePoint<f32x16<S>> {
+        let (&Octave { a, b, start: [u, v], .. }, i, j) = (octave, self.i, self.j);
+        let (mut u, mut v) = ([i[0] * a + u, i[1] * a + u], [j[0] * a + v, j[1] * a + v]);
+        if b != 0 {
+            (u, v) = ([u[0] + j[0] * b, u[1] + j[1] * b], [v[0] - i[0] * b, v[1] - i[1] * b]);
+        }
+        lattice_point(u, v)
+    }
+
+    #[inline(always)]
+    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> f32x16<S> {
+        let vertex = |lane: usize| I64Vec2::new(self.i[lane / 8][lane % 8] as i64, self.j[lane / 8][lane % 8] as i64);
+        f32x16::load_array(self.simd, from_fn(|lane| if lane < self.count { value(vertex(lane)) } else { 0.0 }))
+    }
+}

@@ -1,0 +1,115 @@
+//! Gradient noise (Perlin, "Improving Noise", 2002), with hashed gradients in place of a table.
+//!
+//! The lattice rows above and below a point are blended along u first, and then along v. In that
+//! order a grid can share the first half of the work down each column, and still agree to the bit.
+
+use super::lanes::{Bits, Real, Sloped};
+
+pub const HASH_U: u32 = 0x9E37_79B1;
+pub const HASH_V: u32 = 0x85EB_CA77;
+pub const HASH_MIX: u32 = 0x2C1B_3C6D;
+/// The v part of a gradient comes from the hash's bits below its top ten.
+pub const GRADIENT_SHIFT: u32 = 10;
+/// Takes `i32` gradients to ±2, so that the noise typically swings by ±1.
+pub const SCALE: f32 = 1.0 / (1u32 << 30) as f32;
+/// The fraction keeps the 24 bits that an `f32` can hold.
+pub const FRACTION_UNIT: f32 = 1.0 / (1u32 << 24) as f32;
+
+// The noise is linear in its four gradients, so at each point the worst gradients are known, and
+// a search over one cell finds these. The test `bounds_hold_for_the_worst_gradients` repeats it.
+/// No value is further from 0.
+pub const MAX_VALUE: f64 = 2.0;
+/// No slope is steeper, per lattice cell.
+pub const MAX_SLOPE: f64 = 5.51;
+/// No second derivative along any line is larger.
+pub const MAX_CURVATURE: f64 = 25.2;
+
+/// Points on a lattice: their cells, and how far across them they are (0 to 1).
+#[derive(Clone, Copy)]
+pub struct LatticePoint<V: Real> {
+    pub cell: [V::Bits; 2],
+    pub fraction: [V; 2],
+}
+
+impl<V: Real> LatticePoint<V> {
+    /// Moves by `metres` along x and z, on a lattice with the steps `per_metre`.
+    #[inline(always)]
+    pub fn moved(self, metres: [V; 2], per_metre: [V; 2]) -> Self {
+        let [du, dv] = to_lattice(metres, per_metre);
+        let (u, v) = (self.fraction[0] + du, self.fraction[1] + dv);
+        let (whole_u, whole_v) = (u.round_down(), v.round_down());
+        Self {
+            cell: [self.cell[0].plus(whole_u.to_signed()), self.cell[1].plus(whole_v.to_signed())],
+            fraction: [u - whole_u, v - whole_v],
+        }
+    }
+
+    /// The hashes of the cell's corners, as `[row][column]`.
+    #[inline(always)]
+    pub fn hashes(&self) -> [[V::Bits; 2]; 2] {
+        let (u, v) = (self.cell[0].times(HASH_U), self.cell[1].times(HASH_V));
+        [row_hashes(u, v), row_hashes(u, v.offset(HASH_V))]
+    }
+}
+
+/// A vector along x and z, as one along u and v.
+#[inline(always)]
+pub fn to_lattice<V: Real>([x, z]: [V; 2], [a, b]: [V; 2]) -> [V; 2] {
+    [x * a + z * b, z * a - x * b]
+}
+
+/// The hashes of two neighbours in a row, from the first one's premultiplied coordinates.
+#[inline(always)]
+pub fn row_hashes<B: Bits>(u: B, v: B) -> [B; 2] {
+    [u.xor(v).times(HASH_MIX), u.offset(HASH_U).xor(v).times(HASH_MIX)]
+}
+
+#[inline(always)]
+pub fn fade<V: Real>(t: V) -> V {
+    t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
+}
+
+#[inline(always)]
+fn fade_slope<V: Real>(t: V) -> V {
+    let bump = t * (t - 1.0);
+    bump * bump * 30.0
+}
+
+/// One lattice row's share of the noise at a given u: a straight line in v.
+#[derive(Clone, Copy)]
+pub struct Row<V> {
+    pub level: V,
+    pub rise: V,
+    level_du: V,
+    rise_du: V,
+}
+
+impl<V: Real> Row<V> {
+    #[inline(always)]
+    pub fn new([left, right]: [V::Bits; 2], u: V) -> Self {
+        let (left_u, right_u) = (V::from_signed(left), V::from_signed(right));
+        let left_v = V::from_signed(left.shifted_up(GRADIENT_SHIFT));
+        let right_v = V::from_signed(right.shifted_up(GRADIENT_SHIFT));
+        let (from_left, from_right) = (left_u * u, right_u * (u - 1.0));
+        let (share, share_du) = (fade(u), fade_slope(u));
+        Self {
+            level: from_left.mix(from_right, share),
+            rise: left_v.mix(right_v, share),
+            level_du: left_u.mix(right_u, share) + share_du * (from_right - from_left),
+            rise_du: share_du * (right_v - left_v),
+        }
+    }
+}
+
+/// The noise, and its slopes per metre on a lattice with the steps `per_metre`.
+#[inline(always)]
+pub fn gradient_noise<V: Real>(point: LatticePoint<V>, [a, b]: [V; 2]) -> Sloped<V> {
+    let [u, v] = point.fraction;
+    let hashes = point.hashes();
+    let (near, far) = (Row::new(hashes[0], u), Row::new(hashes[1], u));
+    let (from_near, from_far) = (near.level + near.rise * v, far.level + far.rise * (v - 1.0));
+    let share = fade(v);
+    let du = (near.level_du + near.rise_du * v).mix(far.level_du + far.rise_du * (v - 1.0), share);
+    let dv = near.rise.mix(far.rise, share) + fade_slope(v) * (from_far - from_near);
+    Sloped { value: from_near.mix(from_far, share), dx: du * a - dv * b, dz: du * b + dv * a }.scaled(SCALE)
+}

@@ -1,0 +1,124 @@
+//! Where a vertex lies on each octave's lattice.
+//!
+//! Lattice coordinates are 32.32 fixed point, and wrap: `u = i·a + j·b + u₀`, `v = j·a − i·b + v₀`.
+//! Integers keep the fraction as exact at 10¹² m as at the origin. An octave repeats after 2³²
+//! wavelengths, and no two octaves repeat together.
+
+use std::f64::consts::TAU;
+
+use glam::I64Vec2;
+
+use crate::grid::CORNERS;
+use crate::random::Random;
+
+/// One lattice cell in fixed point.
+const ONE: f64 = (1u64 << 32) as f64;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Octave {
+    pub a: u64,
+    pub b: u64,
+    pub start: [u64; 2],
+    /// `a` and `b` in lattice cells per metre.
+    pub per_metre: [f32; 2],
+    pub amplitude: f32,
+}
+
+impl Octave {
+    fn new(random: &mut Random, cell_size: f64, wavelength: f64, amplitude: f64, rotate: bool) -> Self {
+        // The detuning keeps the lattices from lining up with each other and with the grid.
+        let per_cell = ONE * cell_size / (wavelength * random.between(0.98, 1.02));
+        let angle = random.between(0.0, TAU);
+        let (sin, cos) = if rotate { libm::sincos(angle) } else { (0.0, 1.0) };
+        // An odd step visits every fixed-point value before it repeats.
+        let (a, b) = ((per_cell * cos) as i64 | 1, (per_cell * sin) as i64);
+        Self {
+            a: a as u64,
+            b: b as u64,
+            start: [random.bits(), random.bits()],
+            per_metre: [a, b].map(|step| (step as f64 / ONE / cell_size) as f32),
+            amplitude: amplitude as f32,
+        }
+    }
+
+    /// The fixed-point lattice coordinates of a vertex.
+    #[inline(always)]
+    pub fn coordinates(&self, vertex: I64Vec2) -> [u64; 2] {
+        let (i, j) = (vertex.x as u64, vertex.y as u64);
+        [
+            i.wrapping_mul(self.a).wrapping_add(j.wrapping_mul(self.b)).wrapping_add(self.start[0]),
+            j.wrapping_mul(self.a).wrapping_sub(i.wrapping_mul(self.b)).wrapping_add(self.start[1]),
+        ]
+    }
+
+    /// Lattice cells per metre.
+    pub fn frequency(&self) -> f64 {
+        libm::hypot(self.per_metre[0].into(), self.per_metre[1].into())
+    }
+}
+
+/// Four octaves, laid out for sixteen lanes: lane `4 * octave + corner` of cell (0, 0).
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub struct OctaveGroup {
+    pub start: [[u64; 16]; 2],
+    pub per_metre: [[f32; 16]; 2],
+    pub octaves: [Octave; 4],
+    /// How many of `octaves` are in use.
+    pub count: usize,
+}
+
+impl OctaveGroup {
+    fn new(used: &[Octave]) -> Self {
+        use std::array::from_fn;
+        let octaves: [Octave; 4] = from_fn(|k| used.get(k).copied().unwrap_or_default());
+        Self {
+            start: from_fn(|axis| from_fn(|lane| octaves[lane / 4].coordinates(CORNERS[lane % 4])[axis])),
+            per_metre: from_fn(|axis| from_fn(|lane| octaves[lane / 4].per_metre[axis])),
+            octaves,
+            count: used.len(),
+        }
+    }
+}
+
+/// How a layer's octaves follow from its first.
+#[derive(Clone, Copy)]
+pub struct Spectrum {
+    pub amplitude: f64,
+    pub wavelength: f64,
+    pub octaves: u32,
+    pub gain: f64,
+    pub lacunarity: f64,
+    pub rotate: bool,
+}
+
+impl Spectrum {
+    pub fn new(amplitude: f64, wavelength: f64, octaves: u32) -> Self {
+        Self { amplitude, wavelength, octaves, gain: 0.5, lacunarity: 2.0, rotate: true }
+    }
+
+    /// Octaves after the first are left out once they are shorter than a cell, where they would
+    /// only alias.
+    pub fn octaves(self, mut random: Random, cell_size: f64) -> Vec<Octave> {
+        let next = |&(wavelength, amplitude): &(f64, f64)| {
+            Some((wavelength / self.lacunarity, amplitude * self.gain)).filter(|next| next.0 >= cell_size)
+        };
+        std::iter::successors(Some((self.wavelength, self.amplitude)), next)
+            .take(self.octaves as usize)
+            .map(|(wavelength, amplitude)| Octave::new(&mut random, cell_size, wavelength, amplitude, self.rotate))
+            .collect()
+    }
+}
+
+/// A layer's octaves, in the forms that each layout reads.
+#[derive(Clone, Debug)]
+pub struct Octaves {
+    pub list: Vec<Octave>,
+    pub groups: Vec<OctaveGroup>,
+}
+
+impl From<Vec<Octave>> for Octaves {
+    fn from(list: Vec<Octave>) -> Self {
+        Self { groups: list.chunks(4).map(OctaveGroup::new).collect(), list }
+    }
+}

@@ -1,0 +1,98 @@
+//! The fast way to fill a grid with plain, unrotated noise.
+//!
+//! Down a column of vertices u is fixed, so a lattice row's share changes only when the column
+//! enters the next lattice cell. That leaves eight operations for each vertex and octave.
+
+use std::array::from_fn;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
+use glam::I64Vec2;
+
+use super::lanes::Real;
+use super::layout::{load, split};
+use super::noise::{FRACTION_UNIT, HASH_U, HASH_V, Row, SCALE, fade, row_hashes};
+use super::octave::Octave;
+use crate::source::GridSlice;
+
+/// Rows in a tile. Its sums and the rows' terms stay in the first-level cache.
+const TILE_ROWS: usize = 64;
+const MAX_OCTAVES: usize = 16;
+
+/// What a tile's rows contribute to one octave.
+#[derive(Clone, Copy)]
+struct RowTerms {
+    cell: [u32; TILE_ROWS],
+    v: [f32; TILE_ROWS],
+    past_far: [f32; TILE_ROWS],
+    share: [f32; TILE_ROWS],
+}
+
+impl RowTerms {
+    const EMPTY: Self =
+        Self { cell: [0; TILE_ROWS], v: [0.0; TILE_ROWS], past_far: [0.0; TILE_ROWS], share: [0.0; TILE_ROWS] };
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, octave: &Octave, first: I64Vec2, step: i64, rows: usize) {
+        let (start, stride) = (octave.coordinates(first)[1], octave.a.wrapping_mul(step as u64));
+        for row in 0..rows {
+            let fixed = start.wrapping_add(stride.wrapping_mul(row as u64));
+            self.cell[row] = (fixed >> 32) as u32;
+            self.v[row] = (fixed as u32 >> 8) as f32 * FRACTION_UNIT;
+        }
+        for row in (0..rows).step_by(16) {
+            let v = f32x16::from_slice(simd, &self.v[row..row + 16]);
+            (v - 1.0).store_slice(&mut self.past_far[row..row + 16]);
+            fade(v).store_slice(&mut self.share[row..row + 16]);
+        }
+    }
+}
+
+#[inline(always)]
+pub fn fill<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
+    let GridSlice { first, step, columns, stride, out } = grid;
+    let mut terms = [RowTerms::EMPTY; MAX_OCTAVES];
+    for (band, out) in out.chunks_mut(stride * TILE_ROWS).enumerate() {
+        let first = first + I64Vec2::Y * (band * TILE_ROWS) as i64 * step;
+        let rows = out.len().div_ceil(stride);
+        for (terms, octave) in terms.iter_mut().zip(octaves) {
+            terms.fill(simd, octave, first, step, rows);
+        }
+        for column in (0..columns).step_by(16) {
+            let mut sums = [f32x16::splat(simd, 0.0); TILE_ROWS];
+            for (terms, octave) in terms.iter().zip(octaves) {
+                add_octave(simd, octave, first + I64Vec2::X * column as i64 * step, step, terms, &mut sums[..rows]);
+            }
+            let width = (columns - column).min(16);
+            for (sum, row) in sums.iter().zip(out.chunks_mut(stride)) {
+                match width {
+                    16 => sum.store_slice(&mut row[column..column + 16]),
+                    _ => row[column..column + width].copy_from_slice(&sum.as_slice()[..width]),
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, terms: &RowTerms, sums: &mut [f32x16<S>]) {
+    let (start, stride) = (octave.coordinates(first)[0], octave.a.wrapping_mul(step as u64));
+    let (cell_u, u) = split(load(simd, &from_fn(|lane| start.wrapping_add(stride.wrapping_mul(lane as u64)))));
+    let hashed_u = cell_u * HASH_U;
+    let mut row = 0;
+    while row < sums.len() {
+        let cell = terms.cell[row];
+        let hashed_v = u32x16::splat(simd, cell.wrapping_mul(HASH_V));
+        let near = Row::new(row_hashes(hashed_u, hashed_v), u);
+        let far = Row::new(row_hashes(hashed_u, hashed_v + HASH_V), u);
+        // A power of two scales exactly, so it may come before the blend as well as after.
+        let (near_level, near_rise) = (near.level * SCALE, near.rise * SCALE);
+        let (far_level, far_rise) = (far.level * SCALE, far.rise * SCALE);
+        while row < sums.len() && terms.cell[row] == cell {
+            let from_near = near_level + near_rise * terms.v[row];
+            let from_far = far_level + far_rise * terms.past_far[row];
+            sums[row] += from_near.mix(from_far, f32x16::splat(simd, terms.share[row])) * octave.amplitude;
+            row += 1;
+        }
+    }
+}

@@ -1,0 +1,160 @@
+use fearless_simd::{Level, Simd};
+use glam::I64Vec2;
+
+use super::lanes::Sloped;
+use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, gradient_noise};
+use super::scalar::{Vertex, plain_height};
+use super::*;
+use crate::grid::{CORNERS, ENDLESS_CELLS};
+use crate::random::Random;
+use crate::recipe::Layer;
+use crate::settings::{Settings, Value};
+
+/// Every SIMD level that this CPU has.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let lower = [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let lower = [None];
+    lower.into_iter().flatten().chain([best, Level::baseline()]).collect()
+}
+
+/// Up to six layers of any kind, each setting within a factor of four of its default.
+fn random_recipe(seed: u64) -> Recipe {
+    let random = &mut Random::new(seed);
+    let mut recipe = Recipe { seed, cell_size: [0.25, 1.0, 7.0][seed as usize % 3], ..Recipe::default() };
+    for _ in 0..1 + seed % 6 {
+        let mut layer = Layer::of_kind(Layer::KINDS[random.bits() as usize % Layer::KINDS.len()]).unwrap();
+        for field in layer.fields() {
+            let range = field.about.range.unwrap_or(0.0..=0.0);
+            let size = range.end().min(300.0) / 10.0;
+            match field.value {
+                Value::Number(number) => {
+                    *number =
+                        ((*number).max(0.2) * random.between(-2.0, 2.0).exp2()).clamp(*range.start(), *range.end());
+                }
+                Value::Count(count) => *count = 1 + random.bits() as u32 % 7,
+                Value::Flag(flag) => *flag = random.bits().is_multiple_of(2),
+                Value::Ramp(ends) if random.bits().is_multiple_of(3) => {
+                    *ends = Some([random.between(-size, size), random.between(-size, size)]);
+                }
+                Value::Points(points) => {
+                    *points = (-2..3).map(|k| [k as f64 * 60.0, random.between(-90.0, 90.0)]).collect()
+                }
+                Value::Choice(choice) => choice.choose(random.bits() as usize % choice.names().len()),
+                _ => {}
+            }
+        }
+        recipe.layers.push(layer);
+    }
+    recipe.check().unwrap();
+    recipe
+}
+
+fn recipes() -> impl Iterator<Item = Recipe> {
+    Recipe::PRESETS.iter().map(|name| Recipe::preset(name, 5).unwrap()).chain((0..150).map(random_recipe))
+}
+
+fn scalar_height(kernel: &Kernel, vertex: I64Vec2) -> f32 {
+    match &kernel.plain {
+        Some(octaves) => plain_height(&octaves.list, vertex),
+        None => evaluate::heights(&Vertex(vertex), &kernel.steps),
+    }
+}
+
+#[test]
+fn every_path_on_every_simd_level_agrees_with_the_scalar_version() {
+    let places = [I64Vec2::new(-9, -30), I64Vec2::new(70_001, -5), I64Vec2::new(-ENDLESS_CELLS, ENDLESS_CELLS - 9999)];
+    for (recipe, first) in recipes().flat_map(|recipe| places.map(|first| (recipe.clone(), first))) {
+        let mut kernel = Kernel::new(&recipe);
+        let (columns, rows) = (19, if kernel.plain.is_some() { 70 } else { 3 });
+        let step = 1 + first.x.rem_euclid(5) * 11;
+        let vertices: Vec<_> =
+            (0..columns * rows).map(|k| first + I64Vec2::new(k % columns, k / columns) * step).collect();
+        let bits = |heights: &[f32]| heights.iter().map(|height| height.to_bits()).collect::<Vec<_>>();
+        let expected: Vec<_> = vertices.iter().map(|&vertex| scalar_height(&kernel, vertex)).collect();
+        for level in levels() {
+            kernel.level = level;
+            let mut out = vec![f32::NAN; vertices.len()];
+            kernel.vertices(&vertices, &mut out);
+            assert_eq!(bits(&out), bits(&expected), "batch on {level:?}:\n{recipe}");
+            out.fill(f32::NAN);
+            kernel.fill(GridSlice::new(first, step, columns as usize, &mut out));
+            assert_eq!(bits(&out), bits(&expected), "grid on {level:?}:\n{recipe}");
+            for &cell in &vertices[..8] {
+                let expected = CORNERS.map(|corner| scalar_height(&kernel, cell + corner));
+                assert_eq!(bits(&kernel.corners(cell, None)), bits(&expected), "cell on {level:?}:\n{recipe}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_plain_shortcut_equals_the_general_path() {
+    let kernel = Kernel::new(&Recipe::preset("fbm", 1).unwrap());
+    for vertex in (0..500).map(|k| I64Vec2::new(k * 37, k * k)) {
+        assert_eq!(scalar_height(&kernel, vertex), evaluate::heights(&Vertex(vertex), &kernel.steps));
+    }
+}
+
+#[test]
+fn bounds_hold_for_the_worst_gradients() {
+    let fade = |t: f64| t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+    // What each of the eight gradient components, at its largest, adds to the noise.
+    let basis = |u: f64, v: f64| {
+        [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(|(cu, cv): (f64, f64)| {
+            let weight = 2.0 * (1.0 - cu - fade(u)) * (1.0 - cv - fade(v));
+            [weight * (u - cu), weight * (v - cv)]
+        })
+    };
+    let (mut value, mut slope, mut curvature) = (0.0_f64, 0.0_f64, 0.0_f64);
+    const H: f64 = 1e-4;
+    for (u, v) in (0..=100).flat_map(|u| (0..=100).map(move |v| (u as f64 / 100.0, v as f64 / 100.0))) {
+        for (sin, cos) in (0..72).map(|k| (k as f64 * 2.5).to_radians().sin_cos()) {
+            let line = [-H, 0.0, H].map(|t| basis(u + t * cos, v + t * sin));
+            let worst = |weights: [f64; 3]| {
+                (0..8).map(|k| (0..3).map(|t| weights[t] * line[t][k / 2][k % 2]).sum::<f64>().abs()).sum::<f64>()
+            };
+            value = value.max(worst([0.0, 1.0, 0.0]));
+            slope = slope.max(worst([-0.5, 0.0, 0.5]) / H);
+            curvature = curvature.max(worst([1.0, -2.0, 1.0]) / (H * H));
+        }
+    }
+    for (found, declared) in [(value, MAX_VALUE), (slope, MAX_SLOPE), (curvature, MAX_CURVATURE)] {
+        assert!(found <= declared && found > 0.99 * declared, "found {found}, declared {declared}");
+    }
+}
+
+#[test]
+fn noise_slopes_match_finite_differences() {
+    let octave = octave::Spectrum::new(1.0, 3000.0, 1).octaves(Random::new(3), 1.0)[0];
+    let at = |vertex| -> Sloped<f32> { gradient_noise(Vertex(vertex).locate(&octave), octave.per_metre) };
+    for vertex in (0..300).map(|k| I64Vec2::new(k * 997, k * k * 13)) {
+        let difference = |along: I64Vec2| (at(vertex + along * 5).value - at(vertex - along * 5).value) / 10.0;
+        assert!((at(vertex).dx - difference(I64Vec2::X)).abs() < 1e-6);
+        assert!((at(vertex).dz - difference(I64Vec2::Y)).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn no_line_of_vertices_breaks_the_declared_spread() {
+    let random = &mut Random::new(11);
+    for recipe in recipes() {
+        let kernel = Kernel::new(&recipe);
+        for trial in 0..120 {
+            let size = f64::from(1 << (trial % 9));
+            let stride = I64Vec2::new(random.between(-size, size) as i64, 1 + random.between(0.0, size) as i64);
+            let start = I64Vec2::new(random.bits() as i64 >> 25, random.bits() as i64 >> 45);
+            let line: Vec<_> = (0..32).map(|k| start + stride * k).collect();
+            let mut heights = [0.0; 32];
+            kernel.vertices(&line, &mut heights);
+            let spread = kernel.spread(stride.as_dvec2().length() * recipe.cell_size);
+            for [before, middle, after] in heights.map(f64::from).array_windows() {
+                assert!((spread.low..=spread.high).contains(middle), "{middle} and {spread:?}:\n{recipe}");
+                assert!((after - middle).abs() <= spread.change, "{middle}, {after} and {spread:?}:\n{recipe}");
+                assert!((middle - (before + after) / 2.0).abs() <= spread.stray, "{spread:?}:\n{recipe}");
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Vertex heights and their bounds.
+
+mod function;
+mod kernel;
+mod spread;
+
+use glam::I64Vec2;
+
+pub(crate) use self::function::Function;
+pub(crate) use self::kernel::Kernel;
+pub(crate) use self::spread::Spread;
+use crate::grid::{CORNERS, Half, TriangleId};
+
+/// Where heights come from. Callers ask only for vertices that the grid has; NaN is a hole.
+pub(crate) enum Source {
+    Recipe(Kernel),
+    Function(Function),
+}
+
+impl Source {
+    /// The heights of a cell's corners. That of the `unused` corner means nothing.
+    #[inline]
+    pub fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        match self {
+            Self::Recipe(kernel) => kernel.corners(cell, unused),
+            Self::Function(function) => {
+                std::array::from_fn(|k| if unused == Some(k) { 0.0 } else { function.height(cell + CORNERS[k]) })
+            }
+        }
+    }
+
+    /// The heights of a triangle's vertices, unless one is a hole.
+    #[inline]
+    pub fn triangle(&self, id: TriangleId) -> Option<[f32; 3]> {
+        solid(id.half, self.corners(id.cell, Some(id.half.unused_corner())))
+    }
+
+    pub fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
+        match self {
+            Self::Recipe(kernel) => kernel.vertices(vertices, out),
+            Self::Function(function) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = function.height(at)),
+        }
+    }
+
+    pub fn fill(&self, grid: GridSlice<'_>) {
+        match self {
+            Self::Recipe(kernel) => kernel.fill(grid),
+            _ => grid.fill_with(|vertices, out| self.vertices(vertices, out)),
+        }
+    }
+
+    /// What is proven about the heights, for points up to `reach` metres apart.
+    pub fn spread(&self, reach: f64) -> Spread {
+        match self {
+            Self::Recipe(kernel) => kernel.spread(reach),
+            Self::Function(Function { heights, .. }) => {
+                Spread::within((*heights.start()).into(), (*heights.end()).into())
+            }
+        }
+    }
+}
+
+/// The heights of one half of a cell, unless it touches a hole.
+#[inline]
+pub(crate) fn solid(half: Half, corners: [f32; 4]) -> Option<[f32; 3]> {
+    let heights = half.corners().map(|corner| corners[corner]);
+    (!(heights[0] + heights[1] + heights[2]).is_nan()).then_some(heights)
+}
+
+/// A rectangle of vertices `step` cells apart, and the buffer for their heights.
+pub(crate) struct GridSlice<'a> {
+    pub first: I64Vec2,
+    pub step: i64,
+    pub columns: usize,
+    /// The distance between rows in `out`. The last row need not be padded to it.
+    pub stride: usize,
+    pub out: &'a mut [f32],
+}
+
+impl<'a> GridSlice<'a> {
+    pub fn new(first: I64Vec2, step: i64, columns: usize, out: &'a mut [f32]) -> Self {
+        Self { first, step, columns, stride: columns, out }
+    }
+
+    /// Fills the grid in batches that run on from row to row, so that no SIMD lane is idle.
+    fn fill_with(self, heights: impl Fn(&[I64Vec2], &mut [f32])) {
+        const BATCH: usize = 64;
+        let (mut vertices, mut places, mut batch) = ([I64Vec2::ZERO; BATCH], [0; BATCH], [0.0; BATCH]);
+        let (mut column, mut row) = (0, 0);
+        while row * self.stride < self.out.len() {
+            let mut count = 0;
+            while count < BATCH && row * self.stride < self.out.len() {
+                vertices[count] = self.first + I64Vec2::new(column as i64, row as i64) * self.step;
+                places[count] = row * self.stride + column;
+                count += 1;
+                (column, row) = if column + 1 < self.columns { (column + 1, row) } else { (0, row + 1) };
+            }
+            heights(&vertices[..count], &mut batch[..count]);
+            places[..count].iter().zip(batch).for_each(|(&place, height)| self.out[place] = height);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The one type that users hold.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use glam::DVec2;
+use noise::NoiseFn;
+
+use crate::error::{Error, check_range};
+use crate::grid::Grid;
+use crate::recipe::{CELL_SIZES, Recipe};
+use crate::scenery::Scenery;
+use crate::source::{Function, Kernel, Source};
+
+/// No ground is further from height 0, in metres.
+pub(crate) const MAX_HEIGHT: f32 = 1e7;
+
+/// Ground that answers queries by regenerating what lies under them.
+///
+/// It is immutable, `Send + Sync` and cheap to clone. Coordinates are metres, right-handed, with
+/// +Y up; on maps +X is east and +Z is south. Endless ground reaches 2⁴⁰ cells from the origin.
+#[derive(Clone)]
+pub struct Terrain {
+    pub(crate) grid: Grid,
+    pub(crate) source: Arc<Source>,
+    pub(crate) scenery: Arc<Scenery>,
+    heights: [f64; 2],
+}
+
+impl Terrain {
+    /// The default preset, the first of [`Recipe::PRESETS`].
+    pub fn new(seed: u64) -> Terrain {
+        Recipe::preset(Recipe::PRESETS[0], seed)
+            .and_then(|recipe| Self::from_recipe(&recipe))
+            .expect("presets are valid")
+    }
+
+    /// The world that a recipe describes. A setting outside its range is an error.
+    pub fn from_recipe(recipe: &Recipe) -> Result<Terrain, Error> {
+        recipe.check()?;
+        let source = Source::Recipe(Kernel::new(recipe));
+        let extreme = source.spread(0.0).magnitude();
+        check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
+        Ok(Self::assemble(Grid::endless(recipe.cell_size), source, recipe))
+    }
+
+    /// Any graph from the [`noise`] crate as endless ground.
+    ///
+    /// `source` takes x and z in metres and gives the height in metres, which is clamped to
+    /// `heights`. NaN is a hole. It is asked only at vertices, `cell_size` metres apart (0.01 to
+    /// 1,000). Nothing is known about its slopes, so rays walk every cell within `heights`: keep
+    /// the range tight.
+    pub fn from_noise(
+        source: impl NoiseFn<f64, 2> + Send + Sync + 'static,
+        cell_size: f64,
+        heights: RangeInclusive<f32>,
+    ) -> Result<Terrain, Error> {
+        check_range("cell_size", cell_size, CELL_SIZES)?;
+        check_range("the lowest height", *heights.start(), -MAX_HEIGHT..=MAX_HEIGHT)?;
+        check_range("the highest height", *heights.end(), *heights.start()..=MAX_HEIGHT)?;
+        let source = Source::Function(Function { graph: Box::new(source), cell_size, heights });
+        Ok(Self::assemble(Grid::endless(cell_size), source, &Recipe::default()))
+    }
+
+    fn assemble(grid: Grid, source: Source, look: &Recipe) -> Self {
+        let spread = source.spread(0.0);
+        Self {
+            grid,
+            source: Arc::new(source),
+            scenery: Arc::new(Scenery::new(look)),
+            heights: [spread.low, spread.high],
+        }
+    }
+
+    /// The distance between vertices along x and z, in metres.
+    pub fn cell_size(&self) -> DVec2 {
+        self.grid.cell_size
+    }
+
+    /// Heights that no ground is outside of. For a recipe they are proven, and so wider than
+    /// what you will meet.
+    pub fn height_range(&self) -> RangeInclusive<f64> {
+        self.heights[0]..=self.heights[1]
+    }
+
+    /// A slope (rise over run) that no triangle exceeds. It is proven, and often far from tight.
+    pub fn max_slope(&self) -> f64 {
+        let rise = |run: f64| self.source.spread(run).change / run;
+        libm::hypot(rise(self.grid.cell_size.x), rise(self.grid.cell_size.y))
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Terrain");
+        fields.field("cell_size", &self.cell_size()).field("height_range", &self.height_range()).finish_non_exhaustive()
+    }
+}
