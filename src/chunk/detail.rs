@@ -26,6 +26,8 @@ const MIN_DETAIL: f64 = 2.0;
 pub(super) const LOOK_AHEAD: f64 = 0.35;
 /// and dropped this many past it.
 pub(super) const KEEP: f64 = 0.5;
+/// The coarsest level never morphs. With infinite distances, a caller's blend would be NaN.
+const NO_MORPH: [f64; 2] = [1e18, 2e18];
 
 /// How much ground a [`Streamer`](crate::Streamer) keeps ready.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +58,8 @@ pub struct Patch {
     pub quarter: I64Vec2,
     /// The distances in metres between which vertices go from their own heights to their
     /// [coarse heights](crate::Mesh::coarse_heights). Measure from
-    /// [`Streamer::focus`](crate::Streamer::focus) to the vertex's (x, 0, z).
+    /// [`Streamer::focus`](crate::Streamer::focus) to the vertex's (x, 0, z), and blend linearly.
+    /// Both are finite, and the first is the smaller.
     pub morph: [f64; 2],
 }
 
@@ -156,6 +159,7 @@ impl Levels {
         let mut pending: Vec<_> = self.near(self.top, focus, 0.0).collect();
         while let Some(key) = pending.pop() {
             let range = ranges[usize::from(key.level)];
+            let morph = if key.level == self.top { NO_MORPH } else { [range - self.morph_width(key.level), range] };
             for quarter in CORNERS {
                 if key.level > 0 {
                     let child = key.child(quarter);
@@ -168,7 +172,7 @@ impl Levels {
                         continue;
                     }
                 }
-                patches.push(Patch { key, quarter, morph: [range - self.morph_width(key.level), range] });
+                patches.push(Patch { key, quarter, morph });
             }
         }
     }
