@@ -37,7 +37,8 @@ fn random_recipe(seed: u64) -> Recipe {
                 Value::Count(count) => *count = 1 + random.bits() as u32 % 7,
                 Value::Flag(flag) => *flag = random.bits().is_multiple_of(2),
                 Value::Ramp(ends) if random.bits().is_multiple_of(3) => {
-                    *ends = Some([random.between(-size, size), random.between(-size, size)]);
+                    let start = random.between(-size, size);
+                    *ends = Some([start, start - random.between(0.02, 2.0 * size).copysign(start)]);
                 }
                 Value::Points(points) => {
                     *points = (-2..3).map(|k| [k as f64 * 60.0, random.between(-90.0, 90.0)]).collect()

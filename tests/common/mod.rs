@@ -1,0 +1,87 @@
+//! Scenes and oracles that the tests and the benchmarks share. It uses only the public API.
+
+#![allow(dead_code, reason = "each program that includes this uses a part of it")]
+
+use everground::glam::{DVec2, I64Vec2};
+use everground::noise::NoiseFn;
+use everground::{Recipe, Terrain};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+/// Endless ground reaches this many cells from the origin.
+pub const EDGE: i64 = 1 << 40;
+/// Distances from the origin, in metres, at which everything must be equally exact.
+pub const DISTANCES: [f64; 3] = [0.0, 1e7, 1e11];
+
+pub fn random(seed: u64) -> SmallRng {
+    SmallRng::seed_from_u64(seed)
+}
+
+pub fn preset(name: &str, seed: u64) -> Terrain {
+    Terrain::from_recipe(&Recipe::preset(name, seed).unwrap()).unwrap()
+}
+
+pub fn presets(seed: u64) -> impl Iterator<Item = (&'static str, Terrain)> {
+    Recipe::PRESETS.iter().map(move |&name| (name, preset(name, seed)))
+}
+
+/// The terrain of a recipe's text, without its `version` line.
+pub fn from_toml(text: &str) -> Terrain {
+    Terrain::from_recipe(&format!("version = 1\n{text}").parse().unwrap()).unwrap()
+}
+
+/// Ground with the heights that `height(x, z)` gives at its vertices.
+pub fn from_formula(cell_size: f64, height: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Terrain {
+    struct Formula<F>(F);
+    impl<F: Fn(f64, f64) -> f64> NoiseFn<f64, 2> for Formula<F> {
+        fn get(&self, [x, z]: [f64; 2]) -> f64 {
+            self.0(x, z)
+        }
+    }
+    Terrain::from_noise(Formula(height), cell_size, -2e4..=2e4).unwrap()
+}
+
+/// Points spread evenly over the square that reaches `reach` metres from `centre`.
+pub fn scattered(centre: DVec2, reach: f64, count: usize) -> Vec<DVec2> {
+    let mut random = random(1);
+    (0..count).map(|_| centre + DVec2::new(random.gen_range(-reach..reach), random.gen_range(-reach..reach))).collect()
+}
+
+/// Points at most half a metre apart, on a curve that winds through the same square.
+pub fn path(centre: DVec2, reach: f64, count: usize) -> Vec<DVec2> {
+    let point = |travelled: f64| centre + DVec2::new(travelled.sin(), (travelled * 0.73 + 1.0).sin()) * reach * 0.99;
+    (0..count).map(|k| point(k as f64 * 0.4 / reach)).collect()
+}
+
+/// The heights of a square of `side` × `side` vertices, row by row.
+pub fn vertex_heights(terrain: &Terrain, first: I64Vec2, side: usize) -> Vec<f32> {
+    let mut heights = vec![0.0; side * side];
+    terrain.fill_grid(first, side, &mut heights);
+    heights
+}
+
+pub fn vertex_height(terrain: &Terrain, vertex: I64Vec2) -> f32 {
+    vertex_heights(terrain, vertex, 1)[0]
+}
+
+/// The height at a position in cells, as a weighted mean of its triangle's vertices.
+pub fn surface_height(position: DVec2, vertex_height: impl Fn(I64Vec2) -> f32) -> f64 {
+    let (cell, DVec2 { x, y: z }) = (position.floor().as_i64vec2(), position - position.floor());
+    let at = |right, down| f64::from(vertex_height(cell + I64Vec2::new(right, down)));
+    if x + z <= 1.0 {
+        (1.0 - x - z) * at(0, 0) + x * at(1, 0) + z * at(0, 1)
+    } else {
+        (x + z - 1.0) * at(1, 1) + (1.0 - z) * at(1, 0) + (1.0 - x) * at(0, 1)
+    }
+}
+
+/// Pearson's coefficient.
+pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
+    let centred = |values: &[f64]| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        values.iter().map(|value| value - mean).collect::<Vec<_>>()
+    };
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let (first, second) = (centred(first), centred(second));
+    dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt()
+}

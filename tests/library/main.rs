@@ -1,0 +1,12 @@
+//! The library's tests that need no GPU. They are one program, so that they link once.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod batches;
+mod chunks;
+mod heights;
+mod layers;
+mod noise_quality;
+mod recipes;
+mod streaming;
