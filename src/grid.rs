@@ -208,6 +208,7 @@ impl Grid {
         vertex.cmpge(self.first_vertex).all() && vertex.cmple(self.last_vertex).all()
     }
 
+    #[inline]
     pub fn has_cell(&self, cell: I64Vec2) -> bool {
         cell.cmpge(self.first_vertex).all() && cell.cmplt(self.last_vertex).all()
     }
@@ -230,7 +231,14 @@ impl Grid {
         if !(point.cmpge(self.min) & point.cmple(self.max)).all() {
             return None;
         }
-        let (cell, fraction) = self.split(self.in_cells(point));
+        let position = self.in_cells(point);
+        let ((i, x), (j, z)) = (whole_and_fraction(position.x), whole_and_fraction(position.y));
+        let (mut cell, mut fraction) = (I64Vec2::new(i, j), DVec2::new(x, z));
+        if !self.has_cell(cell) {
+            // The far border belongs to the last cell.
+            std::hint::cold_path();
+            (cell, fraction) = self.split(position);
+        }
         Some(Spot { id: TriangleId::new(cell, Half::at(fraction)), fraction })
     }
 
@@ -276,6 +284,18 @@ impl Grid {
         let slope = half.rise(heights) / self.cell_size;
         DVec3::new(-slope.x, 1.0, -slope.y).normalize()
     }
+}
+
+/// The floor of a position below 2⁵¹, and the rest. On baseline x86-64 `floor` is a library call
+/// and `as i64` a dozen instructions, and every query waits for this.
+#[inline]
+fn whole_and_fraction(position: f64) -> (i64, f64) {
+    // Adding this rounds to a whole number, which is then the sum's low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let sum = position + ROUNDER;
+    let rest = position - (sum - ROUNDER);
+    let rounded_up = u8::from(rest < 0.0);
+    (sum.to_bits() as i64 - ROUNDER.to_bits() as i64 - i64::from(rounded_up), rest + f64::from(rounded_up))
 }
 
 /// The triangles of a mesh with `columns` × `rows` vertices, in the order of their indices.

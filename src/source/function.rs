@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use glam::I64Vec2;
 use noise::NoiseFn;
 
+use crate::grid::CORNERS;
+
 pub struct Function {
     pub graph: Box<dyn NoiseFn<f64, 2> + Send + Sync>,
     pub cell_size: f64,
@@ -16,5 +18,11 @@ impl Function {
     pub fn height(&self, vertex: I64Vec2) -> f32 {
         let height = self.graph.get((vertex.as_dvec2() * self.cell_size).to_array()) as f32;
         height.clamp(*self.heights.start(), *self.heights.end())
+    }
+
+    /// The graph is not asked for the `unused` corner.
+    #[inline(never)]
+    pub fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        std::array::from_fn(|k| if unused == Some(k) { 0.0 } else { self.height(cell + CORNERS[k]) })
     }
 }

@@ -4,12 +4,14 @@ mod function;
 mod kernel;
 mod spread;
 
+use std::hint::select_unpredictable;
+
 use glam::I64Vec2;
 
 pub(crate) use self::function::Function;
 pub(crate) use self::kernel::Kernel;
 pub(crate) use self::spread::Spread;
-use crate::grid::{CORNERS, Half, TriangleId};
+use crate::grid::{Half, TriangleId};
 
 /// Where heights come from. Callers ask only for vertices that the grid has; NaN is a hole.
 pub(crate) enum Source {
@@ -23,9 +25,7 @@ impl Source {
     pub fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
         match self {
             Self::Recipe(kernel) => kernel.corners(cell, unused),
-            Self::Function(function) => {
-                std::array::from_fn(|k| if unused == Some(k) { 0.0 } else { function.height(cell + CORNERS[k]) })
-            }
+            Self::Function(function) => function.corners(cell, unused),
         }
     }
 
@@ -63,7 +63,12 @@ impl Source {
 /// The heights of one half of a cell, unless it touches a hole.
 #[inline]
 pub(crate) fn solid(half: Half, corners: [f32; 4]) -> Option<[f32; 3]> {
-    let heights = half.corners().map(|corner| corners[corner]);
+    // For scattered points the half is a coin toss. Chosen as floats, the heights would cost a branch.
+    let pick = |k: usize| {
+        let bits = |half: Half| corners[half.corners()[k]].to_bits();
+        f32::from_bits(select_unpredictable(half == Half::NorthWest, bits(Half::NorthWest), bits(Half::SouthEast)))
+    };
+    let heights = [pick(0), pick(1), pick(2)];
     (!(heights[0] + heights[1] + heights[2]).is_nan()).then_some(heights)
 }
 

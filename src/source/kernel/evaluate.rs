@@ -55,7 +55,7 @@ pub fn heights<L: Layout>(layout: &L, steps: &[Step]) -> L::V {
 /// The heights of a lone, ungated, undamped noise layer.
 #[inline(always)]
 pub fn plain_heights<L: Layout>(layout: &L, octaves: &Octaves) -> L::V {
-    sum(layout, octaves, None).value
+    layout.sum(octaves, None).value
 }
 
 #[inline(always)]
@@ -71,7 +71,7 @@ fn store<V: Real, const SLOPES: bool>(place: &mut Sloped<V>, new: Sloped<V>) {
 fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Ground<L::V>) {
     let (height, shift) = (ground.height, ground.shift());
     let mut change = match &step.action {
-        Action::Noise { octaves, damping } if *damping == 0.0 => ground.unwarp(sum(layout, octaves, shift)),
+        Action::Noise { octaves, damping } if *damping == 0.0 => ground.unwarp(layout.sum(octaves, shift)),
         Action::Noise { octaves, damping } => ground.unwarp(damped_sum(layout, octaves, shift, *damping)),
         Action::Ridges { octaves, roundness, weighting } => {
             ground.unwarp(ridges(layout, octaves, shift, *roundness, *weighting))
@@ -84,7 +84,7 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
             return;
         }
         Action::Mask { octaves, lift } => {
-            let mask = ground.unwarp(sum(layout, octaves, shift));
+            let mask = ground.unwarp(layout.sum(octaves, shift));
             store::<_, SLOPES>(&mut ground.mask, mask);
             mask.scaled(*lift)
         }
@@ -108,18 +108,6 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
 #[inline(always)]
 fn fade_in<V: Real>(field: Sloped<V>, ramp: Ramp) -> Sloped<V> {
     field.raised(-ramp.start).scaled(ramp.scale).smoothstep()
-}
-
-#[inline(always)]
-fn sum<L: Layout>(layout: &L, octaves: &Octaves, shift: Option<[L::V; 2]>) -> Sloped<L::V> {
-    let mut total = Sloped::level(layout.constant(0.0));
-    layout.noise(
-        octaves,
-        shift,
-        #[inline(always)]
-        |octave, noise| total = total.plus(noise.scaled(octave.amplitude)),
-    );
-    total
 }
 
 /// After Quilez, "Value noise derivatives" (2008). The slopes leave out the weight's own.

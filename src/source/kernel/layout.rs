@@ -37,6 +37,19 @@ pub trait Layout {
         }
     }
 
+    /// The octaves' noise times their amplitudes, added in order.
+    #[inline(always)]
+    fn sum(&self, octaves: &Octaves, warp: Option<[Self::V; 2]>) -> Sloped<Self::V> {
+        let mut total = Sloped::level(self.constant(0.0));
+        self.noise(
+            octaves,
+            warp,
+            #[inline(always)]
+            |octave, noise| total = total.plus(noise.scaled(octave.amplitude)),
+        );
+        total
+    }
+
     #[inline(always)]
     fn per_metre(&self, octave: &Octave) -> [Self::V; 2] {
         [self.constant(octave.per_metre[0]), self.constant(octave.per_metre[1])]
@@ -72,17 +85,28 @@ pub struct Corners<S: Simd> {
 impl<S: Simd> Corners<S> {
     #[inline(always)]
     fn locate_group(&self, group: &OctaveGroup) -> LatticePoint<f32x16<S>> {
-        let (i, j) = (self.cell.x as u64, self.cell.y as u64);
-        let (mut u, mut v) = ([0; 4], [0; 4]);
-        for (k, octave) in group.octaves.iter().enumerate() {
-            u[k] = i.wrapping_mul(octave.a).wrapping_add(j.wrapping_mul(octave.b));
-            v[k] = j.wrapping_mul(octave.a).wrapping_sub(i.wrapping_mul(octave.b));
+        let (i, j, a) = (self.cell.x as u64, self.cell.y as u64, u64x4::load_array(self.simd, group.a));
+        let (mut u, mut v) = (a * i, a * j);
+        if let Some(b) = group.b {
+            let b = u64x4::load_array(self.simd, b);
+            (u, v) = (u + b * j, v - b * i);
         }
         lattice_point(self.add_to_corners(u, &group.start[0]), self.add_to_corners(v, &group.start[1]))
     }
 
     #[inline(always)]
-    fn add_to_corners(&self, octaves: [u64; 4], corners: &[u64; 16]) -> [u64x8<S>; 2] {
+    fn group_noise(&self, group: &OctaveGroup, warp: Option<[f32x4<S>; 2]>) -> Sloped<f32x16<S>> {
+        let per_metre =
+            [f32x16::load_array(self.simd, group.per_metre[0]), f32x16::load_array(self.simd, group.per_metre[1])];
+        let mut point = self.locate_group(group);
+        if let Some([x, z]) = warp {
+            point = point.moved([f32x16::block_splat(x), f32x16::block_splat(z)], per_metre);
+        }
+        gradient_noise(point, per_metre)
+    }
+
+    #[inline(always)]
+    fn add_to_corners(&self, octaves: u64x4<S>, corners: &[u64; 16]) -> [u64x8<S>; 2] {
         let [first, second] = load(self.simd, corners);
         [
             first + u64x4::splat(self.simd, octaves[0]).combine(u64x4::splat(self.simd, octaves[1])),
@@ -128,13 +152,7 @@ impl<S: Simd> Layout for Corners<S> {
     #[inline(always)]
     fn noise(&self, octaves: &Octaves, warp: Option<[f32x4<S>; 2]>, mut visit: impl FnMut(&Octave, Sloped<f32x4<S>>)) {
         for group in &octaves.groups {
-            let per_metre =
-                [f32x16::load_array(self.simd, group.per_metre[0]), f32x16::load_array(self.simd, group.per_metre[1])];
-            let mut point = self.locate_group(group);
-            if let Some([x, z]) = warp {
-                point = point.moved([f32x16::block_splat(x), f32x16::block_splat(z)], per_metre);
-            }
-            let noise = gradient_noise(point, per_metre);
+            let noise = self.group_noise(group, warp);
             let (value, dx, dz) = (quarters(noise.value), quarters(noise.dx), quarters(noise.dz));
             for k in 0..4 {
                 if k < group.count {
@@ -142,6 +160,21 @@ impl<S: Simd> Layout for Corners<S> {
                 }
             }
         }
+    }
+
+    /// Scales four octaves at once. A group's spare octaves have no amplitude, so they add nothing.
+    #[inline(always)]
+    fn sum(&self, octaves: &Octaves, warp: Option<[f32x4<S>; 2]>) -> Sloped<f32x4<S>> {
+        let mut total = Sloped::level(self.constant(0.0));
+        for group in &octaves.groups {
+            let (noise, amplitude) = (self.group_noise(group, warp), f32x16::load_array(self.simd, group.amplitude));
+            let noise = noise.through(noise.value * amplitude, amplitude);
+            let (value, dx, dz) = (quarters(noise.value), quarters(noise.dx), quarters(noise.dz));
+            for k in 0..4 {
+                total = total.plus(Sloped { value: value[k], dx: dx[k], dz: dz[k] });
+            }
+        }
+        total
     }
 }
 

@@ -53,11 +53,14 @@ impl Kernel {
     #[inline]
     pub fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
         match &self.plain {
-            Some(octaves) => {
-                dispatch!(self.level, simd => *evaluate::plain_heights(&Corners { simd, cell, unused }, octaves))
-            }
-            None => dispatch!(self.level, simd => *evaluate::heights(&Corners { simd, cell, unused }, &self.steps)),
+            Some(octaves) => plain_corners(self.level, cell.x, cell.y, octaves),
+            None => self.layered_corners(cell, unused),
         }
+    }
+
+    #[inline(never)]
+    fn layered_corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        dispatch!(self.level, simd => *evaluate::heights(&Corners { simd, cell, unused }, &self.steps))
     }
 
     /// The heights of any vertices.
@@ -89,4 +92,11 @@ impl Kernel {
             _ => grid.fill_with(|vertices, out| self.vertices(vertices, out)),
         }
     }
+}
+
+/// Out of line, like `layered_corners`: inlined, the baseline copy of the kernel makes every query
+/// spill its registers.
+#[inline(never)]
+fn plain_corners(level: Level, i: i64, j: i64, octaves: &Octaves) -> [f32; 4] {
+    dispatch!(level, simd => *evaluate::plain_heights(&Corners { simd, cell: I64Vec2::new(i, j), unused: None }, octaves))
 }

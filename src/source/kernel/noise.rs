@@ -48,7 +48,9 @@ impl<V: Real> LatticePoint<V> {
     #[inline(always)]
     pub fn hashes(&self) -> [[V::Bits; 2]; 2] {
         let (u, v) = (self.cell[0].times(HASH_U), self.cell[1].times(HASH_V));
-        [row_hashes(u, v), row_hashes(u, v.offset(HASH_V))]
+        // If the compiler sees the factor, it turns each later shift into a second, slower product.
+        let mix = std::hint::black_box(HASH_MIX);
+        [row_hashes(u, v, mix), row_hashes(u, v.offset(HASH_V), mix)]
     }
 }
 
@@ -60,8 +62,8 @@ pub fn to_lattice<V: Real>([x, z]: [V; 2], [a, b]: [V; 2]) -> [V; 2] {
 
 /// The hashes of two neighbours in a row, from the first one's premultiplied coordinates.
 #[inline(always)]
-pub fn row_hashes<B: Bits>(u: B, v: B) -> [B; 2] {
-    [u.xor(v).times(HASH_MIX), u.offset(HASH_U).xor(v).times(HASH_MIX)]
+pub fn row_hashes<B: Bits>(u: B, v: B, mix: u32) -> [B; 2] {
+    [u.xor(v).times(mix), u.offset(HASH_U).xor(v).times(mix)]
 }
 
 #[inline(always)]

@@ -63,6 +63,10 @@ impl Octave {
 pub struct OctaveGroup {
     pub start: [[u64; 16]; 2],
     pub per_metre: [[f32; 16]; 2],
+    pub amplitude: [f32; 16],
+    /// Each octave's `a`, and its `b` unless none is rotated.
+    pub a: [u64; 4],
+    pub b: Option<[u64; 4]>,
     pub octaves: [Octave; 4],
     /// How many of `octaves` are in use.
     pub count: usize,
@@ -75,6 +79,9 @@ impl OctaveGroup {
         Self {
             start: from_fn(|axis| from_fn(|lane| octaves[lane / 4].coordinates(CORNERS[lane % 4])[axis])),
             per_metre: from_fn(|axis| from_fn(|lane| octaves[lane / 4].per_metre[axis])),
+            amplitude: from_fn(|lane| octaves[lane / 4].amplitude),
+            a: octaves.map(|octave| octave.a),
+            b: Some(octaves.map(|octave| octave.b)).filter(|b| *b != [0; 4]),
             octaves,
             count: used.len(),
         }

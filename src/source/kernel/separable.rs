@@ -11,7 +11,7 @@ use glam::I64Vec2;
 
 use super::lanes::Real;
 use super::layout::{load, split};
-use super::noise::{FRACTION_UNIT, HASH_U, HASH_V, Row, SCALE, fade, row_hashes};
+use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, SCALE, fade, row_hashes};
 use super::octave::Octave;
 use crate::source::GridSlice;
 
@@ -83,8 +83,8 @@ fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, term
     while row < sums.len() {
         let cell = terms.cell[row];
         let hashed_v = u32x16::splat(simd, cell.wrapping_mul(HASH_V));
-        let near = Row::new(row_hashes(hashed_u, hashed_v), u);
-        let far = Row::new(row_hashes(hashed_u, hashed_v + HASH_V), u);
+        let near = Row::new(row_hashes(hashed_u, hashed_v, HASH_MIX), u);
+        let far = Row::new(row_hashes(hashed_u, hashed_v + HASH_V, HASH_MIX), u);
         // A power of two scales exactly, so it may come before the blend as well as after.
         let (near_level, near_rise) = (near.level * SCALE, near.rise * SCALE);
         let (far_level, far_rise) = (far.level * SCALE, far.rise * SCALE);
