@@ -73,17 +73,28 @@ impl Shared {
         self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Does one job and then queues itself again, so that other work on rayon gets its turn.
-    fn work(self: Arc<Self>) {
-        let key = {
-            let mut jobs = self.jobs();
-            let Some(key) = jobs.waiting.pop() else { return jobs.workers -= 1 };
-            jobs.started.insert(key);
-            key
-        };
-        let chunk = self.terrain.chunk(key);
-        self.jobs().finished.extend(chunk);
-        rayon::spawn_fifo(move || self.work());
+    /// Does jobs until none is waiting. Spawning each one anew would wake another thread each time.
+    fn work(&self) {
+        // The scheduler often wakes a worker on the caller's own core. This hands the core back.
+        #[cfg(not(target_family = "wasm"))]
+        std::thread::sleep(std::time::Duration::from_micros(300));
+        while let Some(key) = self.next_job() {
+            let chunk = self.terrain.chunk(key);
+            self.jobs().finished.extend(chunk);
+            // Other work on rayon gets its turn.
+            rayon::yield_now();
+        }
+    }
+
+    /// A worker that gets `None` is no longer counted.
+    fn next_job(&self) -> Option<ChunkKey> {
+        let mut jobs = self.jobs();
+        let key = jobs.waiting.pop();
+        match key {
+            Some(key) => jobs.started.extend([key]),
+            None => jobs.workers -= 1,
+        }
+        key
     }
 }
 
@@ -177,7 +188,9 @@ impl Streamer {
             let jobs = &mut *self.shared.jobs();
             jobs.waiting.clear();
             jobs.waiting.extend(missing.iter().map(|&(_, key)| key).filter(|key| !jobs.started.contains(key)));
-            let hired = rayon::current_num_threads().min(jobs.waiting.len()).saturating_sub(jobs.workers);
+            // One core stays free for the caller.
+            let most = (rayon::current_num_threads() - 1).max(1);
+            let hired = most.min(jobs.waiting.len()).saturating_sub(jobs.workers);
             jobs.workers += hired;
             hired
         };
@@ -214,6 +227,11 @@ impl Streamer {
     /// its height above the ground.
     pub fn focus(&self) -> DVec3 {
         self.focus
+    }
+
+    /// How far the ground is drawn, in metres.
+    pub fn view_distance(&self) -> f64 {
+        self.levels.view_distance
     }
 
     /// A loaded chunk.
