@@ -194,7 +194,8 @@ impl Streamer {
             jobs.workers += hired;
             hired
         };
-        for shared in std::iter::repeat_n(&self.shared, hired).cloned() {
+        for _ in 0..hired {
+            let shared = Arc::clone(&self.shared);
             rayon::spawn_fifo(move || shared.work());
         }
     }

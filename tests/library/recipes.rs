@@ -76,7 +76,7 @@ fn a_recipe_cut_off_anywhere_is_read_or_refused() {
 fn wild_layer(random: &mut SmallRng) -> String {
     let (wavelength, gain, lacunarity) = (("wavelength", 0.01, 1e6), ("gain", 0.01, 1.0), ("lacunarity", 1.1, 8.0));
     let amplitude = |most| ("amplitude", 0.0, most);
-    let kinds: [(&str, &[(&str, f64, f64)], u32); 9] = [
+    let kinds: [(_, &[_], u32); 9] = [
         ("noise", &[amplitude(2e4), wavelength, gain, lacunarity, ("damping", 0.0, 10.0)], 16),
         ("ridges", &[amplitude(2e4), wavelength, gain, ("roundness", 0.001, 0.5), ("weighting", 0.0, 1.0)], 16),
         ("noise_crate", &[amplitude(2e4), wavelength, gain, lacunarity], 16),
