@@ -6,11 +6,15 @@ mod grid;
 mod query;
 mod random;
 mod recipe;
+#[cfg(feature = "render")]
+mod render;
 mod scenery;
 mod settings;
 mod source;
 mod terrain;
 
+#[cfg(feature = "render")]
+pub use wgpu;
 pub use {glam, noise};
 
 pub use crate::chunk::{Chunk, ChunkKey, Mesh, Patch, StreamChanges, StreamSettings, Streamer};
@@ -20,5 +24,7 @@ pub use crate::recipe::{
     CurveLayer, DuneLayer, ErosionLayer, Gate, Generator, Layer, MaskLayer, NoiseCrateLayer, NoiseLayer, PropKind,
     Recipe, RidgeLayer, Scatter, SurfaceRules, TerraceLayer, WarpLayer,
 };
+#[cfg(feature = "render")]
+pub use crate::render::{Camera, Gpu, Mark, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Surface;
 pub use crate::terrain::Terrain;

@@ -78,6 +78,16 @@ impl Terrain {
         self.grid.cell_size
     }
 
+    /// Whether the ground goes on for 2⁴⁰ cells each way, as all but a sampled field does.
+    pub fn is_endless(&self) -> bool {
+        self.grid.first_vertex.x < 0
+    }
+
+    /// The least and the greatest (x, z) of the ground, in metres.
+    pub fn extent(&self) -> [DVec2; 2] {
+        [self.grid.min, self.grid.max]
+    }
+
     /// Heights that no ground is outside of. For a recipe they are proven, and so wider than
     /// what you will meet.
     pub fn height_range(&self) -> RangeInclusive<f64> {
@@ -88,6 +98,18 @@ impl Terrain {
     pub fn max_slope(&self) -> f64 {
         let rise = |run: f64| self.source.spread(run).change / run;
         libm::hypot(rise(self.grid.cell_size.x), rise(self.grid.cell_size.y))
+    }
+}
+
+#[cfg(feature = "render")]
+impl Terrain {
+    pub(crate) fn may_have_holes(&self) -> bool {
+        !matches!(*self.source, Source::Recipe(_))
+    }
+
+    /// A height for a vertex that is a hole, so that a coarse mesh can span it.
+    pub(crate) fn height_near_hole(&self, _vertex: glam::I64Vec2) -> f32 {
+        ((self.heights[0] + self.heights[1]) / 2.0) as f32
     }
 }
 

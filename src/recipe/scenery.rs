@@ -16,13 +16,13 @@ settings! {
         /// Ground steeper than about this is bare rock, in degrees.
         rock_slope: f64 = 38.0, in 0.0..=90.0;
         /// The colour of lush grass.
-        grass_colour: [u8; 3] = [0x4d, 0x6b, 0x2b];
+        grass_colour: [u8; 3] = [0x48, 0x63, 0x2d];
         /// The colour of dry patches in the grass.
-        dry_colour: [u8; 3] = [0x86, 0x83, 0x45];
+        dry_colour: [u8; 3] = [0x7a, 0x7a, 0x44];
         /// The colour of sand.
         sand_colour: [u8; 3] = [0xc2, 0xb0, 0x88];
         /// The colour of rock.
-        rock_colour: [u8; 3] = [0x7d, 0x77, 0x70];
+        rock_colour: [u8; 3] = [0x70, 0x6c, 0x64];
         /// The colour of deep water.
         water_colour: [u8; 3] = [0x10, 0x38, 0x48];
         /// How strongly rock shows level bands of colour.

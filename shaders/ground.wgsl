@@ -1,0 +1,156 @@
+// Patches of ground. Heights are uploaded, never recomputed, so they are the queries' own.
+
+const PATCH_QUADS = 32;
+const CHUNK_VERTICES = 65;
+const MAP_SIDE = 129;
+
+// It mirrors `PatchInstance` in `ground.rs`.
+struct Patch {
+    // The chunk's first vertex, in cells from the anchor.
+    @location(0) first: vec2i,
+    // The level, the atlas slots of the chunk and its parent, and the quarters that the patch is
+    // of the chunk (bits 0 and 1) and the chunk of its parent (bits 2 and 3).
+    @location(1) place: vec4u,
+    // The distance where morphing starts, and its rate per metre.
+    @location(2) morph: vec2f,
+}
+
+struct GroundPoint {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    // Quads from the chunk's first vertex.
+    @location(1) quads: vec2f,
+    @location(2) morph: f32,
+    @location(3) @interpolate(flat) place: vec4u,
+}
+
+fn atlas_cell(slot: u32) -> vec2i {
+    return vec2i(vec2u(slot % globals.atlas_columns, slot / globals.atlas_columns));
+}
+
+fn vertex_height(piece: Patch, vertex: vec2i) -> f32 {
+    return textureLoad(heights, atlas_cell(piece.place.y) * CHUNK_VERTICES + vertex, 0).r;
+}
+
+// Integers, so that every patch that shares a vertex puts it in the very same place.
+fn vertex_cells(piece: Patch, vertex: vec2i) -> vec2i {
+    return min(piece.first + (vertex << vec2u(piece.place.x)), globals.last_vertex);
+}
+
+fn from_eye(cells: vec2i) -> vec2f {
+    return vec2f(cells) * globals.cell_size - globals.eye_from_anchor;
+}
+
+fn place_vertex(index: u32, piece: Patch) -> GroundPoint {
+    let in_patch = vec2i(i32(index) % (PATCH_QUADS + 1), i32(index) / (PATCH_QUADS + 1));
+    var vertex = in_patch + vec2i(vec2u(piece.place.w, piece.place.w >> 1u) & vec2u(1u)) * PATCH_QUADS;
+    let distance = length(vec3f(from_eye(vertex_cells(piece, vertex)), globals.focus_lift));
+    let morph = saturate((distance - piece.morph.x) * piece.morph.y);
+    // A coarser neighbour has no vertex here, and a T-junction would let stray pixels through.
+    if morph == 1.0 && any(in_patch % PATCH_QUADS == vec2i(0)) {
+        vertex &= vec2i(-2);
+    }
+    // The coarser level's edge, or diagonal, that this vertex halves.
+    let along = (vertex & vec2i(1)) * vec2i(1, -1);
+    let own = vertex_height(piece, vertex);
+    let coarse = 0.5 * (vertex_height(piece, vertex + along) + vertex_height(piece, vertex - along));
+
+    let cells = vertex_cells(piece, vertex);
+    let across = from_eye(cells);
+    let position = vec3f(across.x, own + (coarse - own) * morph - globals.altitude, across.y);
+    return GroundPoint(vec4f(position, 1.0), position, vec2f(cells - piece.first) / f32(1u << piece.place.x), morph, piece.place);
+}
+
+@vertex
+fn ground_vertex(@builtin(vertex_index) index: u32, piece: Patch) -> GroundPoint {
+    var point = place_vertex(index, piece);
+    point.pixel = globals.view_projection * point.pixel;
+    return point;
+}
+
+@vertex
+fn ground_shadow_vertex(@builtin(vertex_index) index: u32, piece: Patch) -> GroundPoint {
+    var point = place_vertex(index, piece);
+    point.pixel = to_cascade * point.pixel;
+    return point;
+}
+
+// Texels from the chunk's first. Level 0 has no finer ground to show, so it has one to a quad.
+fn own_texels(point: GroundPoint) -> vec2f {
+    return clamp(point.quads, vec2f(0.0), vec2f(64.0)) * select(2.0, 1.0, point.place.x == 0u);
+}
+
+// A map's value, blending into the parent's as the mesh does.
+fn read_map(atlas: texture_2d<f32>, point: GroundPoint) -> vec4f {
+    let size = vec2f(textureDimensions(atlas));
+    let own = textureSampleLevel(atlas, clamped, (vec2f(atlas_cell(point.place.y) * MAP_SIDE) + own_texels(point) + 0.5) / size, 0.0);
+    if point.morph <= 0.0 {
+        return own;
+    }
+    let quarter = vec2f(vec2u(point.place.w >> 2u, point.place.w >> 3u) & vec2u(1u));
+    let texels = clamp(point.quads, vec2f(0.0), vec2f(64.0)) + quarter * 64.0;
+    let parent = textureSampleLevel(atlas, clamped, (vec2f(atlas_cell(point.place.z) * MAP_SIDE) + texels + 0.5) / size, 0.0);
+    return mix(own, parent, min(point.morph, 1.0));
+}
+
+// Whether the triangle of texels under the pixel touches a hole. It is exact on levels 0 and 1.
+fn in_hole(point: GroundPoint) -> bool {
+    let texels = min(own_texels(point), vec2f(select(127.999, 63.999, point.place.x == 0u)));
+    let cell = atlas_cell(point.place.y) * MAP_SIDE + vec2i(texels);
+    let corner = vec2i(i32(fract(texels.x) + fract(texels.y) > 1.0));
+    return textureLoad(relief, cell + corner, 0).a + textureLoad(relief, cell + vec2i(1, 0), 0).a + textureLoad(relief, cell + vec2i(0, 1), 0).a > 0.0;
+}
+
+fn with_overlays(colour: vec3f, point: GroundPoint, line_width: vec3f) -> vec3f {
+    var shown = colour;
+    if (globals.overlays & 2u) != 0u {
+        let hue = (f32(point.place.x) + smoothstep(0.0, 1.0, point.morph)) * 1.1;
+        shown = (0.55 + 0.45 * cos(hue + vec3f(0.0, 2.1, 4.2))) * (0.1 + luminance(colour));
+    }
+    if (globals.overlays & 1u) != 0u {
+        let to_line = abs(fract(vec3f(point.quads, point.quads.x + point.quads.y) + 0.5) - 0.5) / line_width;
+        let line = saturate(1.0 - to_line) * saturate(1.3 - 2.5 * line_width);
+        shown *= 1.0 - 0.85 * max(line.x, max(line.y, line.z));
+    }
+    return shown;
+}
+
+fn shade_ground(point: GroundPoint) -> vec4f {
+    let pixel = Pixel(point.position, dpdx(point.position), dpdy(point.position));
+    let line_width = fwidth(vec3f(point.quads, point.quads.x + point.quads.y)) + 1e-6;
+    let shape = (read_map(relief, point).rgb * 1023.0 - 512.0) / 511.0;
+    let normal = vec3f(shape.x, sqrt(max(1.0 - dot(shape.xy, shape.xy), 0.002)), shape.y);
+    let material = ground_material(pixel, normal, shape.z, read_map(cover, point));
+
+    // Bumps may turn towards the sun, but not far past the slope's own shadow line.
+    let facing = saturate(dot(material.normal, globals.to_light.xyz)) * saturate(dot(normal, globals.to_light.xyz) * 8.0 + 0.5);
+    var direct = vec3f(0.0);
+    if facing > 0.0 {
+        direct = globals.light.rgb * facing * sunlit(point.position, normal);
+    }
+    let shine = material.gloss * min(highlight(material.normal, -normalize(point.position), 24.0), 0.6);
+    let colour = (material.albedo + shine) * direct + material.albedo * ambient(material.normal) * material.openness;
+    return develop(arrive(with_overlays(colour, point, line_width), point.position), point.pixel.xy);
+}
+
+@fragment
+fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
+    return shade_ground(point);
+}
+
+// Apart from the above, because `discard` costs early depth tests.
+@fragment
+fn holed_ground_fragment(point: GroundPoint) -> @location(0) vec4f {
+    let colour = shade_ground(point);
+    if in_hole(point) {
+        discard;
+    }
+    return colour;
+}
+
+@fragment
+fn holed_ground_shadow_fragment(point: GroundPoint) {
+    if in_hole(point) {
+        discard;
+    }
+}

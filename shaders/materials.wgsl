@@ -1,0 +1,128 @@
+// What grass, sand, rock and snow look like.
+
+// A position, and how it changes to the next pixel across and down.
+struct Pixel {
+    position: vec3f,
+    across: vec3f,
+    down: vec3f,
+}
+
+struct Material {
+    albedo: vec3f,
+    normal: vec3f,
+    gloss: f32,
+    // The share of the sky that the point can see.
+    openness: f32,
+}
+
+struct Stone {
+    shade: f32,
+    cracks: f32,
+    slope: vec3f,
+}
+
+// Stone projected along all three axes, so that cliffs are not stretched. It is squeezed upright,
+// as bedded rock is.
+fn stone(pixel: Pixel, eye: vec2f, normal: vec3f, period: f32) -> Stone {
+    let squeeze = vec3f(1.0, 1.6, 1.0);
+    let at = (pixel.position + vec3f(eye.x, globals.altitude, eye.y)) * squeeze;
+    let across = pixel.across * squeeze;
+    let down = pixel.down * squeeze;
+    var shares = max(abs(normal) - 0.42, vec3f(0.0));
+    shares *= shares;
+    shares /= shares.x + shares.y + shares.z;
+    var sum = Stone(0.0, 0.0, vec3f(0.0));
+    if shares.x > 0.0 {
+        let seen = tile(stone_noise, Footprint(at.zy, across.zy, down.zy), period) * shares.x;
+        sum = Stone(seen.r, seen.a, vec3f(0.0, seen.b, seen.g));
+    }
+    if shares.y > 0.0 {
+        let seen = tile(stone_noise, Footprint(at.xz, across.xz, down.xz), period) * shares.y;
+        sum = Stone(sum.shade + seen.r, sum.cracks + seen.a, sum.slope + vec3f(seen.g, 0.0, seen.b));
+    }
+    if shares.z > 0.0 {
+        let seen = tile(stone_noise, Footprint(at.xy, across.xy, down.xy), period) * shares.z;
+        sum = Stone(sum.shade + seen.r, sum.cracks + seen.a, sum.slope + vec3f(seen.g, seen.b, 0.0));
+    }
+    return sum;
+}
+
+fn bumped(normal: vec3f, slope: vec3f) -> vec3f {
+    return normalize(normal - (slope - normal * dot(slope, normal)));
+}
+
+// 0 outside a surface and 1 inside it. The border is where the query's is, give or take `ragged`.
+fn inside(depth: f32, ragged: f32, softness: f32) -> f32 {
+    return smoothstep(0.5 - softness, 0.5 + softness, depth + ragged * 4.0 * depth * (1.0 - depth));
+}
+
+// `depths` are how far the point is inside sand, rock and snow, and then the tree canopy over it.
+fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> Material {
+    let distance = length(pixel.position);
+    let flat = Footprint(pixel.position.xz, pixel.across.xz, pixel.down.xz);
+    let near = moved(flat, globals.near_eye);
+    let broad = tile(soft_noise, turned(moved(flat, globals.far_eye)), 4096.0);
+    let middle = tile(soft_noise, near, 128.0);
+    var fine = vec4f(0.0);
+    var grain = vec4f(0.0);
+    if distance < 300.0 {
+        fine = tile(soft_noise, turned(near), 32.0) * (1.0 - smoothstep(120.0, 300.0, distance));
+        if QUALITY > 0 && distance < 50.0 {
+            grain = tile(soft_noise, near, 2.0) * (1.0 - smoothstep(15.0, 50.0, distance));
+        }
+    }
+    let fine_slope = unturned(fine.gb);
+
+    // Grass dries on knolls and stays lush in hollows. It wears thin towards rock and sand.
+    let dryness = smoothstep(-0.45, 0.75, broad.r * 0.8 + middle.r * 0.45 + fine.r * 0.3 - hollow * 1.2 + depths.g * 0.9 - 0.12);
+    var albedo = mix(globals.grass.rgb, globals.dry.rgb, dryness) * (1.0 + broad.a * 0.22 + middle.a * 0.25 + fine.a * 0.4 + grain.a * 0.8);
+    let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + grain.a * 0.7);
+    albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, middle.a * 0.5 + fine.r * 0.45 + grain.r * 0.25 + max(depths.g, depths.r) * 0.95));
+    albedo = mix(albedo, globals.grass.rgb * vec3f(0.36, 0.42, 0.42) * (1.0 + middle.a * 0.8), depths.a * 0.9);
+    var slope = middle.gb * 0.12 + fine_slope * 0.22 + grain.gb * 0.45;
+    var gloss = 0.04;
+
+    let sand = inside(depths.r, middle.a * 0.08 + fine.a * 0.12 + grain.a * 0.1, 0.07);
+    if sand > 0.0 {
+        // Wind ripples, a whole number of them to the eye's period.
+        let phase = dot(near.at, vec2f(1900.0, -700.0) / 1024.0) + middle.r * 14.0 + fine.r * 1.6;
+        let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(near.across) + length(near.down))) * saturate(0.6 + middle.a * 1.5);
+        let wet = 1.0 - smoothstep(0.1, 0.5, pixel.position.y - globals.sea + fine.r * 0.15);
+        let tint = 1.0 + broad.r * vec3f(0.05, 0.1, 0.16) + middle.a * 0.06 + fine.a * 0.06 + grain.a * 0.16;
+        albedo = mix(albedo, globals.sand.rgb * tint * (1.0 - 0.35 * wet), sand);
+        slope = mix(slope, middle.gb * 0.04 + fine_slope * 0.05 + grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples, sand);
+        gloss = mix(gloss, 0.15 + 0.5 * wet, sand);
+    }
+
+    var bump = vec3f(slope.x, 0.0, slope.y) * normal.y;
+    var openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * depths.a);
+    var ledges = 0.0;
+    if depths.g > 0.12 {
+        var rock = stone(pixel, globals.far_eye, normal, 512.0);
+        let close = 1.0 - smoothstep(900.0, 2200.0, distance);
+        if close > 0.0 {
+            let smaller = stone(pixel, globals.near_eye, normal, 64.0);
+            rock = Stone(rock.shade * (1.0 - 0.3 * close) + smaller.shade * 0.7 * close, mix(rock.cracks, smaller.cracks, close), rock.slope * (1.0 - 0.5 * close) + smaller.slope * 0.8 * close);
+        }
+        let closest = 1.0 - smoothstep(50.0, 160.0, distance);
+        if QUALITY > 0 && closest > 0.0 {
+            let smallest = stone(pixel, globals.near_eye, normal, 8.0);
+            rock = Stone(rock.shade + smallest.shade * 0.6 * closest, mix(rock.cracks, smallest.cracks, closest * 0.7), rock.slope * (1.0 - 0.4 * closest) + smallest.slope * 0.7 * closest);
+        }
+        let level = pixel.position.y + globals.altitude + broad.r * 9.0 + middle.r * 1.2;
+        let bands = tile(soft_noise, Footprint(vec2f(level, 37.0), vec2f(pixel.across.y, 0.0), vec2f(pixel.down.y, 0.0)), 512.0);
+        let banding = 1.0 + globals.strata * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
+        let weathering = 1.0 + broad.a * vec3f(0.3, 0.2, 0.1) + rock.shade * 0.42 - hollow * 0.3;
+        let bare = inside(depths.g, rock.shade * 0.2 + middle.a * 0.08 + fine.a * 0.06, 0.035 + 0.07 * saturate(distance / 5000.0)) * saturate((depths.g - 0.12) * 10.0);
+        albedo = mix(albedo, globals.rock.rgb * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
+        bump = mix(bump, rock.slope * 0.75, bare);
+        gloss = mix(gloss, 0.2, bare);
+        ledges = rock.slope.y * 0.12 - rock.shade * 0.1;
+    }
+
+    let snow = inside(depths.b, ledges + middle.a * 0.08 + fine.a * 0.05 + hollow * 0.2, 0.03 + 0.05 * saturate(distance / 5000.0));
+    albedo = mix(albedo, vec3f(0.8, 0.83, 0.88), snow);
+    let drifts = middle.gb * 0.09 + fine_slope * 0.07 + grain.gb * 0.06;
+    bump = mix(bump, vec3f(drifts.x, 0.0, drifts.y), snow);
+    return Material(max(albedo, vec3f(0.0)), bumped(normal, bump), mix(gloss, 0.5, snow), openness);
+}

@@ -1,0 +1,142 @@
+//! The command line.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use everground::glam::{DVec2, UVec2};
+use everground::{Quality, Recipe};
+
+/// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
+///
+/// With no subcommand it opens a window. With no display it saves a picture instead, and with no
+/// graphics adapter a map.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub world: WorldOptions,
+}
+
+const EXAMPLES: &str = "Examples:
+  everground fly --seed 7 --at 1e11,-250
+  everground shot --hour 17.3 --size 1920x1080 --output evening.png
+  everground recipe --output mine.toml && everground fly --world mine.toml";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Fly over the world in a window
+    Fly(ViewOptions),
+    /// Save a picture, without a window
+    Shot(ShotOptions),
+    /// Save a shaded relief map, without a graphics adapter
+    Map(MapOptions),
+    /// Print the world's recipe as commented TOML, to edit and use with --world
+    Recipe(RecipeOptions),
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "World")]
+pub struct WorldOptions {
+    #[arg(long, global = true, value_name = "PRESET|FILE", default_value = Recipe::PRESETS[0], help = world_help())]
+    pub world: PathBuf,
+    /// Any whole number from 0 to 2^64 - 1 [default: the recipe file's, or 1]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<u64>,
+    /// Where, in metres east and south of the origin [default: a good place near the middle]
+    #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true, value_parser = point)]
+    pub at: Option<DVec2>,
+}
+
+fn world_help() -> String {
+    format!("A preset ({}) or a recipe file", Recipe::PRESETS.join(", "))
+}
+
+#[derive(Parser, Clone)]
+#[command(allow_negative_numbers = true)]
+pub struct ViewOptions {
+    /// Degrees clockwise from north [default: towards the best view]
+    #[arg(long, value_name = "DEGREES", value_parser = number(-360.0..=360.0))]
+    pub heading: Option<f64>,
+    /// Degrees up from level [default: to suit the altitude]
+    #[arg(long, value_name = "DEGREES", value_parser = number(-90.0..=90.0))]
+    pub pitch: Option<f64>,
+    /// Metres above the ground or the water [default: to suit the world]
+    #[arg(long, value_name = "METRES", value_parser = number(0.5..=50_000.0))]
+    pub altitude: Option<f64>,
+    /// The time of day. The sun rises at 6 and sets at 18
+    #[arg(long, default_value_t = 15.5, value_parser = number(0.0..=24.0))]
+    pub hour: f64,
+    /// [default: to suit the adapter in a window, and high for a shot]
+    #[arg(long, ignore_case = true, value_parser = one_of(Quality::ALL, Quality::name))]
+    pub quality: Option<Quality>,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: UVec2,
+    /// Draw the mesh's edges
+    #[arg(long)]
+    pub wireframe: bool,
+    /// Tint each level of detail
+    #[arg(long, alias = "level-colors")]
+    pub level_colours: bool,
+}
+
+#[derive(Parser)]
+pub struct ShotOptions {
+    #[command(flatten)]
+    pub view: ViewOptions,
+    /// The PNG file to write [default: a new everground-shot.png]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Parser)]
+#[command(allow_negative_numbers = true)]
+pub struct MapOptions {
+    /// Metres from the map's left edge to its right [default: 24000, or all of a finite world]
+    #[arg(long, value_name = "METRES", value_parser = number(0.01..=1e9))]
+    pub width: Option<f64>,
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1200x1200", value_parser = size)]
+    pub size: UVec2,
+    /// The PNG file to write [default: a new everground-map.png]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RecipeOptions {
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().map(|&choice| name(choice))).map(move |text| {
+        *all.iter().find(|&&choice| name(choice).eq_ignore_ascii_case(&text)).expect("clap has checked it")
+    })
+}
+
+fn number(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+fn point(text: &str) -> Result<DVec2, String> {
+    let parse = |(x, z): (&str, &str)| Some(DVec2::new(x.trim().parse().ok()?, z.trim().parse().ok()?));
+    let point = text.split_once(',').and_then(parse).filter(|point| point.is_finite());
+    point.ok_or_else(|| "expected two numbers with a comma between, such as 1500,-2e6".into())
+}
+
+fn size(text: &str) -> Result<UVec2, String> {
+    const LONGEST: u32 = 16_385;
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST).contains(side));
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let size = side(width).zip(side(height)).map(UVec2::from);
+    size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {LONGEST}"))
+}

@@ -1,0 +1,63 @@
+//! The `everground` program.
+
+mod cli;
+mod map;
+mod output;
+mod shot;
+mod viewpoint;
+mod window;
+mod world;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use everground::Gpu;
+
+use crate::cli::{Cli, Command, MapOptions, ShotOptions, ViewOptions};
+use crate::world::World;
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let world = World::open(&cli.world)?;
+    match cli.command {
+        None => show_somehow(world),
+        Some(Command::Fly(view)) => window::run(window::connect()?, world, view),
+        Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &world, &options),
+        Some(Command::Map(options)) => map::run(&world, &options),
+        Some(Command::Recipe(options)) => {
+            output::write_or_print(options.output.as_deref(), |out| Ok(write!(out, "{}", world.recipe)?))
+        }
+    }
+}
+
+/// A window if there is a display, else a picture if there is an adapter, else a map.
+fn show_somehow(world: World) -> Result<()> {
+    let gpu = match Gpu::headless() {
+        Ok(gpu) => gpu,
+        Err(error) => {
+            eprintln!("{error}\nMaking a map instead, which needs none.");
+            return map::run(&world, &MapOptions::parse_from(["map"]));
+        }
+    };
+    match window::connect() {
+        Ok(display) => {
+            drop(gpu);
+            window::run(display, world, ViewOptions::parse_from(["fly"]))
+        }
+        Err(error) => {
+            eprintln!("{error}\nMaking a picture instead.");
+            shot::run(&gpu, &world, &ShotOptions::parse_from(["shot"]))
+        }
+    }
+}

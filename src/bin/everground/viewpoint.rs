@@ -1,0 +1,128 @@
+//! Finds a good view, for whatever part of one the user has left open.
+
+use std::f64::consts::TAU;
+
+use everground::glam::{DVec2, DVec3};
+use everground::{Camera, Scene, Terrain};
+use rayon::prelude::*;
+
+use crate::cli::ViewOptions;
+use crate::world::World;
+
+const HEADINGS: usize = 36;
+/// Places are tried on a square grid, this many to each side of the middle.
+const REACH: i32 = 7;
+/// How far out the search goes and looks on endless ground, in metres.
+const ENDLESS_RADIUS: f64 = 13_000.0;
+/// Where the sun stands at the default hour, in degrees.
+const SUN_HEADING: f64 = 245.0;
+const SAMPLES: i32 = 26;
+
+/// Angles are radians.
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    pub position: DVec3,
+    pub heading: f64,
+    pub pitch: f64,
+}
+
+/// The ground or the water, whichever is higher.
+pub fn floor(terrain: &Terrain, at: DVec2) -> Option<f64> {
+    terrain.height(at.x, at.y).map(|ground| ground.max(terrain.sea_level().unwrap_or(ground)))
+}
+
+impl Viewpoint {
+    pub fn choose(world: &World, options: &ViewOptions) -> Self {
+        let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
+        let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
+        let altitude = options.altitude.unwrap_or((radius / 90.0).max(2.0));
+        let reach = if world.options.at.is_some() { 0 } else { REACH };
+        let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
+        let places: Vec<_> =
+            grid.map(|step| world.centre() + (step * 0.9 * radius / f64::from(REACH)).round()).collect();
+
+        let best_from = |place: &DVec2| {
+            let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);
+            let headings = (0..HEADINGS).map(|k| k as f64 * TAU / HEADINGS as f64);
+            let sights: Vec<_> = headings.map(|heading| Sight::along(terrain, position, heading, radius)).collect();
+            let view = |k: usize| (appeal(&sights, k), position, sights[k].heading);
+            (0..HEADINGS).map(view).max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let views: Vec<_> = places.par_iter().filter_map(best_from).collect();
+        let over_a_hole = DVec3::new(world.centre().x, terrain.height_range().end() + altitude, world.centre().y);
+        let (_, position, heading) =
+            views.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, over_a_hole, 0.0));
+        Self {
+            position,
+            heading: options.heading.map_or(heading, f64::to_radians),
+            pitch: options.pitch.map_or(-(altitude / (0.25 * radius)).atan(), f64::to_radians),
+        }
+    }
+
+    pub fn camera(&self) -> Camera {
+        Camera::new(self.position, self.heading, self.pitch)
+    }
+
+    pub fn scene(&self, options: &ViewOptions) -> Scene {
+        let mut scene = Scene::new(self.camera());
+        (scene.hour, scene.wireframe, scene.level_colours) = (options.hour, options.wireframe, options.level_colours);
+        scene
+    }
+
+    /// The flags that lead back here.
+    pub fn flags(&self, terrain: &Terrain) -> String {
+        let DVec3 { x, y, z } = self.position;
+        let altitude = (y - floor(terrain, DVec2::new(x, z)).unwrap_or(*terrain.height_range().end())).max(0.5);
+        let (heading, pitch) = (self.heading.to_degrees().rem_euclid(360.0), self.pitch.to_degrees());
+        format!("--at {x:.1},{z:.1} --altitude {altitude:.1} --heading {heading:.1} --pitch {pitch:.1}")
+    }
+}
+
+/// What can be seen along one heading.
+struct Sight {
+    heading: f64,
+    /// The rise over run of the skyline, and of the near ground's own outline.
+    skyline: f64,
+    foreground: f64,
+    /// The shares of the samples that are visible land in the distance, and visible water.
+    land: f64,
+    water: f64,
+}
+
+impl Sight {
+    fn along(terrain: &Terrain, eye: DVec3, heading: f64, radius: f64) -> Self {
+        let mut sight = Self { heading, skyline: -1.0, foreground: -1.0, land: 0.0, water: 0.0 };
+        for sample in (0..SAMPLES).rev() {
+            let distance = radius * 0.85_f64.powi(sample);
+            let Some(ground) = terrain.height(eye.x + distance * heading.sin(), eye.z - distance * heading.cos())
+            else {
+                continue;
+            };
+            let floor = ground.max(terrain.sea_level().unwrap_or(ground));
+            let rise = (floor - eye.y) / distance;
+            if rise > sight.skyline {
+                sight.skyline = rise;
+                *(if floor > ground { &mut sight.water } else { &mut sight.land }) += 1.0 / f64::from(SAMPLES);
+            }
+            if distance < 0.1 * radius {
+                sight.foreground = sight.skyline;
+            }
+        }
+        sight
+    }
+}
+
+/// How good the view around heading `middle` is. It likes open ground in front, a high and varied
+/// skyline behind, some water, and afternoon light from the side.
+fn appeal(sights: &[Sight], middle: usize) -> f64 {
+    let fan: Vec<_> = (0..7).map(|k| &sights[(middle + HEADINGS + k - 3) % HEADINGS]).collect();
+    let mean = |value: &dyn Fn(&Sight) -> f64| fan.iter().map(|sight| value(sight)).sum::<f64>() / fan.len() as f64;
+    let skyline = mean(&|sight| sight.skyline.clamp(-0.05, 0.22));
+    let variety = mean(&|sight| (sight.skyline.clamp(-0.05, 0.3) - skyline).abs());
+    let blocked = mean(&|sight| (sight.foreground + 0.02).max(0.0));
+    let side_light = -((sights[middle].heading - SUN_HEADING.to_radians()).cos() - 0.1).abs();
+    6.0 * skyline + 4.0 * variety - 9.0 * blocked
+        + mean(&|sight| sight.land)
+        + 3.0 * mean(&|sight| sight.water).min(0.2)
+        + 0.7 * side_light
+}

@@ -1,0 +1,51 @@
+//! The flying camera.
+
+use std::f64::consts::FRAC_PI_2;
+
+use everground::Terrain;
+use everground::glam::{DVec2, DVec3};
+use winit::keyboard::KeyCode::*;
+
+use super::input::Input;
+use crate::viewpoint::Viewpoint;
+
+/// Seconds to get most of the way to a new velocity.
+const EASE: f64 = 0.15;
+/// Radians a second, for the arrow keys.
+const TURN_RATE: f64 = 1.3;
+/// Metres between the eye and the ground. The near plane's corners are well inside that.
+const CLEARANCE: f64 = 0.5;
+
+pub struct Flyer {
+    pub view: Viewpoint,
+    /// Metres a second.
+    pub speed: f64,
+    velocity: DVec3,
+}
+
+impl Flyer {
+    pub fn new(view: Viewpoint) -> Self {
+        Self { view, speed: 120.0, velocity: DVec3::ZERO }
+    }
+
+    pub fn advance(&mut self, terrain: &Terrain, input: &Input, seconds: f64) {
+        let keys = DVec2::new(input.axis(&[ArrowLeft], &[ArrowRight]), input.axis(&[ArrowUp], &[ArrowDown]));
+        let turn = input.look + keys * TURN_RATE * seconds;
+        self.view.heading += turn.x;
+        self.view.pitch = (self.view.pitch - turn.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        self.speed = (self.speed * 1.3_f64.powf(input.wheel)).clamp(0.5, 20_000.0);
+
+        let along = DVec3::new(input.axis(&[KeyA], &[KeyD]), 0.0, input.axis(&[KeyW], &[KeyS]));
+        let direction = self.view.camera().rotation * along + DVec3::Y * input.axis(&[KeyQ], &[KeyE, Space]);
+        let wanted = direction.normalize_or_zero() * self.speed * (1.0 + 4.0 * input.any(&[ShiftLeft, ShiftRight]));
+        self.velocity = wanted.lerp(self.velocity, (-seconds / EASE).exp());
+        self.view.position = above_ground(terrain, self.view.position + self.velocity * seconds);
+    }
+}
+
+/// Lifts an eye clear of the ground under it and just around it.
+pub fn above_ground(terrain: &Terrain, eye: DVec3) -> DVec3 {
+    let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|step| step * CLEARANCE);
+    let grounds = around.iter().filter_map(|step| terrain.height(eye.x + step.x, eye.z + step.y));
+    eye.with_y(grounds.fold(eye.y, |y, ground| y.max(ground + CLEARANCE)))
+}

@@ -1,0 +1,55 @@
+//! The figures and key help over the picture.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Color32, Context, RichText, Ui};
+
+const NOTICE_TIME: Duration = Duration::from_secs(5);
+
+/// A label and what goes beside it.
+pub type Row = (&'static str, String);
+
+#[derive(Default)]
+pub struct Hud {
+    pub hidden: bool,
+    notice: Option<(String, Instant)>,
+}
+
+impl Hud {
+    /// Shows a message for a few seconds, and prints it.
+    pub fn notify(&mut self, message: String) {
+        eprintln!("{message}");
+        self.notice = Some((message, Instant::now()));
+    }
+
+    pub fn show(&self, context: &Context, figures: &[Row], keys: &[(&str, &str)]) {
+        if let Some((message, _)) = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME) {
+            card(context, "notice", Align2::CENTER_TOP, |ui| {
+                drop(ui.label(RichText::new(message).color(Color32::WHITE)))
+            });
+        }
+        if !self.hidden {
+            table(context, "figures", Align2::LEFT_TOP, figures.iter().map(|(label, value)| (*label, value.as_str())));
+            table(context, "keys", Align2::LEFT_BOTTOM, keys.iter().copied());
+        }
+    }
+}
+
+/// A translucent box at one side of the window. The mouse goes through it.
+pub fn card(context: &Context, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let frame = egui::Frame::new().fill(Color32::from_black_alpha(130)).corner_radius(6).inner_margin(8);
+    let area = egui::Area::new(egui::Id::unique(name)).anchor(place, place.to_sign() * -10.0).interactable(false);
+    area.fade_in(false).show(context, |ui| frame.show(ui, contents));
+}
+
+fn table<'a>(context: &Context, name: &str, place: Align2, rows: impl Iterator<Item = (&'a str, &'a str)>) {
+    card(context, name, place, |ui| {
+        egui::Grid::new(name).spacing([12.0, 1.0]).min_row_height(0.0).show(ui, |ui| {
+            for (label, value) in rows {
+                ui.label(RichText::new(label).size(12.0).color(Color32::from_rgb(255, 214, 140)));
+                ui.label(RichText::new(value).size(12.0).color(Color32::WHITE));
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,172 @@
+//! One frame after another: input, motion, streaming, drawing.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use everground::glam::DVec3;
+use everground::{Half, Mark, Quality, Renderer, Scene, Terrain};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::KeyCode;
+
+use super::flyer::Flyer;
+use super::hud::{Hud, Row};
+use super::input::Input;
+use super::screen::Screen;
+use crate::cli::ViewOptions;
+use crate::output::Destination;
+use crate::viewpoint::Viewpoint;
+use crate::world::World;
+
+/// After a stall, the world moves on by no more than this many seconds.
+const LONGEST_FRAME: f64 = 0.5;
+const HOURS_PER_SECOND: f64 = 1.5;
+
+const KEYS: &[(&str, &str)] = &[
+    ("W A S D, Q E", "fly, sink and rise"),
+    ("Drag, arrows", "look"),
+    ("Wheel, Shift", "speed"),
+    ("1  2  3", "wireframe, levels, queried quad"),
+    ("[  ]", "time of day"),
+    ("P  H  Esc", "screenshot, hide this, quit"),
+];
+
+pub struct Viewer {
+    pub input: Input,
+    world: World,
+    flyer: Flyer,
+    scene: Scene,
+    show_queries: bool,
+    hud: Hud,
+    renderer: Renderer,
+    screen: Screen,
+    last_frame: Instant,
+    /// Smoothed, in seconds.
+    frame_time: f64,
+}
+
+impl Viewer {
+    pub fn open(event_loop: &ActiveEventLoop, world: World, options: &ViewOptions) -> Result<Self> {
+        let screen = Screen::open(event_loop, options.size)?;
+        let (gpu, view) = (&screen.gpu, Viewpoint::choose(&world, options));
+        let quality = options.quality.unwrap_or(Quality::for_adapter(&gpu.adapter));
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, screen.format(), quality, world.terrain.clone())?;
+        renderer.finish(view.position);
+        eprintln!("Drawing with {} at {quality} quality", gpu.adapter.get_info().name);
+        Ok(Self {
+            input: Input::default(),
+            flyer: Flyer::new(view),
+            scene: view.scene(options),
+            show_queries: false,
+            hud: Hud::default(),
+            last_frame: Instant::now(),
+            frame_time: 0.0,
+            world,
+            renderer,
+            screen,
+        })
+    }
+
+    /// The flags that lead back to this view.
+    pub fn place(&self) -> String {
+        self.flyer.view.flags(&self.world.terrain)
+    }
+
+    pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
+        let taken = self.screen.offer(event);
+        self.input.handle(event, taken);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => {
+                self.advance();
+                self.obey_keys(event_loop);
+                self.input.end_frame();
+                self.draw()?;
+                self.screen.window.request_redraw();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self) {
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        self.frame_time += (elapsed - self.frame_time) * (elapsed * 3.0).min(1.0);
+        let (seconds, terrain, scene) = (elapsed.min(LONGEST_FRAME), &self.world.terrain, &mut self.scene);
+        self.screen.hold_cursor(self.input.is_looking());
+        self.flyer.advance(terrain, &self.input, seconds);
+
+        scene.camera = self.flyer.view.camera();
+        scene.seconds += seconds;
+        let hours = self.input.axis(&[KeyCode::BracketLeft], &[KeyCode::BracketRight]) * HOURS_PER_SECOND * seconds;
+        scene.hour = (scene.hour + hours).rem_euclid(24.0);
+        scene.marks.clear();
+        if self.show_queries {
+            scene.marks.extend(query_marks(terrain, scene.camera.position));
+        }
+        self.renderer.update(scene.camera.position, seconds);
+    }
+
+    fn obey_keys(&mut self, event_loop: &ActiveEventLoop) {
+        for key in std::mem::take(&mut self.input.pressed) {
+            match key {
+                KeyCode::Digit1 => self.scene.wireframe ^= true,
+                KeyCode::Digit2 => self.scene.level_colours ^= true,
+                KeyCode::Digit3 => self.show_queries ^= true,
+                KeyCode::KeyH => self.hud.hidden ^= true,
+                KeyCode::KeyP | KeyCode::F12 => {
+                    let message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));
+                    self.hud.notify(message);
+                }
+                KeyCode::Escape => event_loop.exit(),
+                _ => {}
+            }
+        }
+    }
+
+    fn screenshot(&mut self) -> Result<String> {
+        let picture = self.renderer.capture(&self.scene, self.screen.size())?;
+        let path = Destination::new(None, "shot", "png")?.write_png(picture.size, &picture.pixels)?;
+        Ok(format!("Wrote {}", path.display()))
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        let Some(frame) = self.screen.next_frame()? else {
+            // Nothing waits for the display now, and a hidden window should not spin.
+            std::thread::sleep(std::time::Duration::from_millis(30));
+            return Ok(());
+        };
+        self.renderer.draw(&self.scene, &frame.texture.create_view(&Default::default()));
+        let figures = self.figures();
+        self.screen.present(frame, |context| self.hud.show(context, &figures, KEYS));
+        Ok(())
+    }
+
+    fn figures(&self) -> Vec<Row> {
+        let (DVec3 { x, y, z }, streamer) = (self.scene.camera.position, self.renderer.streamer());
+        let terrain = &self.world.terrain;
+        let ground = terrain.height(x, z).zip(terrain.surface(x, z));
+        let mut rows = vec![
+            ("Position", format!("{x:.1}, {y:.1}, {z:.1} m")),
+            (
+                "Ground",
+                ground.map_or("none".into(), |(height, surface)| format!("{surface}, {:.1} m below", y - height)),
+            ),
+            ("Speed", format!("{:.0} m/s", self.flyer.speed)),
+            ("Frame", format!("{:.1} ms", self.frame_time * 1e3)),
+            ("Chunks", format!("{}, and {} loading", streamer.loaded(), streamer.missing())),
+            ("Memory", format!("{:.0} MB", streamer.memory() as f64 / 1e6)),
+        ];
+        let triangle = terrain.triangle(x, z).filter(|_| self.show_queries);
+        rows.extend(triangle.map(|triangle| ("Triangle", triangle.id.to_string())));
+        rows
+    }
+}
+
+/// The quad under a point in blue, and the triangle that the half-space test chooses in orange.
+pub fn query_marks(terrain: &Terrain, point: DVec3) -> impl Iterator<Item = Mark> {
+    let halves = terrain.quad(point.x, point.z).into_iter().flat_map(|quad| Half::BOTH.map(|half| quad.triangle(half)));
+    let chosen = terrain.triangle(point.x, point.z);
+    let others = halves.filter(move |half| *half != chosen).flatten().map(|half| Mark::new(half, [70, 190, 255, 60]));
+    others.chain(chosen.map(|triangle| Mark::new(triangle, [255, 140, 20, 140])))
+}

@@ -1,0 +1,51 @@
+//! Turns `--world`, `--seed` and `--at` into a terrain and a place.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use everground::glam::DVec2;
+use everground::{Recipe, Terrain};
+
+use crate::cli::WorldOptions;
+
+const DEFAULT_SEED: u64 = 1;
+
+pub struct World {
+    pub terrain: Terrain,
+    pub recipe: Recipe,
+    pub options: WorldOptions,
+}
+
+impl World {
+    pub fn open(options: &WorldOptions) -> Result<Self> {
+        let path = &options.world;
+        let name = path.to_string_lossy();
+        let looks_like_a_file = path.is_file() || name.contains(['.', '/', '\\']);
+        let mut recipe = match Recipe::preset(&name, DEFAULT_SEED) {
+            Err(_) if looks_like_a_file => read_recipe(path).with_context(|| name.to_string())?,
+            preset => preset?,
+        };
+        recipe.seed = options.seed.unwrap_or(recipe.seed);
+        let terrain = Terrain::from_recipe(&recipe).with_context(|| name.to_string())?;
+        if let Some(at) = options.at {
+            let [min, max] = terrain.extent();
+            let ends = format!("x goes from {} to {} and z from {} to {}", min.x, max.x, min.y, max.y);
+            ensure!(at.clamp(min, max) == at, "--at {:e},{:e} is off the ground: {ends}", at.x, at.y);
+        }
+        Ok(Self { terrain, recipe, options: options.clone() })
+    }
+
+    /// `--at`, or else the middle of the ground.
+    pub fn centre(&self) -> DVec2 {
+        let [min, max] = self.terrain.extent();
+        self.options.at.unwrap_or((min + max) / 2.0)
+    }
+}
+
+fn read_recipe(path: &Path) -> Result<Recipe> {
+    let mut bytes = Vec::new();
+    // More than any recipe may have, and little enough to read from an endless pipe.
+    std::fs::File::open(path)?.take(1 << 23).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).parse()?)
+}

@@ -1,0 +1,210 @@
+//! Draws a terrain with wgpu into any texture view. It knows no window.
+
+mod atlas;
+mod camera;
+mod capture;
+mod context;
+mod globals;
+mod gpu;
+mod ground;
+mod marks;
+mod pipeline;
+mod quality;
+mod scene;
+mod shadow;
+mod sky;
+mod textures;
+
+use glam::{DVec3, UVec2};
+use wgpu::TextureUsages;
+
+use self::atlas::Atlas;
+pub use self::camera::Camera;
+pub use self::capture::Picture;
+use self::context::{Context, DEPTH_FORMAT, view};
+use self::globals::Globals;
+pub use self::gpu::Gpu;
+use self::ground::Ground;
+use self::marks::Marks;
+use self::pipeline::{PipelineSpec, Shaders, Stage, begin_pass};
+pub use self::quality::Quality;
+pub use self::scene::{Mark, Scene};
+use self::shadow::Shadows;
+use crate::chunk::{StreamSettings, Streamer};
+use crate::error::Error;
+use crate::terrain::Terrain;
+
+/// Streams a terrain to the GPU and draws it.
+///
+/// Each frame, call [`update`](Self::update) and then [`draw`](Self::draw).
+///
+/// ```no_run
+/// use everground::glam::{DVec3, UVec2};
+/// use everground::{Camera, Gpu, Quality, Renderer, Scene, Terrain, wgpu};
+///
+/// let gpu = Gpu::headless()?;
+/// let format = wgpu::TextureFormat::Rgba8Unorm;
+/// let mut renderer = Renderer::new(&gpu.device, &gpu.queue, format, Quality::High, Terrain::new(1))?;
+/// let scene = Scene::new(Camera::new(DVec3::new(0.0, 1500.0, 0.0), 0.0, -0.2));
+/// renderer.finish(scene.camera.position);
+/// let picture = renderer.capture(&scene, UVec2::new(1280, 720))?;
+/// # Ok::<(), everground::Error>(())
+/// ```
+pub struct Renderer {
+    context: Context,
+    shaders: Shaders,
+    globals: Globals,
+    world: World,
+    ground: Ground,
+    shadows: Shadows,
+    marks: Marks,
+    sky: wgpu::RenderPipeline,
+    targets: Option<Targets>,
+}
+
+/// What is replaced with the terrain.
+struct World {
+    streamer: Streamer,
+    atlas: Atlas,
+    globals: wgpu::BindGroup,
+}
+
+impl World {
+    fn new(context: &Context, shaders: &Shaders, globals: &Globals, terrain: Terrain) -> Result<Self, Error> {
+        let defaults = StreamSettings::default();
+        let settings = StreamSettings {
+            detail: context.quality.detail(),
+            // Coarse ground is cheap to see far across, and has little to show nearby.
+            view_distance: (2000.0 * terrain.cell_size().min_element()).clamp(defaults.view_distance, 200_000.0),
+            memory_budget: defaults.memory_budget.min(Atlas::memory_limit(context)),
+        };
+        let streamer = Streamer::new(terrain, settings)?;
+        let atlas = Atlas::new(context, streamer.capacity());
+        Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas })
+    }
+}
+
+/// The attachments for one size of picture.
+struct Targets {
+    size: UVec2,
+    depth: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+}
+
+impl Targets {
+    fn new(context: &Context, size: UVec2) -> Self {
+        let sample_count = context.quality.samples();
+        let readable = if sample_count == 1 { TextureUsages::COPY_SRC } else { TextureUsages::empty() };
+        let attachment = |format| {
+            let descriptor = Context::describe(size, format, TextureUsages::RENDER_ATTACHMENT | readable);
+            view(&context.device.create_texture(&wgpu::TextureDescriptor { sample_count, ..descriptor }))
+        };
+        Self {
+            size,
+            depth: attachment(DEPTH_FORMAT),
+            multisampled: (sample_count > 1).then(|| attachment(context.format)),
+        }
+    }
+}
+
+impl Renderer {
+    /// A renderer for targets of one `format`.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+        terrain: Terrain,
+    ) -> Result<Self, Error> {
+        let context = Context { device: device.clone(), queue: queue.clone(), format, quality };
+        let (shaders, globals) = (Shaders::new(&context), Globals::new(&context));
+        let sky = PipelineSpec {
+            stage: Stage::Opaque,
+            vertex: "sky_vertex",
+            fragment: Some("sky_fragment"),
+            buffers: &[],
+            cull: None,
+        };
+        Ok(Self {
+            world: World::new(&context, &shaders, &globals, terrain)?,
+            ground: Ground::new(&context, &shaders),
+            shadows: Shadows::new(&context, &shaders),
+            marks: Marks::new(&context, &shaders),
+            sky: shaders.pipeline(&context, sky),
+            targets: None,
+            context,
+            shaders,
+            globals,
+        })
+    }
+
+    /// Draws another terrain from the next update on.
+    pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
+        self.world = World::new(&self.context, &self.shaders, &self.globals, terrain)?;
+        self.shadows.forget();
+        Ok(())
+    }
+
+    /// The streamer behind the picture.
+    pub fn streamer(&self) -> &Streamer {
+        &self.world.streamer
+    }
+
+    /// [Streams](Streamer::update) the ground around `eye`, `seconds` after the last update.
+    pub fn update(&mut self, eye: DVec3, seconds: f64) {
+        let changes = self.world.streamer.update(eye, seconds);
+        self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
+    }
+
+    /// Waits for full detail around `eye`. The next picture then depends on nothing but its scene
+    /// and the adapter.
+    pub fn finish(&mut self, eye: DVec3) {
+        let changes = self.world.streamer.finish(eye);
+        self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
+        self.shadows.forget();
+    }
+
+    /// Draws a frame over the whole of `target`, and submits it to the queue.
+    pub fn draw(&mut self, scene: &Scene, target: &wgpu::TextureView) {
+        let Self { context, world, ground, shadows, .. } = self;
+        let (eye, size) = (scene.camera.position, UVec2::new(target.texture().width(), target.texture().height()));
+        let due = shadows.advance(context, eye, self.globals.daylight(context, scene.hour).to_light);
+        self.globals.write(context, scene, size, &world.streamer, &world.atlas, shadows);
+        self.marks.upload(context, scene);
+
+        ground.place(&world.streamer, &world.atlas, eye);
+        let cascades = due.iter().map(|&index| &shadows.cascades[index]);
+        let casters: Vec<_> =
+            cascades.map(|cascade| (cascade, ground.cull(&cascade.projection(eye), cascade.texel))).collect();
+        let seen = ground.cull(&scene.camera.projection(size), 0.0);
+        ground.upload(context);
+
+        let mut encoder = context.device.create_command_encoder(&Default::default());
+        for (cascade, draws) in &casters {
+            let mut pass = begin_pass(&mut encoder, &[], &cascade.view, [&world.globals, &cascade.group]);
+            ground.draw(&mut pass, Stage::Shadow, draws);
+        }
+
+        self.targets.take_if(|targets| targets.size != size);
+        let targets = self.targets.get_or_insert_with(|| Targets::new(context, size));
+        let colour = wgpu::RenderPassColorAttachment {
+            view: targets.multisampled.as_ref().unwrap_or(target),
+            resolve_target: targets.multisampled.as_ref().map(|_| target),
+            depth_slice: None,
+            ops: Default::default(),
+        };
+        let mut pass = begin_pass(&mut encoder, &[Some(colour)], &targets.depth, [&world.globals, &shadows.maps]);
+        ground.draw(&mut pass, Stage::Opaque, &seen);
+        pass.set_pipeline(&self.sky);
+        pass.draw(0..3, 0..1);
+        self.marks.draw(&mut pass);
+        drop(pass);
+        context.queue.submit([encoder.finish()]);
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("quality", &self.context.quality).finish_non_exhaustive()
+    }
+}

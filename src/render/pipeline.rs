@@ -1,0 +1,141 @@
+//! The shaders, their bindings, and the pipelines made from them.
+
+use wgpu::{BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
+
+use super::context::{Context, DEPTH_FORMAT};
+
+const SHADERS: &str = concat!(
+    include_str!("../../shaders/globals.wgsl"),
+    include_str!("../../shaders/sky.wgsl"),
+    include_str!("../../shaders/light.wgsl"),
+    include_str!("../../shaders/materials.wgsl"),
+    include_str!("../../shaders/ground.wgsl"),
+    include_str!("../../shaders/marks.wgsl"),
+);
+
+/// The layouts of the bind groups in `globals.wgsl`, and the compiled shaders.
+pub(super) struct Shaders {
+    module: wgpu::ShaderModule,
+    pub globals: wgpu::BindGroupLayout,
+    pub shadow_maps: wgpu::BindGroupLayout,
+    pub cascade: wgpu::BindGroupLayout,
+}
+
+/// How a pipeline's triangles meet what is already drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Shadow,
+    Opaque,
+    /// Tested against depth, but not written to it.
+    Blended,
+}
+
+pub(super) struct PipelineSpec<'a> {
+    pub stage: Stage,
+    pub vertex: &'a str,
+    pub fragment: Option<&'a str>,
+    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub cull: Option<wgpu::Face>,
+}
+
+impl Shaders {
+    pub fn new(context: &Context) -> Self {
+        let source = format!(
+            "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n{SHADERS}",
+            context.quality as u32,
+            context.quality.cascades().len(),
+            context.anisotropy() > 1,
+            // Float targets hold linear light too.
+            context.format.is_srgb() || context.format == wgpu::TextureFormat::Rgba16Float,
+        );
+        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
+
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture =
+            |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        let [exact, smooth] =
+            [false, true].map(|filterable| texture(TextureSampleType::Float { filterable }, TextureViewDimension::D2));
+        let [sampler, compare] =
+            [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
+        Self {
+            module: context.device.create_shader_module(descriptor),
+            globals: context
+                .bind_layout(0, &[uniform, sampler, sampler, smooth, smooth, smooth, exact, smooth, smooth]),
+            shadow_maps: context
+                .bind_layout(0, &[texture(TextureSampleType::Depth, TextureViewDimension::D2Array), compare]),
+            cascade: context.bind_layout(2, &[uniform]),
+        }
+    }
+
+    pub fn pipeline(&self, context: &Context, spec: PipelineSpec) -> wgpu::RenderPipeline {
+        let shadow = spec.stage == Stage::Shadow;
+        let layout = context.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.globals), Some(if shadow { &self.cascade } else { &self.shadow_maps })],
+            ..Default::default()
+        });
+        let blend = (spec.stage == Stage::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let targets = [Some(wgpu::ColorTargetState { blend, ..context.format.into() })];
+        context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(spec.vertex),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &self.module,
+                entry_point: Some(spec.vertex),
+                compilation_options: Default::default(),
+                buffers: spec.buffers,
+            },
+            fragment: spec.fragment.map(|entry_point| wgpu::FragmentState {
+                module: &self.module,
+                entry_point: Some(entry_point),
+                compilation_options: Default::default(),
+                targets: if shadow { &[] } else { &targets },
+            }),
+            primitive: wgpu::PrimitiveState { cull_mode: spec.cull, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(spec.stage != Stage::Blended),
+                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: if shadow { 1 } else { context.quality.samples() },
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// The layout of a vertex buffer of `T`.
+pub(super) fn buffer_of<T>(
+    step_mode: wgpu::VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+}
+
+/// Starts a pass with depth cleared to infinitely far.
+pub(super) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colour: &[Option<wgpu::RenderPassColorAttachment>],
+    depth: &wgpu::TextureView,
+    groups: [&wgpu::BindGroup; 2],
+) -> wgpu::RenderPass<'a> {
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: colour,
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    });
+    (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+    pass
+}

@@ -1,0 +1,49 @@
+//! What each quality level spends.
+
+use crate::settings::choices;
+
+choices! {
+    /// How much a frame may cost.
+    pub enum Quality {
+        /// For software drivers: coarse ground, hard shadows and no anti-aliasing.
+        Low = "low",
+        /// For integrated graphics.
+        Medium = "medium",
+        /// For graphics cards.
+        High = "high",
+    }
+}
+
+impl Quality {
+    /// The level that suits an adapter.
+    pub fn for_adapter(adapter: &wgpu::Adapter) -> Self {
+        match adapter.get_info().device_type {
+            wgpu::DeviceType::DiscreteGpu => Self::High,
+            wgpu::DeviceType::Cpu => Self::Low,
+            _ => Self::Medium,
+        }
+    }
+
+    /// [`StreamSettings::detail`](crate::StreamSettings::detail).
+    pub(super) fn detail(self) -> f64 {
+        [2.0, 3.5, 5.0][self as usize]
+    }
+
+    pub(super) fn samples(self) -> u32 {
+        [1, 4, 4][self as usize]
+    }
+
+    pub(super) fn anisotropy(self) -> u16 {
+        [1, 4, 8][self as usize]
+    }
+
+    /// The radius of each shadow cascade, in metres.
+    pub(super) fn cascades(self) -> &'static [f64] {
+        [&[28.0, 400.0, 7000.0][..], &[28.0, 200.0, 1500.0, 12_000.0], &[20.0, 110.0, 600.0, 3200.0, 18_000.0]]
+            [self as usize]
+    }
+
+    pub(super) fn shadow_texels(self) -> u32 {
+        [1024, 2048, 2048][self as usize]
+    }
+}

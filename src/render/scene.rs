@@ -1,0 +1,46 @@
+//! What a frame shows besides the terrain.
+
+use super::Camera;
+use crate::grid::Triangle;
+
+/// Everything that can change from one frame to the next.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Scene {
+    /// The point of view.
+    pub camera: Camera,
+    /// The time of day in hours. The sun rises at 6 and sets at 18. Default: 15.5.
+    pub hour: f64,
+    /// The clock that moves clouds and waves, in seconds.
+    pub seconds: f64,
+    /// Draws the mesh's edges.
+    pub wireframe: bool,
+    /// Tints each level of detail.
+    pub level_colours: bool,
+    /// Triangles to highlight.
+    pub marks: Vec<Mark>,
+}
+
+impl Scene {
+    /// The plain terrain on an afternoon.
+    pub fn new(camera: Camera) -> Self {
+        Self { camera, hour: 15.5, seconds: 0.0, wireframe: false, level_colours: false, marks: Vec::new() }
+    }
+}
+
+/// A highlighted triangle.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Which triangle.
+    pub triangle: Triangle,
+    /// Its sRGB colour, and the opacity of its face. The outline is always opaque.
+    pub colour: [u8; 4],
+}
+
+impl Mark {
+    /// Highlights `triangle` in `colour`.
+    pub fn new(triangle: Triangle, colour: [u8; 4]) -> Self {
+        Self { triangle, colour }
+    }
+}

@@ -1,0 +1,8 @@
+//! Tests of the renderer and the program. They need a graphics adapter, and some need Xvfb.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod pictures;
+mod program;
+mod support;
+mod window;

@@ -1,0 +1,128 @@
+//! What the renderer draws is what the queries answer.
+
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use everground::glam::{DVec2, DVec3, UVec2};
+use everground::{Camera, Picture, Quality, Renderer, Scene, Terrain, wgpu};
+
+use crate::common::{DISTANCES, from_formula, from_toml};
+use crate::support::{difference, gpu};
+
+const SIZE: UVec2 = UVec2::new(192, 128);
+
+pub fn renderer(terrain: &Terrain) -> Option<Renderer> {
+    let gpu = gpu()?;
+    Some(
+        Renderer::new(&gpu.device, &gpu.queue, wgpu::TextureFormat::Rgba8Unorm, Quality::Low, terrain.clone()).unwrap(),
+    )
+}
+
+pub fn still(renderer: &mut Renderer, scene: &Scene) -> Picture {
+    renderer.finish(scene.camera.position);
+    renderer.capture(scene, SIZE).unwrap()
+}
+
+/// Each pixel's direction, and how far along it something was drawn.
+pub fn sights(camera: Camera, picture: &Picture) -> impl Iterator<Item = (DVec3, f64)> {
+    (0..).zip(picture.depth.as_ref().unwrap()).map(move |(k, &depth)| {
+        let direction = camera.direction(UVec2::new(k % SIZE.x, k / SIZE.x).as_dvec2() + 0.5, SIZE);
+        (direction, f64::from(depth) / direction.dot(camera.rotation * DVec3::NEG_Z))
+    })
+}
+
+fn assert_depth_matches_height(renderer: &mut Renderer, terrain: &Terrain, camera: Camera) {
+    let picture = still(renderer, &Scene::new(camera));
+    let near = sights(camera, &picture).filter(|&(_, distance)| distance < 60.0);
+    let points: Vec<_> = near.map(|(direction, distance)| camera.position + direction * distance).collect();
+    assert!(points.len() > 5000, "only {} pixels show near ground", points.len());
+    for point in points {
+        let height = terrain.height(point.x, point.z).unwrap();
+        assert!((point.y - height).abs() < 0.005, "drawn at {point}, but the height is {height}");
+    }
+}
+
+#[test]
+fn rendered_depth_near_the_camera_agrees_with_height() {
+    let terrain = from_toml("[[layer]]\nkind = 'noise'\namplitude = 30\nwavelength = 200\noctaves = 8");
+    let Some(mut renderer) = renderer(&terrain) else { return };
+    for x in DISTANCES {
+        let eye = DVec3::new(x + 0.3, terrain.height(x + 0.3, -x).unwrap() + 9.0, -x);
+        assert_depth_matches_height(&mut renderer, &terrain, Camera::new(eye, 1.0, -0.8));
+    }
+}
+
+#[test]
+fn rendered_depth_takes_the_same_diagonal_as_the_query() {
+    let terrain = from_formula(1.0, |x, z| 1.0 - 2.0 * (x + z).rem_euclid(2.0));
+    let Some(mut renderer) = renderer(&terrain) else { return };
+    assert_depth_matches_height(&mut renderer, &terrain, Camera::new(DVec3::new(0.2, 8.0, 0.1), 0.3, -FRAC_PI_2));
+}
+
+#[test]
+fn cliffs_seen_from_a_moving_camera_show_no_sky_below_the_horizon() {
+    let terrain = from_toml(
+        "[[layer]]\nkind = 'noise'\namplitude = 150\nwavelength = 600\noctaves = 7\n\
+         [[layer]]\nkind = 'terraces'\nriser = 0.05\nstrength = 1",
+    );
+    let Some(mut renderer) = renderer(&terrain) else { return };
+    // It never waits for chunks, so most frames are drawn while some are still loading.
+    for frame in 0..40 {
+        let (x, z) = (1e7 + 171.3 * f64::from(frame), 45.1 * f64::from(frame));
+        let camera = Camera::new(DVec3::new(x, terrain.height(x, z).unwrap() + 25.0, z), f64::from(frame) * 0.4, -0.2);
+        renderer.update(camera.position, 0.1);
+        let picture = renderer.capture(&Scene::new(camera), SIZE).unwrap();
+        let lowest = terrain.height_range().start() - camera.position.y;
+        let leaks = sights(camera, &picture)
+            .filter(|(direction, distance)| direction.y * 20e3 < lowest && distance.is_infinite());
+        assert_eq!(leaks.count(), 0, "in frame {frame}");
+    }
+}
+
+/// Gentle hills that repeat every 64 m, so that every place looks like the origin.
+fn repeating_hills() -> Terrain {
+    let wave = |metres: f64| (metres.rem_euclid(64.0) / 64.0 * TAU).sin();
+    from_formula(1.0, move |x, z| 2.0 * wave(x) + 1.5 * wave(z))
+}
+
+#[test]
+fn a_slow_camera_far_out_sees_what_it_sees_at_the_origin() {
+    let Some(mut renderer) = renderer(&repeating_hills()) else { return };
+    for step in 0..3 {
+        let [near, far @ ..] = DISTANCES.map(|distance| {
+            // Textures and clouds repeat within 65,536 m.
+            let out = (distance / 65_536.0).round() * 65_536.0;
+            let eye = DVec3::new(out + 3.0 + f64::from(step) / 256.0, 4.0, -out);
+            let mut scene = Scene::new(Camera::new(eye, 0.5, -0.3));
+            scene.hour = 17.5;
+            still(&mut renderer, &scene)
+        });
+        for far in far {
+            assert_eq!(far.depth, near.depth);
+            assert!(difference(far.pixels.as_flattened(), near.pixels.as_flattened()) < 0.05);
+        }
+    }
+}
+
+#[test]
+fn lighting_has_no_seam_where_levels_meet() {
+    let wave = |metres: f64| (metres / 900.0 * TAU).sin();
+    let Some(mut renderer) = renderer(&from_formula(1.0, move |x, z| 25.0 * wave(x) + 20.0 * wave(z))) else { return };
+    // Straight down from high up, with the detail gathered round a point on the ground.
+    renderer.finish(DVec3::new(100.0, 40.0, 100.0));
+    let scene = Scene::new(Camera::new(DVec3::new(100.0, 900.0, 100.0), 0.0, -FRAC_PI_2));
+    let even = renderer.capture(&scene, SIZE).unwrap();
+    // The same view with its levels meeting elsewhere. A seam would move with them.
+    renderer.finish(DVec3::new(290.0, 40.0, -60.0));
+    let shifted = renderer.capture(&scene, SIZE).unwrap();
+    let steps = even.pixels.as_flattened().iter().zip(shifted.pixels.as_flattened()).map(|(a, b)| a.abs_diff(*b));
+    assert!(steps.clone().max().unwrap() <= 4, "a pixel changed by {:?} levels", steps.max());
+}
+
+#[test]
+fn a_picture_of_no_size_or_of_a_huge_one_is_refused() {
+    let Some(mut renderer) = renderer(&repeating_hills()) else { return };
+    let scene = Scene::new(Camera::new(DVec3::Y * 9.0, 0.0, 0.0));
+    for size in [DVec2::new(0.0, 10.0), DVec2::new(10.0, 1e6), DVec2::splat(8000.0)] {
+        assert!(renderer.capture(&scene, size.as_uvec2()).unwrap_err().to_string().contains("must be from 1 to"));
+    }
+}

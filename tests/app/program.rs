@@ -1,0 +1,75 @@
+//! The program without a window.
+
+use everground::Recipe;
+use tempfile::tempdir;
+
+use crate::support::{fails, gpu, program, read_png, succeeds};
+
+#[test]
+fn a_shot_is_repeatable_and_has_the_size_asked_for() {
+    let (Some(_), folder) = (gpu(), tempdir().unwrap()) else { return };
+    let shot = |name: &str| {
+        succeeds(&mut program(
+            folder.path(),
+            &format!("shot --at -1e11,-5.5 --size 160x90 --quality low --pitch -9 -o {name}"),
+        ));
+        read_png(folder.path().join(name))
+    };
+    let first = shot("first.png");
+    assert_eq!(first.0, [160, 90]);
+    assert_eq!(first, shot("second.png"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_says_so_and_makes_a_shot_that_overwrites_nothing() {
+    let (Some(_), folder) = (gpu(), tempdir().unwrap()) else { return };
+    std::fs::write(folder.path().join("everground-shot.png"), "mine").unwrap();
+    let said = succeeds(&mut program(folder.path(), "--world fbm"));
+    assert!(said.contains("no display") && said.contains("Wrote everground-shot-2.png"), "{said}");
+    assert_eq!(std::fs::read(folder.path().join("everground-shot.png")).unwrap(), b"mine");
+    assert_eq!(read_png(folder.path().join("everground-shot-2.png")).0, [1280, 720]);
+}
+
+#[test]
+fn with_no_adapter_it_says_what_to_install_and_makes_a_map() {
+    let folder = tempdir().unwrap();
+    let said = succeeds(program(folder.path(), "--world fbm").env("WGPU_BACKEND", "noop"));
+    assert!(said.contains("mesa-vulkan-drivers") && said.contains("Wrote everground-map.png"), "{said}");
+    assert!(fails(program(folder.path(), "shot").env("WGPU_BACKEND", "noop")).contains("no graphics adapter"));
+}
+
+#[test]
+fn a_printed_recipe_is_the_preset_and_draws_the_same_map() {
+    let folder = tempdir().unwrap();
+    let run = |arguments| succeeds(&mut program(folder.path(), arguments));
+    assert_eq!(
+        run("recipe --seed 18446744073709551615").parse::<Recipe>().unwrap(),
+        Recipe::preset("highlands", u64::MAX).unwrap()
+    );
+    run("recipe --seed 9 --output mine.toml");
+    run("map --size 64x48 --seed 9 -o preset.png");
+    run("map --size 64x48 --world mine.toml -o file.png");
+    assert_eq!(read_png(folder.path().join("preset.png")), read_png(folder.path().join("file.png")));
+}
+
+#[test]
+fn bad_arguments_name_their_cause() {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("typo.toml"), "version = 1\n[[layer]]\nkind = 'noise'\noctavs = 3").unwrap();
+    for (arguments, cause) in [
+        ("map --world highlnads", "did you mean `highlands`"),
+        ("map --world missing.toml", "missing.toml"),
+        ("map --world typo.toml", "typo.toml: line 4: unknown key `octavs`; did you mean `octaves`?"),
+        ("map --at 1e300,0", "off the ground"),
+        ("map --at nan,0", "two numbers"),
+        ("map --size 0x9", "from 1 to"),
+        ("map --output nowhere/map.png", "folder does not exist"),
+        ("map --output map.jpg", ".png"),
+        ("shot --pitch 91", "from -90 to 90"),
+    ] {
+        let said = fails(&mut program(folder.path(), arguments));
+        assert!(said.contains(cause), "{arguments}: {said}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -1,0 +1,126 @@
+//! The real window, on an X server of the test's own, worked by key presses.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::time::Duration;
+
+use tempfile::{TempDir, tempdir};
+
+use crate::common::preset;
+use crate::support::{difference, gpu, program, read_png, skip, succeeds};
+
+/// A process that ends with the test, however that ends.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    program: Running,
+    messages: BufReader<ChildStderr>,
+    display: String,
+    window: String,
+    folder: TempDir,
+    _server: Running,
+}
+
+impl Desktop {
+    fn start(arguments: &str) -> Option<Self> {
+        gpu()?;
+        let server = Command::new("xdotool").arg("version").output().and_then(|_| {
+            let mut server = Command::new("Xvfb");
+            server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"]);
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
+        });
+        let mut server = Running(server.map_err(|_| skip("Xvfb or xdotool is not installed")).ok()?);
+        let display = format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap());
+
+        let folder = tempdir().unwrap();
+        let mut command = program(folder.path(), &format!("{arguments} --size 320x200 --quality low"));
+        let mut program =
+            Running(command.env("DISPLAY", &display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        let messages = BufReader::new(program.0.stderr.take()?);
+        let mut desktop = Self { program, messages, display, window: String::new(), folder, _server: server };
+        desktop.wait_for("Drawing with ");
+        desktop.window = desktop.xdotool("search --sync --name everground").trim().into();
+        desktop.xdotool(&format!("windowfocus --sync {0} mousemove --window {0} 300 100", desktop.window));
+        desktop.screenshot();
+        Some(desktop)
+    }
+
+    fn xdotool(&self, commands: &str) -> String {
+        succeeds(Command::new("xdotool").args(commands.split_whitespace()).env("DISPLAY", &self.display))
+    }
+
+    /// The rest of the program's next message that starts with `start`.
+    fn wait_for(&mut self, start: &str) -> String {
+        let mut others = String::new();
+        for line in self.messages.by_ref().lines().map(Result::unwrap) {
+            match line.strip_prefix(start) {
+                Some(rest) => return rest.into(),
+                None => others += &line,
+            }
+        }
+        panic!("the program ended without saying `{start}`: {others}");
+    }
+
+    /// It also shows that every earlier key has been dealt with.
+    fn screenshot(&mut self) -> ([u32; 2], Vec<u8>) {
+        self.xdotool("key p");
+        let name = self.wait_for("Wrote ");
+        read_png(self.folder.path().join(name))
+    }
+
+    /// Holds a key for at least `frames` frames, however slow the machine is.
+    fn hold(&mut self, key: &str, frames: u32) {
+        self.xdotool(&format!("keydown {key}"));
+        for _ in 0..frames {
+            std::thread::sleep(Duration::from_millis(100));
+            self.screenshot();
+        }
+        self.xdotool(&format!("keyup {key}"));
+    }
+
+    /// Quits, and returns the x, z, altitude, heading and pitch that the program prints.
+    fn quit(mut self) -> [f64; 5] {
+        self.xdotool("key Escape");
+        let mut said = String::new();
+        self.program.0.stdout.take().unwrap().read_to_string(&mut said).unwrap();
+        assert!(self.program.0.wait().unwrap().success());
+        said.split([' ', ',', '\n']).filter_map(|word| word.parse().ok()).collect::<Vec<_>>().try_into().unwrap()
+    }
+}
+
+#[test]
+fn the_window_flies_with_key_presses() {
+    let Some(mut desktop) = Desktop::start("fly --world fbm --at 1e11,0 --heading 90 --pitch -20 --altitude 30") else {
+        return;
+    };
+    let plain = desktop.screenshot().1;
+    for key in ["1", "2"] {
+        desktop.xdotool(&format!("key {key}"));
+        assert!(difference(&plain, &desktop.screenshot().1) > 2.0, "key {key} changes nothing");
+        desktop.xdotool(&format!("key {key}"));
+        desktop.screenshot();
+    }
+    for (width, height) in [(1, 1), (400, 300)] {
+        desktop.xdotool(&format!("windowsize --sync {} {width} {height}", desktop.window));
+        assert!((0..20).any(|_| desktop.screenshot().0 == [width, height]));
+    }
+    // East and down, into the ground.
+    desktop.hold("w", 8);
+    desktop.hold("q", 12);
+    desktop.xdotool(&format!("mousemove --window {} 390 150 sleep 0.5 mousedown 3", desktop.window));
+    desktop.screenshot();
+    desktop.xdotool("mousemove_relative -- -100 0");
+    desktop.screenshot();
+    desktop.xdotool("mouseup 3");
+
+    let [x, z, altitude, heading, _] = desktop.quit();
+    assert!(x > 1e11 + 30.0 && z.abs() < 0.1, "it flew to {x}, {z}");
+    assert!((0.5..0.5 + preset("fbm", 1).max_slope()).contains(&altitude), "it is {altitude} m above the ground");
+    assert!((45.0..85.0).contains(&heading), "dragging left turned it to {heading}°");
+}
