@@ -29,27 +29,21 @@ impl Chunk {
         let (first, step) = (self.key.first_vertex(), self.key.step());
         let cells = (self.grid.last_vertex - first).min(I64Vec2::splat(self.key.cells()));
         let last = (cells + step - 1) / step;
-        let height = |at: I64Vec2| self.heights[at.y as usize * Self::VERTICES + at.x as usize];
-        let or = |height: f32, stand_in: f32| if height.is_nan() { stand_in } else { height };
+        let or_zero = |height: f32| if height.is_nan() { 0.0 } else { height };
 
         let vertices = cells_between(I64Vec2::ZERO, last);
         let position = |at: I64Vec2| {
             let offset = ((at * step).min(cells).as_dvec2() * self.grid.cell_size).as_vec2();
-            [offset.x, or(height(at), 0.0), offset.y]
+            [offset.x, or_zero(self.height(at)), offset.y]
         };
-        let coarse_height = |at: I64Vec2| {
-            // The ends of the coarser level's edge, or diagonal, that this vertex halves.
-            let along = I64Vec2::new(at.x & 1, -(at.y & 1));
-            or((height(at + along) + height(at - along)) / 2.0, or(height(at), 0.0))
-        };
-        let holes: Vec<bool> = vertices.clone().map(|at| height(at).is_nan()).collect();
+        let holes: Vec<bool> = vertices.clone().map(|at| self.height(at).is_nan()).collect();
         let triangles = mesh_triangles(last.x as u32 + 1, last.y as u32 + 1);
         Mesh {
             origin: self.grid.point(first, 0.0),
             columns: last.x as usize + 1,
             positions: vertices.clone().map(position).collect(),
             normals: vertices.clone().map(|at| self.shading.normal(at.x as usize, at.y as usize).to_array()).collect(),
-            coarse_heights: vertices.map(coarse_height).collect(),
+            coarse_heights: vertices.map(|at| or_zero(self.coarse_height(at))).collect(),
             indices: triangles
                 .filter(|triangle| triangle.iter().all(|&index| !holes[index as usize]))
                 .flatten()

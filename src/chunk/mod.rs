@@ -98,6 +98,18 @@ impl Chunk {
         &self.heights
     }
 
+    fn height(&self, vertex: I64Vec2) -> f32 {
+        self.heights[vertex.y as usize * Self::VERTICES + vertex.x as usize]
+    }
+
+    /// A vertex's height on the next coarser level's surface. Beside a hole it keeps its own.
+    fn coarse_height(&self, vertex: I64Vec2) -> f32 {
+        // The ends of the coarser level's edge, or diagonal, that this vertex halves.
+        let along = I64Vec2::new(vertex.x & 1, -(vertex.y & 1));
+        let height = (self.height(vertex + along) + self.height(vertex - along)) / 2.0;
+        if height.is_nan() { self.height(vertex) } else { height }
+    }
+
     fn bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&self.heights[..]) + self.shading.bytes()
     }

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, I64Vec2};
 use rayon::prelude::*;
 
 use super::detail::{KEEP, LOOK_AHEAD, Levels};
 use super::{Chunk, ChunkKey, Patch, StreamSettings};
 use crate::error::Error;
+use crate::grid::{Half, Spot, TriangleId};
 use crate::terrain::Terrain;
 
 /// It bounds the uploading that one update asks of a renderer.
@@ -228,6 +229,27 @@ impl Streamer {
     /// its height above the ground.
     pub fn focus(&self) -> DVec3 {
         self.focus
+    }
+
+    /// The height at (x, z) of the patches as they are drawn. While chunks are loading it can be
+    /// far above the true ground, so keep your camera over it.
+    pub fn drawn_height(&self, x: f64, z: f64) -> Option<f64> {
+        let grid = &self.terrain().grid;
+        let Spot { id, fraction } = grid.locate(DVec2::new(x, z))?;
+        let covers = |patch: &&Patch| {
+            id.cell.div_euclid(I64Vec2::splat(patch.key.cells() / 2)) == patch.key.index * 2 + patch.quarter
+        };
+        let Patch { key, morph: [start, end], .. } = *self.patches.iter().find(covers)?;
+        let quads = ((id.cell - key.first_vertex()).as_dvec2() + fraction) / key.step() as f64;
+        let quad = quads.as_i64vec2().min(I64Vec2::splat(Chunk::QUADS as i64 - 1));
+        let fraction = quads - quad.as_dvec2();
+        let (chunk, half) = (&self.chunks[&key], Half::at(fraction));
+        let morphed = |vertex: I64Vec2| {
+            let distance = grid.point(key.first_vertex() + vertex * key.step(), 0.0).distance(self.focus);
+            let (own, morph) = (chunk.height(vertex), ((distance - start) / (end - start)).clamp(0.0, 1.0));
+            own + (chunk.coarse_height(vertex) - own) * morph as f32
+        };
+        Some(half.interpolate(TriangleId::new(quad, half).vertices().map(morphed), fraction)).filter(|y| !y.is_nan())
     }
 
     /// How far the ground is drawn, in metres.

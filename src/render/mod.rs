@@ -15,6 +15,8 @@ mod shadow;
 mod sky;
 mod textures;
 
+use std::borrow::Cow;
+
 use glam::{DVec3, UVec2};
 use wgpu::TextureUsages;
 
@@ -166,6 +168,7 @@ impl Renderer {
 
     /// Draws a frame over the whole of `target`, and submits it to the queue.
     pub fn draw(&mut self, scene: &Scene, target: &wgpu::TextureView) {
+        let scene = &*self.above_drawn_ground(scene);
         let Self { context, world, ground, shadows, .. } = self;
         let (eye, size) = (scene.camera.position, UVec2::new(target.texture().width(), target.texture().height()));
         let due = shadows.advance(context, eye, self.globals.daylight(context, scene.hour).to_light);
@@ -200,6 +203,19 @@ impl Renderer {
         self.marks.draw(&mut pass);
         drop(pass);
         context.queue.submit([encoder.finish()]);
+    }
+
+    /// Coarse ground that stands in for late chunks can bury an eye that is over the true ground.
+    fn above_drawn_ground<'a>(&self, scene: &'a Scene) -> Cow<'a, Scene> {
+        let (streamer, eye, mut scene) = (self.streamer(), scene.camera.position, Cow::Borrowed(scene));
+        if let Some((drawn, ground)) = streamer.drawn_height(eye.x, eye.z).zip(streamer.terrain().height(eye.x, eye.z))
+        {
+            let lowest = drawn + (eye.y - ground).min(3.0);
+            if eye.y > ground && lowest > eye.y + 0.01 {
+                scene.to_mut().camera.position.y = lowest;
+            }
+        }
+        scene
     }
 }
 
