@@ -49,6 +49,14 @@ pub(crate) fn check_range<T: PartialOrd + Debug>(
     Err(Error::out_of_range(name, value, allowed))
 }
 
+/// Refuses NaN, and a point so far out that squaring its coordinates could overflow.
+pub(crate) fn check_point(name: &str, point: glam::DVec3) -> Result<(), Error> {
+    if point.abs().cmple(glam::DVec3::splat(1e100)).all() {
+        return Ok(());
+    }
+    Err(Error::out_of_range(name, point.to_array(), "finite, and within ±1e100"))
+}
+
 /// The end of a message about an unknown name: the nearest right name, or else all of them.
 pub(crate) fn suggest(wrong: &str, names: &[&str]) -> String {
     let wrong = wrong.to_lowercase();

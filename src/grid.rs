@@ -65,6 +65,13 @@ impl Half {
         DVec2::new(along_x - corner, along_z - corner) * (1.0 - 2.0 * f64::from(self as u8))
     }
 
+    /// How far along a line between two positions in a cell it crosses the diagonal, from 0 to 1.
+    #[inline]
+    pub(crate) fn diagonal_between(from: DVec2, to: DVec2) -> Option<f64> {
+        let (before, after) = (from.x + from.y - 1.0, to.x + to.y - 1.0);
+        (before * after < 0.0).then(|| before / (before - after))
+    }
+
     fn contains(self, fraction: DVec2) -> bool {
         let in_cell = fraction.min_element() >= 0.0 && fraction.max_element() <= 1.0;
         in_cell && (Self::at(fraction) == self || fraction.x + fraction.y == 1.0)
@@ -161,6 +168,28 @@ pub(crate) fn cells_between(first: I64Vec2, last: I64Vec2) -> impl Iterator<Item
     (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)))
 }
 
+/// A rectangle of cells, both corners included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cells {
+    pub first: I64Vec2,
+    pub last: I64Vec2,
+}
+
+impl Cells {
+    pub fn size(self) -> I64Vec2 {
+        self.last - self.first + 1
+    }
+
+    /// It can be too large for an integer.
+    pub fn count(self) -> f64 {
+        self.size().as_dvec2().element_product()
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = I64Vec2> {
+        cells_between(self.first, self.last)
+    }
+}
+
 /// Where the vertices are, and which of them exist.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Grid {
@@ -202,6 +231,19 @@ impl Grid {
 
     pub fn last_cell(&self) -> I64Vec2 {
         self.last_vertex - 1
+    }
+
+    pub fn cells(&self) -> Cells {
+        Cells { first: self.first_vertex, last: self.last_cell() }
+    }
+
+    pub fn triangle_index(&self, id: TriangleId) -> usize {
+        2 * (id.cell.y * self.last_vertex.x + id.cell.x) as usize + id.half as usize
+    }
+
+    pub fn triangle_id(&self, index: usize) -> TriangleId {
+        let (cell, columns) = ((index / 2) as i64, self.last_vertex.x);
+        TriangleId::new(I64Vec2::new(cell % columns, cell / columns), Half::BOTH[index % 2])
     }
 
     pub fn has_vertex(&self, vertex: I64Vec2) -> bool {

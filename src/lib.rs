@@ -20,6 +20,7 @@ pub use {glam, noise};
 pub use crate::chunk::{Chunk, ChunkKey, Mesh, Patch, StreamChanges, StreamSettings, Streamer};
 pub use crate::error::Error;
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
+pub use crate::query::{Contact, Hit, PosedTerrain, Ray};
 pub use crate::recipe::{
     CurveLayer, DuneLayer, ErosionLayer, Gate, Generator, Layer, MaskLayer, NoiseCrateLayer, NoiseLayer, PropKind,
     Recipe, RidgeLayer, Scatter, SurfaceRules, TerraceLayer, WarpLayer,
@@ -27,4 +28,5 @@ pub use crate::recipe::{
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Surface;
+pub use crate::source::HeightField;
 pub use crate::terrain::Terrain;

@@ -11,10 +11,7 @@ use crate::error::{Error, check_range};
 use crate::grid::Grid;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
-use crate::source::{Function, Kernel, Source};
-
-/// No ground is further from height 0, in metres.
-pub(crate) const MAX_HEIGHT: f32 = 1e7;
+use crate::source::{Function, HeightField, Kernel, MAX_HEIGHT, Pyramid, Source};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -39,10 +36,16 @@ impl Terrain {
     /// The world that a recipe describes. A setting outside its range is an error.
     pub fn from_recipe(recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
-        let source = Source::Recipe(Kernel::new(recipe));
-        let extreme = source.spread(0.0).magnitude();
+        let kernel = Kernel::new(recipe);
+        let extreme = kernel.spread(0.0).magnitude();
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
-        Ok(Self::assemble(Grid::endless(recipe.cell_size), source, recipe))
+        Ok(Self::assemble(Grid::endless(recipe.cell_size), Source::Recipe(kernel), recipe))
+    }
+
+    /// Finite ground from samples. It answers every query that endless ground does.
+    pub fn from_field(field: HeightField) -> Terrain {
+        let (grid, pyramid) = (field.grid, Pyramid::new(&field));
+        Self::assemble(grid, Source::Field(field, pyramid), &Recipe::default())
     }
 
     /// Any graph from the [`noise`] crate as endless ground.
@@ -64,13 +67,8 @@ impl Terrain {
     }
 
     fn assemble(grid: Grid, source: Source, look: &Recipe) -> Self {
-        let spread = source.spread(0.0);
-        Self {
-            grid,
-            source: Arc::new(source),
-            scenery: Arc::new(Scenery::new(look)),
-            heights: [spread.low, spread.high],
-        }
+        let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
+        Self { grid, source: Arc::new(source), scenery: Arc::new(Scenery::new(look)), heights }
     }
 
     /// The distance between vertices along x and z, in metres.
@@ -96,20 +94,28 @@ impl Terrain {
 
     /// A slope (rise over run) that no triangle exceeds. It is proven, and often far from tight.
     pub fn max_slope(&self) -> f64 {
-        let rise = |run: f64| self.source.spread(run).change / run;
-        libm::hypot(rise(self.grid.cell_size.x), rise(self.grid.cell_size.y))
+        (self.source.steepest_rise(self.cell_size()) / self.cell_size()).length()
     }
-}
 
-#[cfg(feature = "render")]
-impl Terrain {
+    /// The samples of a terrain that was made [from a field](Self::from_field).
+    pub fn field(&self) -> Option<&HeightField> {
+        match &*self.source {
+            Source::Field(field, _) => Some(field),
+            _ => None,
+        }
+    }
+
     pub(crate) fn may_have_holes(&self) -> bool {
         !matches!(*self.source, Source::Recipe(_))
     }
 
     /// A height for a vertex that is a hole, so that a coarse mesh can span it.
-    pub(crate) fn height_near_hole(&self, _vertex: glam::I64Vec2) -> f32 {
-        ((self.heights[0] + self.heights[1]) / 2.0) as f32
+    #[cfg(feature = "render")]
+    pub(crate) fn height_near_hole(&self, vertex: glam::I64Vec2) -> f32 {
+        match &*self.source {
+            Source::Field(_, pyramid) => pyramid.height_near(vertex.min(self.grid.last_cell())),
+            _ => ((self.heights[0] + self.heights[1]) / 2.0) as f32,
+        }
     }
 }
 

@@ -43,6 +43,17 @@ impl Terrain {
         Some(self.grid.triangle(id, self.triangle_heights(id)?))
     }
 
+    /// A sampled field's number for a triangle: `2 * (z * (columns - 1) + x) + half`. Holes keep
+    /// their numbers. `None` for endless ground, and outside the field.
+    pub fn triangle_index(&self, id: TriangleId) -> Option<usize> {
+        (!self.is_endless() && self.grid.has_cell(id.cell)).then(|| self.grid.triangle_index(id))
+    }
+
+    /// The reverse of [`triangle_index`](Self::triangle_index).
+    pub fn triangle_id(&self, index: usize) -> Option<TriangleId> {
+        (!self.is_endless()).then(|| self.grid.triangle_id(index)).filter(|id| self.grid.has_cell(id.cell))
+    }
+
     /// The cell at (x, z), if either of its triangles exists.
     pub fn quad(&self, x: f64, z: f64) -> Option<Quad> {
         let spot = self.grid.locate(DVec2::new(x, z))?;
@@ -79,7 +90,7 @@ impl Terrain {
 
     /// A triangle owns its border, so the very rim of a hole is ground.
     #[cold]
-    fn beside_hole(&self, spot: Spot) -> Option<(Spot, [f32; 3])> {
+    pub(super) fn beside_hole(&self, spot: Spot) -> Option<(Spot, [f32; 3])> {
         spot.sharers().find_map(|spot| Some((spot, self.triangle_heights(spot.id)?)))
     }
 

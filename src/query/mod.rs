@@ -1,4 +1,37 @@
 //! Questions about the ground, as methods of [`Terrain`](crate::Terrain).
 
+mod bake;
 mod batch;
+mod closest;
+mod contact;
+mod geometry;
 mod height;
+mod posed;
+mod ray;
+mod region;
+mod search;
+mod skip;
+mod sweep;
+mod walk;
+
+use glam::DVec3;
+
+pub use self::contact::Contact;
+pub use self::posed::PosedTerrain;
+pub use self::ray::Ray;
+use crate::grid::TriangleId;
+
+/// A point of the ground that a query found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Metres along the ray, or from the point that was asked about. It is never negative.
+    pub distance: f64,
+    /// The point, on the ground.
+    pub point: DVec3,
+    /// The triangle's upward unit normal, from whichever side it was met. For a sweep it points
+    /// from `point` to the sphere's centre.
+    pub normal: DVec3,
+    /// The triangle.
+    pub triangle: TriangleId,
+}

@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2};
 pub(crate) use self::surface::Site;
 pub use self::surface::Surface;
 use crate::random::Random;
-use crate::recipe::{Layer, NoiseLayer, Recipe, Scatter, SurfaceRules};
+use crate::recipe::{Layer, NoiseLayer, Recipe, SurfaceRules};
 use crate::source::Kernel;
 
 /// The distance between the samples of a [`Pattern`], in metres.
@@ -15,25 +15,15 @@ const PATTERN_SPACING: f64 = 4.0;
 
 pub(crate) struct Scenery {
     pub rules: SurfaceRules,
-    pub scatter: Vec<Scatter>,
     /// Makes the borders between surfaces ragged.
     pub borders: Pattern,
-    /// Where trees and rocks stand thickly.
-    pub stands: Pattern,
-    pub random: Random,
 }
 
 impl Scenery {
     pub fn new(recipe: &Recipe) -> Self {
         // The complement keeps these streams apart from the layers'.
         let mut random = Random::new(!recipe.seed);
-        Self {
-            rules: recipe.surface.clone(),
-            scatter: recipe.scatter.clone(),
-            borders: Pattern::new(random.bits(), 420.0, 0.7),
-            stands: Pattern::new(random.bits(), 1300.0, 0.55),
-            random,
-        }
+        Self { rules: recipe.surface.clone(), borders: Pattern::new(random.bits(), 420.0, 0.7) }
     }
 }
 

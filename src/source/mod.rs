@@ -1,22 +1,32 @@
 //! Vertex heights and their bounds.
 
+mod field;
 mod function;
 mod kernel;
+mod pyramid;
 mod spread;
+mod strays;
 
 use std::hint::select_unpredictable;
 
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
+pub use self::field::HeightField;
 pub(crate) use self::function::Function;
 pub(crate) use self::kernel::Kernel;
+pub(crate) use self::pyramid::Pyramid;
 pub(crate) use self::spread::Spread;
-use crate::grid::{Half, TriangleId};
+pub(crate) use self::strays::Strays;
+use crate::grid::{CORNERS, Cells, Half, TriangleId};
+
+/// No ground is further from height 0, in metres.
+pub(crate) const MAX_HEIGHT: f32 = 1e7;
 
 /// Where heights come from. Callers ask only for vertices that the grid has; NaN is a hole.
 pub(crate) enum Source {
     Recipe(Kernel),
     Function(Function),
+    Field(HeightField, Pyramid),
 }
 
 impl Source {
@@ -26,6 +36,7 @@ impl Source {
         match self {
             Self::Recipe(kernel) => kernel.corners(cell, unused),
             Self::Function(function) => function.corners(cell, unused),
+            Self::Field(field, _) => CORNERS.map(|corner| field.height(cell + corner)),
         }
     }
 
@@ -39,6 +50,7 @@ impl Source {
         match self {
             Self::Recipe(kernel) => kernel.vertices(vertices, out),
             Self::Function(function) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = function.height(at)),
+            Self::Field(field, _) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = field.height(at)),
         }
     }
 
@@ -49,15 +61,32 @@ impl Source {
         }
     }
 
-    /// What is proven about the heights, for points up to `reach` metres apart.
-    pub fn spread(&self, reach: f64) -> Spread {
+    /// Heights that the ground of some cells is proven to be within. Low is above high where there
+    /// is none.
+    pub fn range(&self, cells: Cells) -> [f64; 2] {
         match self {
-            Self::Recipe(kernel) => kernel.spread(reach),
-            Self::Function(Function { heights, .. }) => {
-                Spread::within((*heights.start()).into(), (*heights.end()).into())
-            }
+            Self::Recipe(kernel) => kernel.range(cells),
+            Self::Function(Function { heights, .. }) => [*heights.start(), *heights.end()].map(f64::from),
+            Self::Field(_, pyramid) => pyramid.range(cells).map(f64::from),
         }
     }
+
+    /// The most that neighbouring vertices differ, along x and along z.
+    pub fn steepest_rise(&self, cell_size: DVec2) -> DVec2 {
+        match self {
+            Self::Recipe(kernel) => DVec2::splat(kernel.spread(cell_size.x).change),
+            Self::Function(Function { heights, .. }) => {
+                DVec2::splat(f64::from(*heights.end()) - f64::from(*heights.start()))
+            }
+            Self::Field(field, _) => field.steepest_rise(),
+        }
+    }
+}
+
+/// The lowest and the highest. Holes are passed over; low is above high if there is nothing else.
+pub(crate) fn range_of(heights: impl IntoIterator<Item = f32>) -> [f64; 2] {
+    let empty = [f32::INFINITY, f32::NEG_INFINITY];
+    heights.into_iter().fold(empty, |[low, high], height| [low.min(height), high.max(height)]).map(f64::from)
 }
 
 /// The heights of one half of a cell, unless it touches a hole.

@@ -7,7 +7,9 @@ pub struct Spread {
     pub high: f64,
     /// The most that `f` differs between two points within `reach` of each other.
     pub change: f64,
-    /// The most that `f` strays from its chord, along a straight line of up to `2 * reach`.
+    /// The most that `f` strays from its chord, along a straight line of up to `2 * reach`. More
+    /// generally, the most that two weighted means of `f` differ, if their points have the same
+    /// weighted mean and lie in discs whose radii add up to `reach`.
     pub stray: f64,
 }
 

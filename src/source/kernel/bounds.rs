@@ -31,11 +31,8 @@ pub fn spread(steps: &[Step], reach: f64) -> Spread {
                 mask = sum(octaves.list.iter(), path);
                 mask.scaled(f64::from(*lift))
             }
-            // Stripes turn with the ground's slope, however fast, so only their range is known.
-            Action::Erosion { octaves, .. } => Spread::within(-MAX_WAVE, MAX_WAVE).scaled(amplitude(octaves)),
-            Action::Dunes { octaves, skew, .. } => {
-                Spread::within(-0.001, 1.0 + f64::from(*skew) * MAX_WAVE).scaled(amplitude(octaves))
-            }
+            Action::Erosion { .. } | Action::Dunes { .. } => stripes(&step.action).expect("these are stripes"),
+            Action::Lift(metres) => Spread::constant(f64::from(*metres)),
             Action::Curve(points) => {
                 height = curve(height, points);
                 continue;
@@ -58,8 +55,14 @@ pub fn spread(steps: &[Step], reach: f64) -> Spread {
     height
 }
 
-fn amplitude(octaves: &Octaves) -> f64 {
-    octaves.list.iter().map(|octave| f64::from(octave.amplitude)).sum()
+/// What a layer of stripes adds. They turn with the ground, however fast, so only their range is known.
+pub fn stripes(action: &Action) -> Option<Spread> {
+    let (octaves, low, high) = match action {
+        Action::Erosion { octaves, .. } => (octaves, -MAX_WAVE, MAX_WAVE),
+        Action::Dunes { octaves, skew, .. } => (octaves, -0.001, (1.0 + f64::from(*skew)) * MAX_WAVE),
+        _ => return None,
+    };
+    Some(Spread::within(low, high).scaled(octaves.list.iter().map(|octave| f64::from(octave.amplitude)).sum()))
 }
 
 fn noise(path: Spread, frequency: f64) -> Spread {
@@ -113,15 +116,11 @@ fn curve(height: Spread, curve: &Curve) -> Spread {
     let extremes = hinges.clone().map(|[at, _]| at.clamp(from, to)).chain([from, to]).map(unrounded);
     let range = extremes.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], y| [low.min(y), high.max(y)]);
 
-    let mut slope = f64::from(curve.slope);
-    let (mut steepest, mut turning) = (slope.abs(), 0.0);
-    let mut magnitude = start_y.abs() + (height.magnitude() + start_x.abs()) * slope.abs();
-    for [at, bend] in hinges.clone() {
-        slope += bend;
-        steepest = steepest.max(slope.abs());
-        turning += bend.abs();
-        magnitude += (height.magnitude() + at.abs() + rounding) * bend.abs();
-    }
+    let steepest = curve.slopes().map(f64::abs).fold(0.0, f64::max);
+    let turning: f64 = hinges.clone().map(|[_, bend]| bend.abs()).sum();
+    let lines = hinges.chain([[start_x, f64::from(curve.slope)]]);
+    let magnitude =
+        lines.fold(start_y.abs(), |sum, [at, slope]| sum + (height.magnitude() + at.abs() + rounding) * slope.abs());
     height.through(range, steepest, turning / (2.0 * rounding)).rounded(magnitude)
 }
 

@@ -94,6 +94,7 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
         }
         Action::Curve(points) => return store::<_, SLOPES>(&mut ground.height, curve(height, points)),
         Action::Terraces { step, riser, strength } => terraces(height, *step, *riser).scaled(*strength),
+        Action::Lift(metres) => Sloped::level(layout.constant(*metres)),
         Action::NoiseCrate(noise) => Sloped::level(layout.each_vertex(|vertex| noise.height(vertex))),
     };
     if let Some(ramp) = step.mask {

@@ -21,8 +21,8 @@ use glam::I64Vec2;
 use self::layout::{Corners, Layout, Sixteen};
 use self::octave::Octaves;
 use self::steps::{Action, Step};
-use super::GridSlice;
-use super::spread::Spread;
+use super::{GridSlice, Spread, Strays, range_of};
+use crate::grid::{CORNERS, Cells};
 use crate::recipe::Recipe;
 
 pub struct Kernel {
@@ -30,19 +30,45 @@ pub struct Kernel {
     steps: Vec<Step>,
     /// The octaves of a recipe that is nothing but their sum. It skips the general machinery.
     plain: Option<Octaves>,
+    pub strays: Strays,
+    heights: [f64; 2],
+    ceiling: Option<Box<Kernel>>,
 }
 
 impl Kernel {
     /// `recipe` has been checked.
     pub fn new(recipe: &Recipe) -> Self {
-        let steps = steps::compile(recipe);
+        let ceiling =
+            steps::ceiling(steps::compile(recipe)).map(|steps| Box::new(Self::from_steps(steps, recipe.cell_size)));
+        Self { ceiling, ..Self::from_steps(steps::compile(recipe), recipe.cell_size) }
+    }
+
+    fn from_steps(steps: Vec<Step>, cell_size: f64) -> Self {
         let plain = match &steps[..] {
             [Step { action: Action::Noise { octaves, damping: 0.0 }, mask: None, heights: None, .. }] => {
                 Some(octaves.clone())
             }
             _ => None,
         };
-        Self { level: Level::new(), steps, plain }
+        let (strays, whole) =
+            (Strays::new(cell_size, |reach| bounds::spread(&steps, reach)), bounds::spread(&steps, 0.0));
+        Self { level: Level::new(), steps, plain, strays, heights: [whole.low, whole.high], ceiling: None }
+    }
+
+    /// A surface that is nowhere below the ground. Gullies and dunes have no useful bound on their
+    /// slopes, so it has them filled in.
+    pub fn ceiling(&self) -> &Kernel {
+        self.ceiling.as_deref().unwrap_or(self)
+    }
+
+    /// Heights that the ground of some cells is proven to be within.
+    pub fn range(&self, cells: Cells) -> [f64; 2] {
+        // Every point of the rectangle is a blend of its corners.
+        let (corners, mut heights) = (CORNERS.map(|corner| cells.first + corner * cells.size()), [0.0; 4]);
+        self.vertices(&corners, &mut heights);
+        let ([low, high], stray) = (range_of(heights), self.strays.over(cells.size().as_dvec2().length()));
+        let ceiling = self.ceiling.as_ref().map_or(self.heights[1], |ceiling| ceiling.range(cells)[1]);
+        [(low - stray).max(self.heights[0]), (high + stray).min(ceiling)]
     }
 
     pub fn spread(&self, reach: f64) -> Spread {
@@ -86,7 +112,8 @@ impl Kernel {
 
     pub fn fill(&self, grid: GridSlice<'_>) {
         match &self.plain {
-            Some(octaves) if octaves.list.iter().all(|octave| octave.b == 0) => {
+            // Setting up the shared terms pays only on a grid of some size.
+            Some(octaves) if grid.out.len() > 64 && octaves.list.iter().all(|octave| octave.b == 0) => {
                 dispatch!(self.level, simd => separable::fill(simd, &octaves.list, grid));
             }
             _ => grid.fill_with(|vertices, out| self.vertices(vertices, out)),

@@ -48,6 +48,8 @@ pub enum Action {
         strength: f32,
     },
     NoiseCrate(CrateNoise),
+    /// Stands in for stripes in a [`ceiling`].
+    Lift(f32),
 }
 
 /// Takes `start` to 0 and the ramp's other end to 1.
@@ -73,6 +75,15 @@ pub struct Curve {
 }
 
 impl Curve {
+    /// The slope of each straight piece.
+    pub fn slopes(&self) -> impl Iterator<Item = f64> {
+        let bends = std::iter::once(self.slope).chain(self.hinges.iter().map(|hinge| hinge[1]));
+        bends.scan(0.0, |slope, bend| {
+            *slope += f64::from(bend);
+            Some(*slope)
+        })
+    }
+
     fn new(layer: &CurveLayer) -> Self {
         let slopes: Vec<f64> = layer.slopes().collect();
         let hinge = |(point, pair): (&[f64; 2], &[f64])| [point[0] as f32, (pair[1] - pair[0]) as f32];
@@ -102,6 +113,28 @@ pub fn compile(recipe: &Recipe) -> Vec<Step> {
         }
     };
     recipe.layers.iter().enumerate().map(step).collect()
+}
+
+/// Steps whose ground is nowhere lower, with stripes replaced by the most that they can add. `None`
+/// if there are no stripes, or if a later step could turn higher ground into lower.
+pub fn ceiling(mut steps: Vec<Step>) -> Option<Vec<Step>> {
+    let mut lifted = false;
+    for step in &mut steps {
+        let stripes = super::bounds::stripes(&step.action);
+        let keeps_order = match (&step.action, step.heights) {
+            (Action::Curve(curve), _) => curve.slopes().all(|slope| slope >= 0.0),
+            (_, Some(ramp)) => stripes.is_some() && ramp.scale > 0.0,
+            (_, None) => true,
+        };
+        if lifted && !keeps_order {
+            return None;
+        }
+        if let Some(stripes) = stripes {
+            (step.action, lifted) = (Action::Lift(stripes.high as f32), true);
+        }
+        step.slopes = false;
+    }
+    lifted.then_some(steps)
 }
 
 fn action(layer: &Layer, random: Random, cell_size: f64) -> (Action, Option<&Gate>) {

@@ -5,7 +5,7 @@ use super::lanes::Sloped;
 use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, gradient_noise};
 use super::scalar::{Vertex, plain_height};
 use super::*;
-use crate::grid::{CORNERS, ENDLESS_CELLS};
+use crate::grid::ENDLESS_CELLS;
 use crate::random::Random;
 use crate::recipe::Layer;
 use crate::settings::{Settings, Value};
@@ -156,6 +156,24 @@ fn no_line_of_vertices_breaks_the_declared_spread() {
                 assert!((after - middle).abs() <= spread.change, "{middle}, {after} and {spread:?}:\n{recipe}");
                 assert!((middle - (before + after) / 2.0).abs() <= spread.stray, "{spread:?}:\n{recipe}");
             }
+        }
+    }
+}
+
+#[test]
+fn no_vertex_leaves_its_rectangles_range_or_rises_above_the_ceiling() {
+    let random = &mut Random::new(12);
+    for (recipe, size) in recipes().flat_map(|recipe| [1, 5, 24, 900].map(|size| (recipe.clone(), size))) {
+        let kernel = Kernel::new(&recipe);
+        let first = I64Vec2::new(random.bits() as i64 >> 25, random.bits() as i64 >> 45);
+        let [low, high] = kernel.range(Cells { first, last: first + size - 1 });
+        let mut inside = || (random.bits() % (size as u64 + 1)) as i64;
+        let vertices: Vec<_> = (0..256).map(|_| first + I64Vec2::new(inside(), inside())).collect();
+        let (mut heights, mut ceilings) = ([0.0; 256], [0.0; 256]);
+        kernel.vertices(&vertices, &mut heights);
+        kernel.ceiling().vertices(&vertices, &mut ceilings);
+        for (height, ceiling) in heights.into_iter().zip(ceilings) {
+            assert!((low..=high).contains(&height.into()) && height <= ceiling + 1e-3, "{height}:\n{recipe}");
         }
     }
 }

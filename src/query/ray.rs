@@ -1,0 +1,133 @@
+//! Rays.
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
+use super::Hit;
+use super::geometry::{across, slab};
+use super::skip;
+use super::walk::Walker;
+use crate::error::{Error, check_point, check_range};
+use crate::source::Source;
+use crate::terrain::Terrain;
+
+/// Metres of room around height bounds, so that rounding cannot put a crossing outside them.
+pub(super) const MARGIN: f64 = 1e-3;
+
+/// A straight path of limited length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub(super) origin: DVec3,
+    pub(super) direction: DVec3,
+    pub(super) max_distance: f64,
+}
+
+impl Ray {
+    /// The longest ray, in metres.
+    pub const MAX_DISTANCE: f64 = 1e7;
+
+    /// `direction` may have any length but zero. `max_distance` is in metres.
+    pub fn new(origin: DVec3, direction: DVec3, max_distance: f64) -> Result<Ray, Error> {
+        check_point("the ray's origin", origin)?;
+        check_range("the ray's max_distance", max_distance, 0.0..=Self::MAX_DISTANCE)?;
+        // Scaled first, so that squaring neither overflows nor vanishes. Adding 0 removes -0.
+        match (direction / direction.abs().max_element()).try_normalize() {
+            Some(unit) => Ok(Self { origin, direction: unit + 0.0, max_distance }),
+            None => Err(Error::out_of_range("the ray's direction", direction.to_array(), "finite and not zero")),
+        }
+    }
+
+    /// The ray from one point to another.
+    pub fn between(from: DVec3, to: DVec3) -> Result<Ray, Error> {
+        Self::new(from, if from == to { DVec3::NEG_Y } else { to - from }, from.distance(to))
+    }
+
+    /// Where it starts.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
+    }
+
+    /// Its unit direction.
+    pub fn direction(&self) -> DVec3 {
+        self.direction
+    }
+
+    /// Its length in metres.
+    pub fn max_distance(&self) -> f64 {
+        self.max_distance
+    }
+
+    /// The point `distance` metres along it.
+    pub fn point_at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+impl Terrain {
+    /// Where a ray first meets the ground, from above or from below. Touching counts.
+    ///
+    /// No ray leaks between triangles or steps over ground. It takes no lock and allocates nothing.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        if across(ray.direction) == DVec2::ZERO {
+            return self.cast_upright(ray);
+        }
+        let [from, to] = self.clip(ray)?;
+        let mut walker = Walker::new(self, ray);
+        match &*self.source {
+            Source::Recipe(kernel) => skip::by_chords(&mut walker, kernel, from, to),
+            Source::Function(_) => walker.walk(from, to),
+            _ => skip::by_ranges(&mut walker, from, to),
+        }
+    }
+
+    /// Whether [`cast_ray`](Self::cast_ray) would hit: a test for line of sight. It is cheaper
+    /// when a hill is plainly in the way.
+    pub fn blocks_ray(&self, ray: &Ray) -> bool {
+        self.plainly_crosses(ray) || self.cast_ray(ray).is_some()
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for each ray, on rayon's threads.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn par_cast_rays(&self, rays: &[Ray], out: &mut [Option<Hit>]) {
+        out.par_iter_mut().zip_eq(rays).with_min_len(16).for_each(|(out, ray)| *out = self.cast_ray(ray));
+    }
+
+    /// [`blocks_ray`](Self::blocks_ray) for each ray, on rayon's threads.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn par_blocks_rays(&self, rays: &[Ray], out: &mut [bool]) {
+        out.par_iter_mut().zip_eq(rays).with_min_len(16).for_each(|(out, ray)| *out = self.blocks_ray(ray));
+    }
+
+    /// It meets the very triangle and height that `height` gives.
+    fn cast_upright(&self, ray: &Ray) -> Option<Hit> {
+        let (spot, heights) = self.under(ray.origin.x, ray.origin.z)?;
+        let point = ray.origin.with_y(spot.id.half.interpolate(heights, spot.fraction));
+        let distance = (point.y - ray.origin.y) * ray.direction.y + 0.0;
+        let hit = || Hit { distance, point, normal: self.grid.normal(spot.id.half, heights), triangle: spot.id };
+        (0.0..=ray.max_distance).contains(&distance).then(hit)
+    }
+
+    /// The distances between which a ray is inside the box that holds all the ground.
+    fn clip(&self, ray: &Ray) -> Option<[f64; 2]> {
+        let ([min, max], heights) = (self.extent(), self.height_range());
+        let min = DVec3::new(min.x, heights.start() - MARGIN, min.y);
+        let max = DVec3::new(max.x, heights.end() + MARGIN, max.y);
+        slab(min - ray.origin, max - ray.origin, ray.direction, ray.max_distance)
+    }
+
+    /// Whether a few heights show the ray on both sides of ground that has no holes.
+    fn plainly_crosses(&self, ray: &Ray) -> bool {
+        let long = across(ray.direction).length() * ray.max_distance > 32.0 * self.cell_size().x;
+        let Some([from, to]) = self.clip(ray).filter(|_| long && !self.may_have_holes()) else { return false };
+        let points = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| ray.point_at(from + (to - from) * share));
+        let mut heights = [0.0; 5];
+        self.heights(&points.map(across), &mut heights);
+        // Far out, positions round, and on a cliff that moves the height by more than `MARGIN`.
+        let gaps = points.iter().zip(heights).map(|(point, height)| (point.y - height) / self.cell_size().x);
+        gaps.clone().any(|gap| gap > 0.1) && gaps.clone().any(|gap| gap < -0.1)
+    }
+}

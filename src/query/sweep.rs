@@ -1,0 +1,91 @@
+//! A sphere moving along a ray.
+
+use glam::DVec3;
+
+use super::geometry::{across, area_normal, nearest_to_origin, outside_edges, slab};
+use super::region::check_area;
+use super::search::{Goal, Search};
+use super::{Hit, Ray};
+use crate::error::Error;
+use crate::grid::TriangleId;
+use crate::terrain::Terrain;
+
+/// A sphere that starts at the origin.
+struct Sweep {
+    direction: DVec3,
+    radius: f64,
+}
+
+impl Sweep {
+    /// How far the sphere goes before it touches a point. With the part along an edge taken out of
+    /// `direction` and `point`, it does the same for the edge's line.
+    fn reach(&self, direction: DVec3, point: DVec3) -> Option<f64> {
+        let (speed, closing) = (direction.length_squared(), direction.dot(point));
+        // From the nearest approach, which does not cancel on a long sweep as the usual formula does.
+        let nearest = closing / speed;
+        let room = self.radius * self.radius - (point - direction * nearest).length_squared();
+        (closing > 0.0 && room >= 0.0).then(|| nearest - (room / speed).sqrt()).filter(|distance| *distance >= 0.0)
+    }
+
+    /// The distance and the point of the first touch, for a sphere that starts clear.
+    fn touch(&self, triangle: &[DVec3; 3], normal: DVec3) -> Option<(f64, DVec3)> {
+        let facing = normal * -triangle[0].dot(normal).signum();
+        let distance = (triangle[0].dot(facing) + self.radius) / self.direction.dot(facing);
+        let point = self.direction * distance - facing * self.radius;
+        if self.direction.dot(facing) < 0.0 && distance >= 0.0 && outside_edges(triangle, normal, point) == [false; 3] {
+            return Some((distance, point));
+        }
+        let edges = (0..3).filter_map(|edge| {
+            let (start, along) = (triangle[edge], triangle[(edge + 1) % 3] - triangle[edge]);
+            let distance = self.reach(self.direction.reject_from(along), start.reject_from(along))?;
+            let share = (self.direction * distance - start).dot(along) / along.length_squared();
+            (0.0..=1.0).contains(&share).then_some((distance, start + along * share))
+        });
+        let vertices = triangle.iter().filter_map(|&vertex| Some((self.reach(self.direction, vertex)?, vertex)));
+        edges.chain(vertices).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
+
+impl Goal for Sweep {
+    fn bound(&self, min: DVec3, max: DVec3) -> f64 {
+        let room = self.radius * (1.0 + 1e-9) + 1e-9;
+        slab(min - room, max + room, self.direction, f64::MAX).map_or(f64::INFINITY, |[enters, _]| enters)
+    }
+
+    fn test(&self, id: TriangleId, triangle: &[DVec3; 3]) -> Option<Hit> {
+        let (normal, nearest) = (area_normal(triangle).normalize(), nearest_to_origin(triangle).point);
+        // The slack catches a start that rounding leaves neither touching nor clear.
+        let touching = nearest.length() <= self.radius * (1.0 + 1e-9);
+        let (distance, point) = if touching { (0.0, nearest) } else { self.touch(triangle, normal)? };
+        Some(Hit { distance, point, normal: (self.direction * distance - point).normalize_or(normal), triangle: id })
+    }
+}
+
+impl Terrain {
+    /// Where a sphere whose centre moves along `ray` first touches the ground. It cannot tunnel.
+    ///
+    /// `distance` is how far the centre has moved. It is 0 if the sphere starts in or under the
+    /// ground, and the hit is then its deepest [contact](Self::sphere_contacts).
+    pub fn sweep_sphere(&self, ray: &Ray, radius: f64) -> Result<Option<Hit>, Error> {
+        if self.is_endless() {
+            let (width, length) = (2.0 * radius / self.cell_size().x + 1.0, ray.max_distance / self.cell_size().x);
+            check_area(
+                "the sweep",
+                (width * (width + length * across(ray.direction).length())).max(0.0),
+                Self::MAX_QUERY_CELLS,
+            )?;
+        }
+        if let Some(contact) = self.sphere_contacts(ray.origin, radius)?.first() {
+            return Ok(Some(Hit {
+                distance: 0.0,
+                point: contact.point,
+                normal: contact.normal,
+                triangle: contact.triangle,
+            }));
+        }
+        let (start, end) = (across(ray.origin), across(ray.point_at(ray.max_distance)));
+        let goal = Sweep { direction: ray.direction, radius };
+        let search = Search { terrain: self, origin: ray.origin, goal, limit: ray.max_distance };
+        Ok(self.cells_under(start.min(end) - radius, start.max(end) + radius).and_then(|cells| search.run(cells)))
+    }
+}
