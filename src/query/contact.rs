@@ -6,7 +6,7 @@
 
 use glam::{DVec3, I64Vec2};
 
-use super::geometry::{Feature, across, area_normal, nearest_share, nearest_shares, nearest_to_origin};
+use super::geometry::{Feature, across, area_normal, nearest_shares, nearest_to_origin};
 use super::region::check_area;
 use crate::error::{Error, check_point, check_range};
 use crate::grid::{Triangle, TriangleId, cells_between};
@@ -96,7 +96,8 @@ impl Terrain {
         if start != end {
             // Seen from an end, an edge beside the shaft would push at a slant.
             let is_own = |candidate: &Candidate, from: DVec3, to: DVec3| {
-                candidate.vertices == Feature::FACE || nearest_share(from - candidate.contact.point, to - from) < 1e-9
+                let towards_shaft = -candidate.contact.normal.dot((to - from).normalize_or_zero());
+                candidate.vertices == Feature::FACE || towards_shaft < (1.0 - SAME_NORMAL * SAME_NORMAL).sqrt()
             };
             found.retain(|candidate| is_own(candidate, start, end));
             let at_end =
@@ -153,11 +154,12 @@ impl Terrain {
                     .then_some((under, share))
             })
         });
-        let deepest = crossings.max_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some((buried, share)) =
-            deepest.and_then(|(_, share)| Some((self.way_out(start + axis * share, radius)?, share)))
-        {
-            return vec![Candidate { share, ..buried }];
+        // On the rim of a hole, rounding may put the crossing itself over the hole.
+        let deepest =
+            crossings.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, share)| [share, share - 1e-3, share + 1e-3]);
+        let way_out = |share: f64| Some(Candidate { share, ..self.way_out(start + axis * share, radius)? });
+        if let Some(buried) = deepest.into_iter().flatten().find_map(way_out) {
+            return vec![buried];
         }
 
         let offer = |triangle: &Triangle| {

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use everground::glam::{DVec2, DVec3, UVec2};
 use everground::{Camera, Picture, Quality, Renderer, Scene, Terrain, wgpu};
 
-use crate::common::{DISTANCES, from_formula, from_toml};
+use crate::common::{DISTANCES, field, from_formula, from_toml};
 use crate::support::{difference, gpu};
 
 const SIZE: UVec2 = UVec2::new(192, 128);
@@ -124,5 +124,42 @@ fn a_picture_of_no_size_or_of_a_huge_one_is_refused() {
     let scene = Scene::new(Camera::new(DVec3::Y * 9.0, 0.0, 0.0));
     for size in [DVec2::new(0.0, 10.0), DVec2::new(10.0, 1e6), DVec2::splat(8000.0)] {
         assert!(renderer.capture(&scene, size.as_uvec2()).unwrap_err().to_string().contains("must be from 1 to"));
+    }
+}
+
+#[test]
+fn a_field_is_drawn_up_to_its_edges_and_holes_at_every_level() {
+    // Sizes that no chunk divides, with cells that are not square, one lost sample and a lost disc.
+    let hole = |x: usize, z: usize| (x, z) == (10, 10) || (x as f64 - 700.0).hypot(z as f64 - 300.0) < 170.0;
+    let terrain =
+        field(
+            [1203, 651],
+            DVec2::new(1e7, -300.0),
+            DVec2::new(1.0, 1.5),
+            |x, z| if hole(x, z) { f32::NAN } else { 5.0 },
+        );
+    let Some(mut renderer) = renderer(&terrain) else { return };
+    for eye in [
+        DVec3::new(6.3, 22.0, 10.2),
+        DVec3::new(1190.0, 400.0, 900.0),
+        DVec3::new(600.0, 1500.0, 480.0),
+        DVec3::new(600.0, 6000.0, 480.0),
+    ] {
+        let camera = Camera::new(eye + DVec3::new(1e7, 0.0, -300.0), 0.2, -FRAC_PI_2);
+        let picture = still(&mut renderer, &Scene::new(camera));
+        // Full detail is exact, and coarser levels are within a pixel or two.
+        let blur = if eye.y < 100.0 { 0.01 } else { eye.y / 60.0 };
+        let mut checked = [0, 0];
+        for (direction, distance) in sights(camera, &picture) {
+            let at = camera.position + direction * (5.0 - eye.y) / direction.y;
+            let around = [(-1.0, -1.0), (1.0, -1.0), (0.0, 0.0), (-1.0, 1.0), (1.0, 1.0)];
+            let ground = around.map(|(x, z)| terrain.height(at.x + x * blur, at.z + z * blur).is_some());
+            let near_lost_sample = blur > 1.0 && (at.x - 1e7 - 10.0).hypot(at.z + 285.0) < 2.0 * blur;
+            if ground == [ground[0]; 5] && !near_lost_sample {
+                assert_eq!(distance.is_finite(), ground[0], "at {at} from {eye}");
+                checked[usize::from(ground[0])] += 1;
+            }
+        }
+        assert!(checked[0] > 100 && checked[1] > 100, "{checked:?}");
     }
 }

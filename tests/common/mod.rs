@@ -4,7 +4,7 @@
 
 use everground::glam::{DVec2, I64Vec2};
 use everground::noise::NoiseFn;
-use everground::{Recipe, Terrain};
+use everground::{HeightField, Recipe, Terrain};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -84,4 +84,17 @@ pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let (first, second) = (centred(first), centred(second));
     dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt()
+}
+
+/// A field with `cell` metres between samples, starting at `origin`, from `height(column, row)`.
+pub fn field(size: [usize; 2], origin: DVec2, cell: DVec2, mut height: impl FnMut(usize, usize) -> f32) -> Terrain {
+    let [columns, rows] = size;
+    let samples = (0..columns * rows).map(|k| height(k % columns, k / columns)).collect();
+    let width = cell * DVec2::new(columns as f64 - 1.0, rows as f64 - 1.0);
+    Terrain::from_field(HeightField::new(samples, columns, rows, origin, width).unwrap())
+}
+
+/// A square field of 1 m cells, starting at the origin.
+pub fn unit_field(side: usize, height: impl FnMut(usize, usize) -> f32) -> Terrain {
+    field([side; 2], DVec2::ZERO, DVec2::ONE, height)
 }

@@ -5,8 +5,13 @@ mod common;
 
 mod batches;
 mod chunks;
+mod contacts;
+mod fields;
 mod heights;
 mod layers;
 mod noise_quality;
+mod oracle;
+mod proximity;
+mod rays;
 mod recipes;
 mod streaming;
