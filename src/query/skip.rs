@@ -1,6 +1,6 @@
 //! Strides along a ray wherever it is proven to be clear of the ground, and walks the rest.
 
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
 use super::Hit;
 use super::ray::MARGIN;
@@ -34,12 +34,14 @@ pub(super) fn by_chords(walker: &mut Walker, kernel: &Kernel, mut from: f64, to:
     let metres_per_run = (RUN - 2) as f64 / walker.cells_per_metre.abs().element_sum();
     // The first probe has no gap to go by. Its samples give one.
     let (mut stride, mut runs) = (Some(9), 1.0);
+    // A short ray never probes.
+    let mut lines = None;
     loop {
         // From above, the smooth ceiling is cheaper than the ground and strays less.
         let (surface, side) = if walker.gap < 0.0 { (kernel, -1.0) } else { (kernel.ceiling(), 1.0) };
         let mut gap = f64::INFINITY;
         while let Some(index) = stride.filter(|_| to - from > 2.0 * metres_per_run) {
-            let probe = probe(walker, surface, side, from, index);
+            let probe = lines.get_or_insert_with(|| Lines::new(walker)).probe(walker, surface, side, from, index);
             if probe.clear_to >= to {
                 return None;
             }
@@ -78,36 +80,56 @@ struct Probe {
     gap: f64,
 }
 
-/// Samples where the ray crosses grid lines, since the ground there is a blend of two vertices.
-fn probe(walker: &Walker, surface: &Kernel, side: f64, from: f64, index: usize) -> Probe {
-    let speed = walker.cells_per_metre.abs();
-    let (along, other) = if speed.x >= speed.y { (0, I64Vec2::Y) } else { (1, I64Vec2::X) };
-    let (forwards, metres_per_line) = (walker.cells_per_metre[along].signum(), 1.0 / speed[along]);
-    let lines = ((Strays::length(index) * speed[along] / speed.length()) as i64).max(1);
-    let first_line = floor(walker.position(from) * forwards)[along];
+/// The grid lines that the ray crosses most often. The ground on one is a blend of two vertices.
+struct Lines {
+    /// One cell from line to line, the way the ray goes, and one cell along a line.
+    forwards: I64Vec2,
+    sideways: I64Vec2,
+    /// The ray's start, and its cells per metre, along those two.
+    start: DVec2,
+    speed: DVec2,
+    metres_per_line: f64,
+    /// Lines crossed in a cell's length of the ray.
+    per_cell: f64,
+}
 
-    let (mut vertices, mut heights) = ([[I64Vec2::ZERO; 2]; CHORDS + 1], [[0.0; 2]; CHORDS + 1]);
-    let mut samples = [(0.0, 0.0); CHORDS + 1];
-    for k in 0..=CHORDS {
-        let line = first_line + k as i64 * lines;
-        let distance = (line as f64 - walker.start[along] * forwards) * metres_per_line;
-        let position = walker.position(distance);
-        let vertex = floor(position) * other + (1 - other) * line * forwards as i64;
-        vertices[k] = [walker.base + vertex, walker.base + vertex + other];
-        samples[k] = (distance, (position - vertex.as_dvec2()).dot(other.as_dvec2()));
+impl Lines {
+    fn new(walker: &Walker) -> Self {
+        let velocity = walker.cells_per_metre;
+        let (axis, sideways) =
+            if velocity.x.abs() >= velocity.y.abs() { (DVec2::X, DVec2::Y) } else { (DVec2::Y, DVec2::X) };
+        let forwards = axis * velocity.dot(axis).signum();
+        let [start, speed] = [walker.start, velocity].map(|v| DVec2::new(v.dot(forwards), v.dot(sideways)));
+        let (forwards, sideways) = (forwards.as_i64vec2(), sideways.as_i64vec2());
+        Self { forwards, sideways, start, speed, metres_per_line: 1.0 / speed.x, per_cell: speed.x / speed.length() }
     }
-    surface.vertices(vertices.as_flattened(), heights.as_flattened_mut());
 
-    let gap = |k: usize| {
-        let ((distance, share), [near, far]) = (samples[k], heights[k].map(f64::from));
-        (walker.height(distance) - (near + (far - near) * share)) * side
-    };
-    let needed = surface.strays.get(index) + MARGIN;
-    let clear = (0..=CHORDS).take_while(|&k| gap(k) > needed).count();
-    let last = clear.saturating_sub(1);
-    Probe {
-        clear_to: samples[last].0.min(if clear > 1 { f64::MAX } else { from }),
-        all_clear: clear > CHORDS,
-        gap: gap(last),
+    /// Samples the surface on evenly spaced lines, from the last one before `from`.
+    fn probe(&self, walker: &Walker, surface: &Kernel, side: f64, from: f64, index: usize) -> Probe {
+        let spacing = ((Strays::length(index) * self.per_cell) as i64).max(1);
+        let first_line = floor(self.start.x + self.speed.x * from);
+
+        let (mut vertices, mut heights) = ([[I64Vec2::ZERO; 2]; CHORDS + 1], [[0.0; 2]; CHORDS + 1]);
+        let (mut distances, mut shares) = ([0.0; CHORDS + 1], [0.0; CHORDS + 1]);
+        for k in 0..=CHORDS {
+            let line = first_line + k as i64 * spacing;
+            distances[k] = (line as f64 - self.start.x) * self.metres_per_line;
+            let aside = self.start.y + self.speed.y * distances[k];
+            let whole = floor(aside);
+            let vertex = walker.base + self.forwards * line + self.sideways * whole;
+            (vertices[k], shares[k]) = ([vertex, vertex + self.sideways], aside - whole as f64);
+        }
+        surface.vertices(vertices.as_flattened(), heights.as_flattened_mut());
+
+        let gaps: [f64; CHORDS + 1] = std::array::from_fn(|k| {
+            let [near, far] = heights[k].map(f64::from);
+            (walker.height(distances[k]) - (near + (far - near) * shares[k])) * side
+        });
+        // Counted with bits, since a branch on each gap is hard to predict.
+        let needed = surface.strays.get(index) + MARGIN;
+        let bits = gaps.iter().rev().fold(0, |bits, &gap| bits << 1 | u32::from(gap > needed));
+        let clear = bits.trailing_ones() as usize;
+        let last = clear.saturating_sub(1);
+        Probe { clear_to: if clear > 1 { distances[last] } else { from }, all_clear: clear > CHORDS, gap: gaps[last] }
     }
 }

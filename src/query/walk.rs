@@ -6,6 +6,7 @@
 use glam::{DVec2, I64Vec2};
 
 use super::geometry::across;
+use super::ray::MARGIN;
 use super::{Hit, Ray};
 use crate::grid::{CORNERS, Half, Spot, TriangleId};
 use crate::source::solid;
@@ -67,7 +68,7 @@ impl<'a> Walker<'a> {
     /// The nearest cell of the ground to a position.
     pub fn cell_at(&self, position: DVec2) -> I64Vec2 {
         let grid = &self.terrain.grid;
-        (self.base + floor(position)).clamp(grid.first_vertex, grid.last_cell())
+        (self.base + I64Vec2::new(floor(position.x), floor(position.y))).clamp(grid.first_vertex, grid.last_cell())
     }
 
     /// The first crossing between two distances along the ray.
@@ -103,12 +104,29 @@ impl<'a> Walker<'a> {
                 }
             }
             self.terrain.source.vertices(&vertices[..2 * count + 2], &mut heights[..2 * count + 2]);
-            let hit =
-                run[..count].iter().find_map(|passage| self.cross_cell(passage, passage.corners.map(|k| heights[k])));
+            let hit = run[..count].iter().enumerate().find_map(|(k, passage)| {
+                let corners = passage.corners.map(|corner| heights[corner]);
+                // The last cell is always crossed in full, which leaves a gap for the caller.
+                let last = ended && k + 1 == count;
+                if !last && self.pass_over(passage, corners) { None } else { self.cross_cell(passage, corners) }
+            });
             if hit.is_some() || ended {
                 return hit;
             }
         }
+    }
+
+    /// Moves past a cell if the ray stays above all its corners. The margin is far more than
+    /// rounding, so the next cell finds the same sign with no gap carried into it.
+    #[inline]
+    fn pass_over(&mut self, passage: &Passage, corners: [f32; 4]) -> bool {
+        let leaves_at = passage.leaves_at.max(self.reached);
+        let lowest = self.height(if self.ray.direction.y < 0.0 { leaves_at } else { self.reached }) - MARGIN;
+        let clear = corners.iter().fold(true, |clear, &corner| clear & (f64::from(corner) < lowest));
+        if clear {
+            (self.reached, self.gap) = (leaves_at, f64::NAN);
+        }
+        clear
     }
 
     fn cross_cell(&mut self, passage: &Passage, corners: [f32; 4]) -> Option<Hit> {
@@ -153,7 +171,7 @@ impl<'a> Walker<'a> {
 }
 
 /// `floor` itself is a library call on baseline x86-64.
-pub(super) fn floor(position: DVec2) -> I64Vec2 {
-    let whole = position.as_i64vec2();
-    whole - I64Vec2::from(whole.as_dvec2().cmpgt(position))
+pub(super) fn floor(position: f64) -> i64 {
+    let whole = position as i64;
+    whole - i64::from(whole as f64 > position)
 }
