@@ -11,6 +11,7 @@ pub mod height;
 pub mod noise_crate;
 pub mod obvhs;
 pub mod parry;
+pub mod rays;
 mod scene;
 
 use std::time::{Duration, Instant};

@@ -1,0 +1,235 @@
+//! Checks and times rays and sphere contacts for any peer.
+
+use std::cell::LazyCell;
+use std::f64::consts::TAU;
+use std::hint::black_box;
+
+use criterion::Criterion;
+use everground::glam::{DVec2, DVec3, Vec3Swizzles};
+use everground::{HeightField, Ray, Terrain};
+use parry3d::math::{Pose, Vector};
+use parry3d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, RayCast};
+use parry3d::shape::{Ball, Shape};
+use rand::Rng;
+
+use super::obvhs::Obvhs;
+use super::parry::Parry;
+use super::{Peer, Scene, common};
+
+/// Metres, about a car's wheel.
+const RADIUS: f64 = 0.5;
+
+pub trait RayPeer: Peer {
+    /// How far its answer may be from everground's, in metres. In `f32`, a shallow ray turns a
+    /// small error in height into a large one in distance.
+    const TOLERANCE: f64 = 0.05;
+    /// The share of the rays that it may get wrong. Rays in `f32` can slip between triangles.
+    const WRONG_SHARE: f64 = 0.01;
+
+    /// The distance to the first hit.
+    fn cast(&self, ray: &Ray) -> Option<f64>;
+}
+
+pub trait ContactPeer: Peer {
+    /// Finds all the contacts of a sphere, and gives the depth of the deepest.
+    fn deepest_contact(&self, centre: DVec3, radius: f64) -> Option<f64>;
+}
+
+/// everground with the scene's heights stored.
+pub struct Field(Terrain);
+
+impl Peer for Field {
+    const NAME: &str = "everground_field";
+
+    fn build(scene: &Scene) -> Self {
+        let reach = DVec2::splat(scene.reach());
+        let field = HeightField::new(scene.heights.clone(), scene.side, scene.side, -reach, 2.0 * reach);
+        Self(Terrain::from_field(field.unwrap()))
+    }
+}
+
+impl RayPeer for Terrain {
+    const TOLERANCE: f64 = 1e-6;
+    const WRONG_SHARE: f64 = 0.0;
+
+    #[inline]
+    fn cast(&self, ray: &Ray) -> Option<f64> {
+        self.cast_ray(ray).map(|hit| hit.distance)
+    }
+}
+
+impl RayPeer for Field {
+    const TOLERANCE: f64 = 1e-6;
+    const WRONG_SHARE: f64 = 0.0;
+
+    #[inline]
+    fn cast(&self, ray: &Ray) -> Option<f64> {
+        self.0.cast(ray)
+    }
+}
+
+impl<S: RayCast> RayPeer for Parry<S>
+where
+    Self: Peer,
+{
+    #[inline]
+    fn cast(&self, ray: &Ray) -> Option<f64> {
+        let single = parry3d::query::Ray::new(narrow(ray.origin()).into(), narrow(ray.direction()).into());
+        self.shape.cast_local_ray(&single, ray.max_distance() as f32, true).map(f64::from)
+    }
+}
+
+impl RayPeer for Obvhs {
+    #[inline]
+    fn cast(&self, ray: &Ray) -> Option<f64> {
+        let (origin, direction) = (narrow(ray.origin()).into(), narrow(ray.direction()).into());
+        Obvhs::cast(self, obvhs::ray::Ray::new(origin, direction, 0.0, ray.max_distance() as f32)).map(f64::from)
+    }
+}
+
+impl ContactPeer for Terrain {
+    #[inline]
+    fn deepest_contact(&self, centre: DVec3, radius: f64) -> Option<f64> {
+        self.sphere_contacts(centre, radius).unwrap().first().map(|contact| contact.depth)
+    }
+}
+
+impl ContactPeer for Field {
+    #[inline]
+    fn deepest_contact(&self, centre: DVec3, radius: f64) -> Option<f64> {
+        self.0.deepest_contact(centre, radius)
+    }
+}
+
+impl<S: Shape> ContactPeer for Parry<S>
+where
+    Self: Peer,
+{
+    /// Each sphere is a new pair, so no workspace is carried over.
+    #[inline]
+    fn deepest_contact(&self, centre: DVec3, radius: f64) -> Option<f64> {
+        let (pose, ball) = (Pose::from_translation(Vector::from(narrow(centre))), Ball::new(radius as f32));
+        let mut manifolds: Vec<ContactManifold<(), ()>> = Vec::new();
+        DefaultQueryDispatcher.contact_manifolds(&pose, &self.shape, &ball, 0.0, &mut manifolds, &mut None).unwrap();
+        manifolds.iter().flat_map(|manifold| &manifold.points).map(|point| f64::from(-point.dist)).reduce(f64::max)
+    }
+}
+
+fn narrow(vector: DVec3) -> [f32; 3] {
+    vector.as_vec3().to_array()
+}
+
+/// A point `height` metres above the ground. It is exact in `f32`, so that every peer gets the same.
+fn above(terrain: &Terrain, place: DVec2, height: f64) -> DVec3 {
+    DVec3::new(place.x, terrain.height(place.x, place.y).unwrap() + height, place.y).as_vec3().as_dvec3()
+}
+
+/// A ray from `height` metres above the ground, along the unit `heading` and `pitch` degrees down.
+pub fn aim(terrain: &Terrain, place: DVec2, height: f64, heading: DVec2, pitch: f64, length: f64) -> Ray {
+    let direction = DVec3::new(heading.x, -pitch.to_radians().tan(), heading.y);
+    Ray::new(above(terrain, place, height), direction, length).unwrap()
+}
+
+/// Named sets of rays, each cut where it leaves the scene, so that endless ground has no more to
+/// search than a mesh.
+pub fn ray_sets(scene: &Scene) -> [(&'static str, Vec<Ray>); 3] {
+    let (terrain, reach, mut random) = (Scene::terrain(), scene.reach() - 0.01, common::random(2));
+    let cut = |ray: Ray| {
+        let (origin, direction) = (ray.origin().xz(), ray.direction().xz());
+        let inside = ((direction.signum() * reach - origin) / direction).min_element();
+        Ray::new(ray.origin(), ray.direction(), ray.max_distance().min(inside)).unwrap()
+    };
+    let mut scatter = |count, reach, height, pitches: [f64; 2], length| {
+        let ray = |place| {
+            let (heading, pitch) = (random.gen_range(0.0..TAU), random.gen_range(pitches[0]..=pitches[1]));
+            cut(aim(&terrain, place, height, DVec2::from_angle(heading), pitch, length))
+        };
+        common::scattered(DVec2::ZERO, reach, count).into_iter().map(ray).collect()
+    };
+    let short = scatter(1 << 18, reach - 2.0, 1.0, [70.0, 89.0], 2.0);
+    let slanted = scatter(1 << 16, reach / 2.0, 30.0, [8.5, 8.5], 5000.0);
+    [("short", short), ("slanted", slanted), ("grazing", grazing(scene).into_iter().map(cut).collect())]
+}
+
+/// Rays of 5 km from the scene's border across its middle. Each is aimed at the skyline, give or
+/// take 0.1°, so that it skims a crest and either hits it or flies on.
+pub fn grazing(scene: &Scene) -> Vec<Ray> {
+    let (terrain, reach, mut random) = (Scene::terrain(), scene.reach() - 1.0, common::random(3));
+    let ray = |_| {
+        let outwards = DVec2::from_angle(random.gen_range(0.0..TAU));
+        let place = outwards * (reach / outwards.abs().max_element());
+        let heading = DVec2::from_angle(random.gen_range(-0.3..0.3)).rotate(-outwards);
+        let eye = above(&terrain, place, 30.0).y;
+        let ahead = (1..).map(|step| f64::from(step) * 8.0).map(|run| (run, place + heading * run));
+        let inside = ahead.take_while(|(_, at)| at.abs().max_element() < reach);
+        let skyline = inside.map(|(run, at)| (above(&terrain, at, 0.0).y - eye) / run).fold(f64::MIN, f64::max);
+        aim(&terrain, place, 30.0, heading, random.gen_range(-0.1..0.1) - skyline.atan().to_degrees(), 5000.0)
+    };
+    (0..1 << 12).map(ray).collect()
+}
+
+/// Times one ray per iteration. A peer that the command line filters out is never built.
+pub fn bench<P: RayPeer>(
+    criterion: &mut Criterion,
+    scene: &Scene,
+    sets: &[(&str, Vec<Ray>)],
+    peer: &LazyCell<P, impl FnOnce() -> P>,
+) {
+    for (pattern, rays) in sets {
+        let checked = LazyCell::new(|| check_rays(&**peer, scene, rays));
+        let mut upcoming = rays.iter().cycle();
+        criterion.bench_function(&format!("ray/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
+            let (peer, ()) = (black_box(&**peer), *checked);
+            bencher.iter(|| peer.cast(upcoming.next().unwrap()));
+        });
+    }
+}
+
+/// Times one sphere per iteration. Each is scattered over the scene and sunk 0.1 m into the ground.
+pub fn bench_contacts<P: ContactPeer>(
+    criterion: &mut Criterion,
+    scene: &Scene,
+    peer: &LazyCell<P, impl FnOnce() -> P>,
+) {
+    let (terrain, places) = (Scene::terrain(), common::scattered(DVec2::ZERO, scene.reach() - 2.0, 1 << 17));
+    let centres: Vec<_> = places.into_iter().map(|place| above(&terrain, place, RADIUS - 0.1)).collect();
+    let checked = LazyCell::new(|| {
+        let differs = |&&centre: &&DVec3| {
+            let expected = RADIUS - terrain.closest_point(centre, RADIUS).unwrap().distance;
+            peer.deepest_contact(centre, RADIUS).is_none_or(|depth| (depth - expected).abs() > 2e-3)
+        };
+        let wrong = centres.iter().filter(differs).count();
+        println!("\n{} has another depth for {wrong} of {} spheres", P::NAME, centres.len());
+        assert!(wrong < centres.len() / 100, "{} is not set up right", P::NAME);
+    });
+    let mut upcoming = centres.iter().cycle();
+    criterion.bench_function(&format!("sphere/{}/{}", scene.side, P::NAME), |bencher| {
+        let (peer, ()) = (black_box(&**peer), *checked);
+        bencher.iter(|| peer.deepest_contact(*upcoming.next().unwrap(), RADIUS));
+    });
+}
+
+/// The reference is everground's hit, which must lie on the scene's own triangles.
+fn check_rays<P: RayPeer>(peer: &P, scene: &Scene, rays: &[Ray]) {
+    let terrain = Scene::terrain();
+    let (mut hits, mut missed, mut different, mut flown) = (0, 0, 0, 0.0);
+    for ray in rays {
+        let expected = terrain.cast(ray);
+        if let Some(point) = expected.map(|distance| ray.point_at(distance)) {
+            let ground = common::surface_height(point.xz(), |vertex| scene.vertex_height(vertex));
+            assert!((point.y - ground).abs() < 1e-6, "{ray:?} stops at {point}, off the ground");
+            hits += 1;
+        }
+        flown += expected.unwrap_or(ray.max_distance());
+        match (expected, peer.cast(ray)) {
+            (None, None) => {}
+            (Some(expected), Some(found)) if (found - expected).abs() <= P::TOLERANCE => {}
+            (Some(_), None) => missed += 1,
+            _ => different += 1,
+        }
+    }
+    let (name, count) = (P::NAME, rays.len() as f64);
+    println!("\n{hits} of {count} rays hit, and the mean flight is {:.1} m", flown / count);
+    println!("{name} misses {missed}, and has another hit for {different}");
+    assert!(f64::from(missed + different) <= count * P::WRONG_SHARE, "{name} is not set up right");
+}
