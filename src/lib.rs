@@ -12,6 +12,7 @@ mod scenery;
 mod settings;
 mod source;
 mod terrain;
+mod vehicle;
 
 #[cfg(feature = "render")]
 pub use wgpu;
@@ -30,3 +31,4 @@ pub use crate::render::{Camera, Gpu, Mark, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Surface;
 pub use crate::source::HeightField;
 pub use crate::terrain::Terrain;
+pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Fleet, TyreContact, WheelPose};

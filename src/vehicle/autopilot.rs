@@ -1,0 +1,165 @@
+//! A driver that heads for a target and looks a few seconds ahead.
+
+use std::f64::consts::PI;
+
+use glam::{DVec2, DVec3};
+
+use super::{Buggy, Controls, bearing, compass, wrapped};
+use crate::terrain::Terrain;
+
+/// Steps between looks at the ground ahead: a quarter of a second.
+const LOOK_STEPS: u32 = 30;
+/// The courses that it weighs, in radians from its heading. The first is replaced by the direct one.
+const TURNS: [f64; 10] = [0.0, 0.0, -0.3, 0.3, -0.7, 0.7, -1.3, 1.3, -2.2, 2.2];
+/// Where it samples each course, as shares of the distance that it looks.
+const SAMPLES: [f64; 4] = [0.15, 0.35, 0.62, 1.0];
+/// Metres per second on good ground.
+const CRUISE: f64 = 26.0;
+/// Metres from the target at which it stops.
+const ARRIVED: f64 = 6.0;
+/// Steps at a standstill before it backs out, and steps of backing out.
+const STUCK_STEPS: u32 = 180;
+const BACKING_STEPS: u32 = 220;
+/// Looks that bring it no nearer before it tries going round: 15 s.
+const PATIENCE: u32 = 60;
+
+/// Drives a [`Buggy`] towards a target, round steep ground, holes and deep water.
+///
+/// It sees some tens of metres and plans no route, so a long cliff or shore can hold it up.
+/// Like the buggy it is plain data, and deterministic.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Autopilot {
+    target: DVec2,
+    /// The chosen heading in radians, and the speed that its ground allows in metres per second.
+    course: f64,
+    pace: f64,
+    steps_to_look: u32,
+    stuck_steps: u32,
+    backing_steps: u32,
+    /// The nearest that it has been to the target in metres, and the looks since then.
+    nearest: f64,
+    fruitless_looks: u32,
+    detours: u32,
+    detour_looks: u32,
+}
+
+impl Autopilot {
+    /// `target` is (x, z) in metres. With one that is not finite, the buggy stays parked.
+    pub fn new(target: DVec2) -> Self {
+        Self {
+            target,
+            course: 0.0,
+            pace: 0.0,
+            steps_to_look: 0,
+            stuck_steps: 0,
+            backing_steps: 0,
+            nearest: f64::INFINITY,
+            fruitless_looks: 0,
+            detours: 0,
+            detour_looks: 0,
+        }
+    }
+
+    /// The (x, z) that it drives to, in metres.
+    pub fn target(&self) -> DVec2 {
+        self.target
+    }
+
+    /// Changes the target. It may be called every step, to follow something.
+    pub fn set_target(&mut self, target: DVec2) {
+        if target != self.target {
+            (self.target, self.nearest, self.detours, self.detour_looks) = (target, f64::INFINITY, 0, 0);
+        }
+    }
+
+    /// The controls for the buggy's next step. Call it once for each step.
+    pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
+        let remaining = self.target.distance(buggy.place());
+        if remaining < ARRIVED || !remaining.is_finite() {
+            self.steps_to_look = 0;
+            return Controls::PARKED;
+        }
+        let (heading, speed) = (buggy.heading(), buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z));
+        if self.steps_to_look == 0 {
+            self.steps_to_look = LOOK_STEPS;
+            let wanted = self.wanted_course(buggy, remaining);
+            self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+        }
+        self.steps_to_look -= 1;
+
+        let turn = wrapped(self.course - heading);
+        if self.backing_steps > 0 {
+            self.backing_steps -= 1;
+            let throttle = if speed > -4.0 { -1.0 } else { 0.0 };
+            return Controls { throttle, steer: -turn.signum(), ..Controls::default() };
+        }
+        self.stuck_steps = if speed < 0.7 { self.stuck_steps + 1 } else { 0 };
+        if self.stuck_steps > STUCK_STEPS {
+            (self.stuck_steps, self.backing_steps) = (0, BACKING_STEPS);
+        }
+
+        // Slow enough for the turn, and to stop at the target with 4 m/s².
+        let for_turn = (CRUISE / (1.0 + 2.5 * turn * turn)).max(5.0);
+        let shortfall = self.pace.min(for_turn).min((8.0 * (remaining - ARRIVED) + 4.0).sqrt()) - speed;
+        Controls {
+            throttle: (0.6 * shortfall).clamp(0.0, 1.0),
+            steer: (2.5 * turn + 0.35 * buggy.angular_velocity().y).clamp(-1.0, 1.0),
+            brake: (-0.3 * (shortfall + 1.0)).clamp(0.0, 1.0),
+            handbrake: 0.0,
+        }
+    }
+
+    /// Straight for the target, or to alternate sides for ever longer while that gets no nearer.
+    fn wanted_course(&mut self, buggy: &Buggy, remaining: f64) -> f64 {
+        if self.detour_looks > 0 {
+            self.detour_looks -= 1;
+        } else if remaining < self.nearest - 5.0 {
+            (self.nearest, self.fruitless_looks) = (remaining, 0);
+        } else if self.fruitless_looks < PATIENCE {
+            self.fruitless_looks += 1;
+        } else {
+            self.detours = self.detours % 12 + 1;
+            (self.detour_looks, self.fruitless_looks, self.nearest) = (self.detours * 40, 0, f64::INFINITY);
+        }
+        let side = if self.detours.is_multiple_of(2) { -0.55 * PI } else { 0.55 * PI };
+        bearing(self.target - buggy.place()) + if self.detour_looks > 0 { side } else { 0.0 }
+    }
+
+    /// Chooses the course and the pace from the ground within `range` metres.
+    fn look(&mut self, terrain: &Terrain, buggy: &Buggy, [heading, wanted]: [f64; 2], range: f64) {
+        let mut courses = TURNS.map(|turn| heading + turn);
+        courses[0] = wanted;
+        let points = courses.map(compass).map(|way| SAMPLES.map(|share| buggy.place() + way * (share * range)));
+        let mut heights = [[0.0; SAMPLES.len()]; TURNS.len()];
+        terrain.heights(points.as_flattened(), heights.as_flattened_mut());
+        let here = buggy.position().y - 0.57;
+        let hazards = heights.map(|heights| hazard(here, heights, range, terrain.sea_level()));
+
+        let cost = |k: usize| {
+            // Changing its mind has a price, or it would dither in front of an obstacle.
+            hazards[k] + wrapped(courses[k] - wanted).abs() + 0.45 * wrapped(courses[k] - heading).abs()
+        };
+        let costs: [f64; TURNS.len()] = std::array::from_fn(cost);
+        let best = (0..TURNS.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
+        self.course = courses[best];
+        // It must be able to take what is straight ahead too, since it cannot turn at once.
+        self.pace = (CRUISE / (1.0 + hazards[best].max(0.5 * hazards[1]))).max(5.0);
+    }
+}
+
+/// How bad a course is, in radians of detour that would be worth avoiding it.
+fn hazard(here: f64, heights: [f64; SAMPLES.len()], range: f64, sea_level: Option<f64>) -> f64 {
+    let (mut total, mut last_share, mut last_height, mut last_slope) = (0.0, 0.0, here, None);
+    for (share, height) in SAMPLES.into_iter().zip(heights) {
+        if height.is_nan() {
+            return total + 40.0 * (1.5 - share);
+        }
+        let slope = (height - last_height) / ((share - last_share) * range);
+        let steep = (slope.abs() - 0.3).clamp(0.0, 2.0);
+        let rough = last_slope.map_or(0.0, |last: f64| ((slope - last).abs() - 0.08).clamp(0.0, 2.0));
+        let depth = sea_level.map_or(0.0, |sea| (sea - height - 0.3).max(0.0));
+        total += 10.0 * steep * steep + 1.5 * rough + 2.0 * depth.min(1.0) + 0.5 * depth;
+        (last_share, last_height, last_slope) = (share, height, Some(slope));
+    }
+    total
+}

@@ -1,0 +1,262 @@
+//! The buggy's state and its step.
+
+use glam::{DMat3, DQuat, DVec2, DVec3};
+
+use super::body::Body;
+use super::ground::{Footprint, Ground};
+use super::solver::Solver;
+use super::wheel::{Footing, Wheel};
+use super::{BuggyPose, BuggySettings, Controls, GRAVITY, STEP, TyreContact, WheelPose, bearing, handling, hull};
+use crate::terrain::Terrain;
+
+/// Steps between regenerations of the whole footprint, which is how a change of terrain is noticed.
+const FOOTPRINT_STEPS: u64 = 64;
+/// Steps between look-ups of a tyre's surface.
+const SURFACE_STEPS: u64 = 8;
+/// Steps between notes of a safe place. It divides no other period, to spread the work.
+const SAFE_STEPS: u64 = 181;
+/// Steps at rest and overturned before a buggy is stranded: 2 s.
+const STRANDED_STEPS: u32 = 240;
+
+/// A four-wheel-drive buggy with long-travel suspension.
+///
+/// It is plain data: a copy is a snapshot, and the same controls then give the same bits on any
+/// platform. It remembers the 64 heights around it for up to half a second, so call
+/// [`recover`](Self::recover) when you move it to another terrain.
+///
+/// ```
+/// use everground::{Buggy, Controls, Terrain};
+///
+/// let terrain = Terrain::new(1);
+/// let start = Buggy::find_start(&terrain, 0.0, 0.0).expect("dry land");
+/// let mut buggy = Buggy::spawn(&terrain, start.x, start.y)?;
+/// for _ in 0..120 {
+///     buggy.step(&terrain, Controls { throttle: 1.0, ..Default::default() });
+/// }
+/// assert!(buggy.distance() > 1.0);
+/// # Ok::<(), everground::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Buggy {
+    pub(super) body: Body,
+    pub(super) settings: BuggySettings,
+    pub(super) wheels: [Wheel; 4],
+    footprint: Footprint,
+    /// The steering wheel from -1 to 1, and the front wheels' angle in radians.
+    steering: f64,
+    steer_angle: f64,
+    /// The last two places where it stood well, the older first. The newer may be on a brink.
+    pub(super) safe_places: [DVec2; 2],
+    pub(super) overturned_steps: u32,
+    steps: u64,
+    pub(super) distance: f64,
+    pub(super) queries: u64,
+}
+
+impl Buggy {
+    /// The seconds that one [`step`](Self::step) simulates.
+    pub const STEP: f64 = STEP;
+
+    pub(super) fn new(body: Body, settings: BuggySettings) -> Self {
+        Self {
+            body,
+            settings,
+            wheels: Wheel::all(),
+            footprint: Footprint::EMPTY,
+            steering: 0.0,
+            steer_angle: 0.0,
+            safe_places: [DVec2::new(body.position.x, body.position.z); 2],
+            overturned_steps: 0,
+            steps: 0,
+            distance: 0.0,
+            queries: 0,
+        }
+    }
+
+    /// Advances by [`STEP`](Self::STEP) seconds. It takes no lock and allocates nothing.
+    pub fn step(&mut self, terrain: &Terrain, controls: Controls) {
+        let controls = controls.clamped();
+        self.steps += 1;
+        let mut footprint = if self.steps.is_multiple_of(FOOTPRINT_STEPS) { Footprint::EMPTY } else { self.footprint };
+        footprint.follow(terrain, self.body.position);
+        let mut ground = Ground { terrain, footprint: &footprint, queries: 0 };
+
+        let (axes, start) = (self.body.axes(), self.body.position);
+        let slide = handling::slide_angle(&self.body, &axes);
+        self.steering = handling::turn_towards(self.steering, controls.steer, &self.settings);
+        self.steer_angle = handling::steer_angle(self.steering, slide, &self.body, &self.settings);
+
+        let mut solver = Solver::new();
+        let below = ground.below(start);
+        // The ground has no underside, so a buggy that got there through a hole falls on.
+        let footings = match below {
+            Some(below) if below.drop < 0.0 => {
+                self.wheels.iter_mut().for_each(|wheel| wheel.contact = None);
+                [None; 4]
+            }
+            _ => self.find_contacts(&mut ground, &axes, &mut solver),
+        };
+        self.bear_on(&footings, &axes, controls, &mut solver);
+        self.body.velocity.y -= GRAVITY * STEP;
+        handling::drag(&mut self.body, terrain.sea_level(), &self.settings);
+        let gripping = solver.grips.iter().any(Option::is_some);
+        if gripping {
+            handling::catch_slide(&mut self.body, &axes, slide, controls, &self.settings);
+        }
+        if !solver.solve(&mut self.body) && !gripping {
+            let landing = below.map_or(DVec3::Y, |below| below.normal);
+            handling::level_in_air(&mut self.body, &axes, landing, self.steering, &self.settings);
+        }
+        for (wheel, grip) in self.wheels.iter_mut().zip(&solver.grips) {
+            wheel.roll(grip.as_ref(), &self.body, controls, &self.settings);
+        }
+
+        self.body.advance();
+        self.body.position += solver.correction();
+        if below.is_some_and(|below| below.drop >= 0.0) {
+            self.stop_at_ground(&mut ground, start);
+        }
+        self.distance += (self.body.position - start).length();
+        self.queries += ground.queries;
+        self.footprint = footprint;
+        self.take_notes(terrain, axes.y_axis);
+    }
+
+    fn find_contacts(&mut self, ground: &mut Ground<'_>, axes: &DMat3, solver: &mut Solver) -> [Option<Footing>; 4] {
+        let steer = libm::sincos(self.steer_angle);
+        hull::add_contacts(ground, &self.body, axes, solver);
+        self.wheels.each_mut().map(|wheel| {
+            let steer = if wheel.is_front() { steer } else { (0.0, 1.0) };
+            let footing = wheel.reach_for(ground, &self.body, axes, steer, &self.settings);
+            match &footing {
+                Some(footing) => footing.bump_stop(&self.body).into_iter().for_each(|stop| solver.add_contact(stop)),
+                None => hull::add_wheel(ground, &self.body, wheel, self.settings.wheel_radius, solver),
+            }
+            footing
+        })
+    }
+
+    /// Applies the springs and dampers, and gives the solver the grip that their loads allow.
+    fn bear_on(&mut self, footings: &[Option<Footing>; 4], axes: &DMat3, controls: Controls, solver: &mut Solver) {
+        let (before, settings) = (self.body, &self.settings);
+        let loads: [f64; 4] = std::array::from_fn(|k| {
+            let other = self.wheels[k ^ 1].centre.y;
+            footings[k].as_ref().map_or(0.0, |footing| self.wheels[k].load(footing, other, &before, settings))
+        });
+        let (total, drive) = (loads.iter().sum::<f64>(), handling::drive(&before, axes, controls, settings));
+        for (k, load) in loads.into_iter().enumerate() {
+            let Some(footing) = footings[k].as_ref().filter(|_| load > 1e-9) else { continue };
+            self.body.push(footing.arm, footing.normal() * load);
+            solver.grips[k] =
+                Some(self.wheels[k].grip(footing, [load, load / total, drive], &before, controls, settings));
+        }
+    }
+
+    /// Undoes a move that took the centre of mass into the ground, as a spike between the hull's
+    /// points can make it do.
+    fn stop_at_ground(&mut self, ground: &mut Ground<'_>, start: DVec3) {
+        if let Some(below) = ground.within(self.body.position, 0.0).filter(|below| below.drop < 0.0) {
+            self.body.position = start;
+            self.body.velocity = self.body.velocity.reject_from_normalized(below.normal) * 0.5;
+        }
+    }
+
+    /// Keeps up what changes slowly.
+    fn take_notes(&mut self, terrain: &Terrain, up: DVec3) {
+        if let Some(wheel) = self.wheels.get_mut((self.steps % SURFACE_STEPS) as usize)
+            && let Some(contact) = &mut wheel.contact
+        {
+            wheel.surface = terrain.surface_at(contact.point, contact.normal);
+            contact.surface = wheel.surface;
+        }
+        let tyres_down = self.wheels.iter().filter(|wheel| wheel.contact.is_some()).count();
+        let still = self.body.velocity.length_squared() < 1.0 && self.body.spin.length_squared() < 1.0;
+        let overturned = still && up.y < 0.5 && tyres_down < 4;
+        self.overturned_steps = if overturned { self.overturned_steps.saturating_add(1) } else { 0 };
+
+        let here = self.place();
+        let due = self.steps.is_multiple_of(SAFE_STEPS) && here.distance_squared(self.safe_places[1]) > 25.0;
+        if due && tyres_down == 4 && up.y > 0.85 {
+            self.safe_places = [self.safe_places[1], here];
+        }
+    }
+
+    /// The (x, z) of the centre of mass.
+    pub(super) fn place(&self) -> DVec2 {
+        DVec2::new(self.body.position.x, self.body.position.z)
+    }
+
+    /// The centre of mass, in metres.
+    pub fn position(&self) -> DVec3 {
+        self.body.position
+    }
+
+    /// Metres per second.
+    pub fn velocity(&self) -> DVec3 {
+        self.body.velocity
+    }
+
+    /// Sets the velocity in metres per second. It is limited to 150 m/s, and NaN counts as zero.
+    pub fn set_velocity(&mut self, velocity: DVec3) {
+        self.body.set_velocity(velocity);
+    }
+
+    /// From the chassis frame (-Z forward, +Y up, +X right) to the world.
+    pub fn rotation(&self) -> DQuat {
+        self.body.rotation
+    }
+
+    /// Radians per second, about the world's axes.
+    pub fn angular_velocity(&self) -> DVec3 {
+        self.body.spin
+    }
+
+    /// Where the nose points, in radians clockwise from north (-Z), from -π to π.
+    pub fn heading(&self) -> f64 {
+        let ahead = self.body.rotation * DVec3::NEG_Z;
+        bearing(DVec2::new(ahead.x, ahead.z))
+    }
+
+    /// What it was spawned with.
+    pub fn settings(&self) -> &BuggySettings {
+        &self.settings
+    }
+
+    /// The metres that it has travelled.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// How often its tyres and hull have asked for the ground.
+    pub fn queries(&self) -> u64 {
+        self.queries
+    }
+
+    /// Whether it has lain still on its side or roof for 2 s.
+    pub fn is_stranded(&self) -> bool {
+        self.overturned_steps >= STRANDED_STEPS
+    }
+
+    /// Whether it has fallen off the ground's edge or through a hole, and cannot land again.
+    pub fn is_lost(&self, terrain: &Terrain) -> bool {
+        let position = self.body.position;
+        let mut ground = Ground { terrain, footprint: &self.footprint, queries: 0 };
+        position.y < terrain.height_range().start() - 10.0
+            || ground.within(position, 0.0).is_some_and(|below| below.drop < -3.0)
+    }
+
+    /// Where each tyre met the ground as the last step began, in the order of [`BuggyPose::wheels`].
+    pub fn tyre_contacts(&self) -> [Option<TyreContact>; 4] {
+        self.wheels.map(|wheel| wheel.contact)
+    }
+
+    /// Where to draw it.
+    pub fn pose(&self) -> BuggyPose {
+        let wheels = self.wheels.map(|wheel| {
+            let steer = if wheel.is_front() { self.steer_angle } else { 0.0 };
+            WheelPose { centre: wheel.centre, steer, spin: wheel.spin }
+        });
+        let Body { position, rotation, .. } = self.body;
+        BuggyPose { position, rotation, wheels, wheel_radius: self.settings.wheel_radius }
+    }
+}

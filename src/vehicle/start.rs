@@ -1,0 +1,122 @@
+//! Finding a place for a buggy, and standing it there.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+
+use super::body::Body;
+use super::wheel::REST;
+use super::{Buggy, BuggySettings, Controls, compass};
+use crate::error::{Error, check_range};
+use crate::settings::Settings;
+use crate::terrain::Terrain;
+
+/// Steps in which a new buggy settles on its springs.
+const SETTLING_STEPS: usize = 180;
+/// Metres that the search for a start reaches.
+const SEARCH_RADIUS: f64 = 50_000.0;
+/// Tried in turn: the steepest slope of a start, and the metres around it that must be as good.
+const STANDARDS: [(f64, f64); 3] = [(0.15, 12.0), (0.3, 4.0), (0.55, 2.0)];
+
+impl Buggy {
+    /// A buggy with default settings, standing on its wheels at (x, z) and facing north.
+    /// It is an error if there is no ground there.
+    pub fn spawn(terrain: &Terrain, x: f64, z: f64) -> Result<Buggy, Error> {
+        Self::spawn_with(terrain, x, z, 0.0, BuggySettings::default())
+    }
+
+    /// Like [`spawn`](Self::spawn), with a `heading` in radians clockwise from north. A setting
+    /// outside its range is an error.
+    pub fn spawn_with(
+        terrain: &Terrain,
+        x: f64,
+        z: f64,
+        heading: f64,
+        mut settings: BuggySettings,
+    ) -> Result<Buggy, Error> {
+        settings.check("the buggy's ")?;
+        check_range("the buggy's heading", heading, -1e9..=1e9)?;
+        Self::stand(terrain, DVec2::new(x, z), heading, settings)
+            .ok_or_else(|| Error::out_of_range("the buggy's (x, z)", [x, z], "on the ground, and not over a hole"))
+    }
+
+    /// The (x, z) of a gentle, dry place near a point, which may be the point itself.
+    ///
+    /// It searches outwards for 50 km, and takes a rougher place if there is no gentle one.
+    /// From outside a finite field it starts at the nearest edge.
+    pub fn find_start(terrain: &Terrain, x: f64, z: f64) -> Option<DVec2> {
+        let [min, max] = terrain.extent();
+        let centre = Some(DVec2::new(x, z)).filter(|centre| !centre.is_nan())?.clamp(min, max);
+        let reach = SEARCH_RADIUS.min((max - min).length());
+        STANDARDS.into_iter().find_map(|(slope, room)| {
+            let radii = std::iter::successors(Some(2.0), |radius| Some(radius * 1.06 + 2.0));
+            let rings = radii
+                .take_while(|&radius| radius < reach)
+                .flat_map(|radius| (0..48).map(move |k| centre + compass(f64::from(k) * TAU / 48.0 + radius) * radius));
+            std::iter::once(centre).chain(rings).find(|&place| is_gentle(terrain, place, slope, room))
+        })
+    }
+
+    /// Stands it on its wheels where it is. If it has no ground there, or is on a cliff, it goes
+    /// back to a place where it stood a few seconds ago. It keeps its heading and its counters.
+    pub fn recover(&mut self, terrain: &Terrain) {
+        let (here, [older, newer]) = (self.place(), self.safe_places);
+        let holds = |place: &DVec2| slope_around(terrain, *place, 1.7).is_some_and(|slope| slope < 1.0);
+        let nearest = Some(here).filter(|_| !self.is_lost(terrain));
+        let place = nearest.into_iter().chain([older, newer]).find(holds);
+        let place = place.or_else(|| Self::find_start(terrain, here.x, here.y));
+        let stand = |place| Self::stand(terrain, place, self.heading(), self.settings);
+        if let Some(mut standing) = place.into_iter().chain([here, older]).find_map(stand) {
+            (standing.distance, standing.queries) = (self.distance, self.queries);
+            if standing.place() == here {
+                standing.safe_places = self.safe_places;
+            }
+            *self = standing;
+        }
+    }
+
+    /// Lowers a buggy onto its springs, holding its place and heading.
+    fn stand(terrain: &Terrain, place: DVec2, heading: f64, settings: BuggySettings) -> Option<Buggy> {
+        let centre = terrain.height(place.x, place.y)?;
+        // The plane through the ground 1.3 m each way, raised until it clears all five points.
+        let height = |offset: DVec2| terrain.height(place.x + offset.x, place.y + offset.y).unwrap_or(centre);
+        let [east, west, south, north] = [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|way| height(way * 1.3));
+        let up = DVec3::new(west - east, 2.6, north - south).normalize();
+        let ground = centre.max((east + west) / 2.0).max((south + north) / 2.0);
+        let position = DVec3::new(place.x, ground + (settings.wheel_radius - REST) / up.y, place.y);
+
+        let mut buggy = Self::new(Body::at_rest(position, up, heading), settings);
+        for _ in 0..SETTLING_STEPS {
+            let before = buggy;
+            buggy.step(terrain, Controls::PARKED);
+            let (moved, tilted) = (buggy.body, buggy.body.axes().y_axis);
+            // Where it cannot stand, it is left upright to slide or fall by itself.
+            if tilted.dot(up) < 0.9 || tilted.y < 0.05 || moved.position.y < centre + 0.2 {
+                buggy = before;
+                break;
+            }
+            let held = Body::at_rest(position.with_y(moved.position.y), tilted, heading);
+            buggy.body = Body { velocity: moved.velocity * 0.95, spin: moved.spin * 0.95, ..held };
+        }
+        (buggy.body.velocity, buggy.body.spin) = (DVec3::ZERO, DVec3::ZERO);
+        (buggy.distance, buggy.queries, buggy.overturned_steps) = (0.0, 0, 0);
+        Some(buggy)
+    }
+}
+
+/// The steepest slope from a place to the ground `radius` metres around it, if all of that exists.
+fn slope_around(terrain: &Terrain, place: DVec2, radius: f64) -> Option<f64> {
+    let centre = terrain.height(place.x, place.y)?;
+    (0..8).try_fold(0.0, |steepest: f64, k| {
+        let point = place + compass(f64::from(k) * TAU / 8.0) * radius;
+        Some(steepest.max((terrain.height(point.x, point.y)? - centre).abs() / radius))
+    })
+}
+
+fn is_gentle(terrain: &Terrain, place: DVec2, slope: f64, room: f64) -> bool {
+    let dry = |height: f64| terrain.sea_level().is_none_or(|sea| height > sea + slope * room);
+    terrain.height(place.x, place.y).is_some_and(dry)
+        && [room, 1.7]
+            .into_iter()
+            .all(|radius| slope_around(terrain, place, radius).is_some_and(|found| found <= slope))
+}

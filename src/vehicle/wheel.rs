@@ -1,0 +1,215 @@
+//! One wheel: its spring, its damper and its tyre.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::body::Body;
+use super::ground::Ground;
+use super::solver::{Grip, Touch};
+use super::tread::{Sweep, Tread};
+use super::{BuggySettings, Controls, GRAVITY, STEP, wrapped};
+use crate::grid::TriangleId;
+use crate::scenery::Surface;
+
+/// The hubs in the chassis frame, in metres: x, the z of each axle, and y at rest and bottomed out.
+const HALF_TRACK: f64 = 0.98;
+const FRONT: f64 = -1.35;
+const REAR: f64 = 1.25;
+pub(super) const REST: f64 = -0.12;
+const TOP: f64 = 0.14;
+pub(super) const WHEELBASE: f64 = REAR - FRONT;
+
+/// A spring's extra force when bottomed out, in static loads. It grows with the square of the travel.
+const PROGRESSION: f64 = 4.0;
+/// The most that a damper pushes, in static loads, so that a sharp bump does not kick.
+const BLOW_OFF: f64 = 8.0;
+/// Metres per second at which an unloaded wheel drops. It affects only the picture.
+const DROOP_SPEED: f64 = 4.0;
+/// Metres above the ground at which grip acts on the chassis, as suspension links make it do.
+const ROLL_CENTRE: f64 = 0.3;
+/// Sideways force per load and radian of slip. A stiffer rear keeps the buggy straight.
+const CORNERING: [f64; 2] = [11.0, 16.0];
+
+/// Where a tyre is on the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TyreContact {
+    /// The point of the ground, in metres.
+    pub point: DVec3,
+    /// The unit direction in which the ground pushes. On a face it is the triangle's normal.
+    pub normal: DVec3,
+    /// The triangle that bears the tyre.
+    pub triangle: TriangleId,
+    /// What the ground is made of. It is looked up 15 times a second.
+    pub surface: Surface,
+    /// How fast the tread slides over the ground, in metres per second.
+    pub slip: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wheel {
+    /// The hub in the chassis frame.
+    pub centre: DVec3,
+    /// Radians rolled, and the tread's speed in metres per second.
+    pub spin: f64,
+    tread_speed: f64,
+    pub surface: Surface,
+    pub contact: Option<TyreContact>,
+    /// The last step's friction, from which the solver starts.
+    impulse: DVec2,
+}
+
+/// A tyre that has ground within its reach.
+#[derive(Clone, Copy)]
+pub(super) struct Footing {
+    tread: Tread,
+    /// The hub's y in the chassis frame if the tyre is to touch. It may be beyond the travel.
+    height: f64,
+    /// From the centre of mass to the ground under the middle of the tread.
+    pub arm: DVec3,
+    /// The cosine between the suspension and the ground's normal.
+    facing: f64,
+    up: DVec3,
+    axle: DVec3,
+}
+
+/// A share of [`BuggySettings::grip`], and the rolling drag per load.
+fn traction(surface: Surface) -> (f64, f64) {
+    match surface {
+        Surface::Rock => (1.0, 0.015),
+        Surface::Grass => (0.92, 0.03),
+        Surface::Sand => (0.8, 0.07),
+        Surface::Water => (0.75, 0.06),
+        Surface::Snow => (0.62, 0.05),
+    }
+}
+
+impl Footing {
+    pub fn normal(&self) -> DVec3 {
+        self.tread.normal
+    }
+
+    /// The end of the travel, if this step could reach it.
+    pub fn bump_stop(&self, body: &Body) -> Option<Touch> {
+        let gap = (TOP - self.height) * self.facing;
+        let near = gap < 0.05 - body.velocity_at(self.arm).dot(self.normal()) * STEP;
+        near.then_some(Touch { arm: self.arm, normal: self.normal(), gap, friction: 0.0 })
+    }
+}
+
+impl Wheel {
+    pub fn all() -> [Self; 4] {
+        [(-HALF_TRACK, FRONT), (HALF_TRACK, FRONT), (-HALF_TRACK, REAR), (HALF_TRACK, REAR)].map(|(x, z)| Self {
+            centre: DVec3::new(x, REST, z),
+            spin: 0.0,
+            tread_speed: 0.0,
+            surface: Surface::Grass,
+            contact: None,
+            impulse: DVec2::ZERO,
+        })
+    }
+
+    pub fn is_front(&self) -> bool {
+        self.centre.z < 0.0
+    }
+
+    /// Finds the ground and moves the hub to it. `steer` is the sine and cosine of the wheel's angle.
+    pub fn reach_for(
+        &mut self,
+        ground: &mut Ground<'_>,
+        body: &Body,
+        axes: &DMat3,
+        (sine, cosine): (f64, f64),
+        settings: &BuggySettings,
+    ) -> Option<Footing> {
+        let (bottom, up) = (REST - settings.sag, axes.y_axis);
+        let (axle, ahead) = (axes.x_axis * cosine + axes.z_axis * sine, axes.x_axis * sine - axes.z_axis * cosine);
+        let middle = (TOP + bottom) / 2.0;
+        let hub = *axes * self.centre.with_y(middle);
+        let axes = DMat3::from_cols(axle, up, ahead);
+        let sweep = Sweep { hub: body.position + hub, axes, radius: settings.wheel_radius, reach: TOP - middle };
+        let Some(tread) = sweep.lower(ground) else {
+            self.centre.y = (self.centre.y - DROOP_SPEED * STEP).max(bottom);
+            self.contact = None;
+            return None;
+        };
+        let height = middle + tread.lift;
+        self.centre.y = height.min(TOP);
+        let Tread { normal, triangle, offset, .. } = tread;
+        let slip = self.contact.map_or(0.0, |contact| contact.slip);
+        self.contact = Some(TyreContact { point: sweep.hub + offset, normal, triangle, surface: self.surface, slip });
+        let arm = hub + offset.reject_from_normalized(axle);
+        Some(Footing { tread, height, arm, facing: normal.dot(up), up, axle })
+    }
+
+    /// The impulse with which the ground presses on the tyre. `other` is the y of the hub across
+    /// the axle, to which the anti-roll bar is tied.
+    pub fn load(&self, footing: &Footing, other: f64, body: &Body, settings: &BuggySettings) -> f64 {
+        let share = if self.is_front() { REAR } else { -FRONT } / (2.0 * WHEELBASE);
+        let raised = self.centre.y - REST;
+        let squeeze = raised.max(0.0) / (TOP - REST);
+        let stretch = raised + settings.anti_roll * (self.centre.y - other);
+        let spring = 1.0 + stretch / settings.sag + PROGRESSION * squeeze * squeeze;
+        // The hub moves further than the ground does when the two are not square to each other.
+        let leverage = 1.0 / footing.facing.max(0.6);
+        let closing = -body.velocity_at(footing.arm).dot(footing.normal()) * leverage;
+        let critical = 2.0 / (GRAVITY * settings.sag).sqrt();
+        // Firmer on the rebound, so that a landing does not bounce.
+        let damper = settings.damping * critical * closing * if closing < 0.0 { 1.4 } else { 1.0 };
+        (spring + damper.min(BLOW_OFF)).max(0.0) * leverage * share * GRAVITY * STEP
+    }
+
+    /// `load` is this tyre's impulse from the ground, and `share` its part of all four's. The
+    /// engine's impulse `drive` and the brakes are split by load, as locked differentials split them.
+    pub fn grip(
+        &self,
+        footing: &Footing,
+        [load, share, drive]: [f64; 3],
+        body: &Body,
+        controls: Controls,
+        settings: &BuggySettings,
+    ) -> Grip {
+        let along = footing.normal().cross(footing.axle).normalize();
+        let arm = footing.arm + footing.up * ROLL_CENTRE;
+        let speed = body.velocity_at(arm).dot(along).abs();
+        let (friction, rolling) = traction(self.surface);
+        let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
+        // A dragged tyre lets go at speed, but holds a parked buggy.
+        let limit = settings.grip * friction * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
+        let engine_braking = 0.06 * (1.0 - controls.throttle.abs());
+        let brakes = controls.brake * settings.braking * share * STEP + handbrake * limit;
+        Grip {
+            arm,
+            along,
+            across: along.cross(footing.normal()),
+            drive: drive * share * (1.0 - handbrake),
+            drag: brakes + (rolling + engine_braking) * load,
+            limit,
+            softness: (speed - 0.5).max(0.0) / (CORNERING[usize::from(!self.is_front())] * load),
+            impulse: self.impulse.clamp_length_max(limit),
+        }
+    }
+
+    /// Turns the wheel by what the solver found.
+    pub fn roll(&mut self, grip: Option<&Grip>, body: &Body, controls: Controls, settings: &BuggySettings) {
+        let locked = if self.is_front() { 0.0 } else { controls.handbrake };
+        self.impulse = grip.map_or(DVec2::ZERO, |grip| grip.impulse);
+        let mut slip = 0.0;
+        if let Some(grip) = grip {
+            let velocity = body.velocity_at(grip.arm);
+            let rolling = velocity.dot(grip.along);
+            // Drive that the ground refuses spins the wheel, by up to 10 m/s.
+            let refused = (grip.drive.abs() - grip.drag - grip.impulse.x.abs()).max(0.0);
+            let wheelspin = 10.0 * refused / (grip.drive.abs() + 1e-9);
+            self.tread_speed = (rolling + wheelspin.copysign(grip.drive)) * (1.0 - locked);
+            slip = DVec2::new(self.tread_speed - rolling, velocity.dot(grip.across)).length();
+        } else {
+            let revved = self.tread_speed + 20.0 * controls.throttle * STEP;
+            let slowing = 0.2 + 20.0 * controls.brake.max(locked);
+            self.tread_speed = revved.clamp(-settings.reverse_speed, settings.top_speed) * (1.0 - slowing * STEP);
+        }
+        if let Some(contact) = &mut self.contact {
+            contact.slip = slip;
+        }
+        self.spin = wrapped(self.spin + self.tread_speed / settings.wheel_radius * STEP);
+    }
+}
