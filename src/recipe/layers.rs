@@ -165,6 +165,8 @@ settings! {
         onset: f64 = 0.5, in 0.01..=10.0;
         /// How far small gullies turn to run into larger ones.
         branching: f64 = 1.0, in 0.0..=4.0;
+        /// Deepens level ground near the first height into valleys, and raises it near the second into crests.
+        sharpen: Option<[f64; 2]> = None, in -1e5..=1e5;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }

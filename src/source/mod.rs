@@ -23,6 +23,7 @@ use crate::grid::{CORNERS, Cells, Half, TriangleId};
 pub(crate) const MAX_HEIGHT: f32 = 1e7;
 
 /// Where heights come from. Callers ask only for vertices that the grid has; NaN is a hole.
+#[expect(clippy::large_enum_variant, reason = "a terrain has one, and a box would slow every query")]
 pub(crate) enum Source {
     Recipe(Kernel),
     Function(Function),

@@ -88,7 +88,13 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
             store::<_, SLOPES>(&mut ground.mask, mask);
             mask.scaled(*lift)
         }
-        Action::Erosion { octaves, onset, branching } => stripes::gullies(layout, octaves, height, *onset, *branching),
+        Action::Erosion { octaves, onset, branching, sharpen } => {
+            let on_level = match sharpen {
+                Some(ramp) => fade_in(height, *ramp).value * 2.0 - 1.0,
+                None => layout.constant(0.0),
+            };
+            stripes::gullies(layout, octaves, height, on_level, *onset, *branching)
+        }
         Action::Dunes { octaves, wind, skew } => {
             ground.unwarp(stripes::dunes(layout, &octaves.list[0], shift, *wind, *skew))
         }

@@ -35,6 +35,7 @@ pub enum Action {
         octaves: Octaves,
         onset: f32,
         branching: f32,
+        sharpen: Option<Ramp>,
     },
     Dunes {
         octaves: Octaves,
@@ -169,7 +170,15 @@ fn action(layer: &Layer, random: Random, cell_size: f64) -> (Action, Option<&Gat
         }
         Layer::Erosion(layer) => {
             let (onset, branching) = (layer.onset as f32, layer.branching as f32);
-            (Action::Erosion { octaves: octaves(spectrum!(layer)), onset, branching }, Some(&layer.gate))
+            (
+                Action::Erosion {
+                    octaves: octaves(spectrum!(layer)),
+                    onset,
+                    branching,
+                    sharpen: layer.sharpen.map(Ramp::new),
+                },
+                Some(&layer.gate),
+            )
         }
         Layer::Dunes(layer) => {
             let cell = layer.wavelength * f64::from(super::stripes::DUNES_PER_CELL);

@@ -5,7 +5,7 @@
 
 use super::lanes::{Bits, Real, Sloped};
 use super::layout::Layout;
-use super::noise::{LatticePoint, to_lattice};
+use super::noise::{GRADIENT_SHIFT, LatticePoint, to_lattice};
 use super::octave::{Octave, Octaves};
 
 /// Crests in one lattice cell. More give longer crests with fewer forks.
@@ -39,26 +39,31 @@ impl<V: Real> Wave<V> {
     }
 }
 
-/// Stripes with `across` periods per lattice cell, and a random phase at each lattice point.
+/// Stripes with `across` periods per lattice cell, and a crest through a random pivot near each
+/// lattice point. Reversing `across` changes nothing, so gullies meet over a ridge.
 #[inline(always)]
 fn stripes<V: Real>(point: LatticePoint<V>, across: [V; 2]) -> Wave<V> {
     let [u, v] = point.fraction;
     let [near, far] = point.hashes();
     let phase = u * across[0] + v * across[1];
     let (share_u, share_v) = (Sloped::level(u).smoothstep().value, Sloped::level(v).smoothstep().value);
-    let near = stripe_row(near, phase, across[0], share_u);
-    let blend = near.mix(stripe_row(far, phase - across[1], across[0], share_u), share_v);
+    let near = stripe_row(near, phase, across, share_u);
+    let blend = near.mix(stripe_row(far, phase - across[1], across, share_u), share_v);
     let strength = (blend.crest * blend.crest + blend.flank * blend.flank).root().at_least(MIN_STRENGTH);
     let restore = u.constant(1.0) / strength;
     Wave { crest: blend.crest * restore, flank: blend.flank * restore }
 }
 
 #[inline(always)]
-fn stripe_row<V: Real>([left, right]: [V::Bits; 2], phase: V, across_u: V, share: V) -> Wave<V> {
-    const TO_PERIODS: f32 = 1.0 / (1u64 << 32) as f32;
-    // The shift leaves out the hash's top bits, which follow its lattice most closely.
-    let (left, right) = (V::from_signed(left.shifted_up(4)), V::from_signed(right.shifted_up(4)));
-    Wave::at(phase + left * TO_PERIODS).mix(Wave::at(phase - across_u + right * TO_PERIODS), share)
+fn stripe_row<V: Real>([left, right]: [V::Bits; 2], phase: V, across: [V; 2], share: V) -> Wave<V> {
+    Wave::at(phase + to_pivot(left, across)).mix(Wave::at(phase - across[0] + to_pivot(right, across)), share)
+}
+
+/// The periods between a lattice point and its pivot, which is up to half a cell away on each axis.
+#[inline(always)]
+fn to_pivot<V: Real>(hash: V::Bits, across: [V; 2]) -> V {
+    const TO_CELLS: f32 = 1.0 / (1u64 << 32) as f32;
+    (V::from_signed(hash) * across[0] + V::from_signed(hash.shifted_up(GRADIENT_SHIFT)) * across[1]) * TO_CELLS
 }
 
 /// Rises from 0 with slope 2, and levels off at 1.
@@ -68,12 +73,14 @@ fn ease_out<V: Real>(t: V) -> V {
     t * t.taken_from(2.0)
 }
 
-/// What erosion adds to `ground`. Each octave's share stays within ± its amplitude.
+/// What erosion adds to `ground`. Each octave's share stays within ± its amplitude, and is
+/// `on_level` times that where the ground is level.
 #[inline(always)]
 pub fn gullies<L: Layout>(
     layout: &L,
     octaves: &Octaves,
     ground: Sloped<L::V>,
+    on_level: L::V,
     onset: f32,
     branching: f32,
 ) -> Sloped<L::V> {
@@ -81,7 +88,7 @@ pub fn gullies<L: Layout>(
     let (mut slope_x, mut slope_z) = (ground.dx, ground.dz);
     // Where the ground is level the direction is undefined, so the stripes give way to what the
     // octave before left there. That keeps crests and creeks sharp and unbroken.
-    let mut inherited = total.value;
+    let mut inherited = on_level;
     let mut presence = ease_out((slope_x * slope_x + slope_z * slope_z).root() * (1.0 / onset));
     let reach = presence;
     for octave in &octaves.list {
@@ -100,9 +107,9 @@ pub fn gullies<L: Layout>(
             dz: across[1] * rise * wave.flank,
         });
         // Steering by a flank of even steepness keeps the branches straight.
-        let side = (wave.flank * 4.0).within(-1.0, 1.0) * rise * branching;
+        let side = (wave.flank * 2.0).within(-1.0, 1.0) * rise * branching;
         (slope_x, slope_z) = (slope_x + across[0] * side, slope_z + across[1] * side);
-        presence = ease_out(presence).mix(reach, layout.constant(0.3)) * ease_out(wave.flank.magnitude() * 1.3);
+        presence = ease_out(presence).mix(reach, layout.constant(0.4)) * ease_out(wave.flank.magnitude());
     }
     total
 }
