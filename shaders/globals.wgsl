@@ -22,6 +22,8 @@ struct Globals {
     sand: vec4f,
     rock: vec4f,
     water: vec4f,
+    // The eye, in the wrapping units of a model's position.
+    fixed_eye: vec4i,
     // The eye's x and z, wrapped to the periods of near and of far textures.
     near_eye: vec2f,
     far_eye: vec2f,

@@ -27,7 +27,7 @@ pub use crate::recipe::{
     Recipe, RidgeLayer, Scatter, SurfaceRules, TerraceLayer, WarpLayer,
 };
 #[cfg(feature = "render")]
-pub use crate::render::{Camera, Gpu, Mark, Picture, Quality, Renderer, Scene};
+pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Surface;
 pub use crate::source::HeightField;
 pub use crate::terrain::Terrain;

@@ -1,12 +1,13 @@
 //! The uniforms and shared textures that every shader reads.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3, Vec4};
+use glam::{DVec2, DVec3, I64Vec2, IVec3, IVec4, UVec2, Vec3, Vec4};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, FilterMode, TextureFormat};
 
 use super::atlas::Atlas;
 use super::context::{Context, view};
+use super::models::fixed_point;
 use super::pipeline::Shaders;
 use super::shadow::Shadows;
 use super::sky::{Daylight, TABLE_SIZE};
@@ -31,6 +32,7 @@ struct Uniforms {
     directions: [Vec4; 2],
     lights: [Vec4; 2],
     colours: [Vec4; 5],
+    fixed_eye: IVec4,
     near_eye: [f32; 2],
     far_eye: [f32; 2],
     cell_size: [f32; 2],
@@ -138,6 +140,7 @@ impl Globals {
             lights: [daylight.light, daylight.sky_light].map(|light| light.extend(0.0)),
             colours: [rules.grass_colour, rules.dry_colour, rules.sand_colour, rules.rock_colour, rules.water_colour]
                 .map(|colour| linear(colour).extend(0.0)),
+            fixed_eye: IVec3::from(fixed_point(eye)).extend(0),
             near_eye: pair(across.rem_euclid(DVec2::splat(NEAR_PERIOD))),
             far_eye: pair(across.rem_euclid(DVec2::splat(FAR_PERIOD))),
             cell_size: pair(grid.cell_size),

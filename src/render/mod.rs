@@ -1,6 +1,7 @@
 //! Draws a terrain with wgpu into any texture view. It knows no window.
 
 mod atlas;
+mod buggies;
 mod camera;
 mod capture;
 mod context;
@@ -8,10 +9,12 @@ mod globals;
 mod gpu;
 mod ground;
 mod marks;
+mod models;
 mod pipeline;
 mod quality;
 mod scene;
 mod shadow;
+mod shapes;
 mod sky;
 mod textures;
 
@@ -21,6 +24,7 @@ use glam::{DVec3, UVec2};
 use wgpu::TextureUsages;
 
 use self::atlas::Atlas;
+use self::buggies::BuggyParts;
 pub use self::camera::Camera;
 pub use self::capture::Picture;
 use self::context::{Context, DEPTH_FORMAT, view};
@@ -28,9 +32,10 @@ use self::globals::Globals;
 pub use self::gpu::Gpu;
 use self::ground::Ground;
 use self::marks::Marks;
+use self::models::{Meshes, Models};
 use self::pipeline::{PipelineSpec, Shaders, Stage, begin_pass};
 pub use self::quality::Quality;
-pub use self::scene::{Mark, Scene};
+pub use self::scene::{Mark, PaintedBuggy, Scene};
 use self::shadow::Shadows;
 use crate::chunk::{StreamSettings, Streamer};
 use crate::error::Error;
@@ -60,6 +65,8 @@ pub struct Renderer {
     ground: Ground,
     shadows: Shadows,
     marks: Marks,
+    models: Models,
+    buggy_parts: BuggyParts,
     sky: wgpu::RenderPipeline,
     targets: Option<Targets>,
 }
@@ -127,7 +134,10 @@ impl Renderer {
             buffers: &[],
             cull: None,
         };
+        let mut meshes = Meshes::default();
         Ok(Self {
+            buggy_parts: BuggyParts::new(&mut meshes, quality),
+            models: Models::new(&context, &shaders, meshes),
             world: World::new(&context, &shaders, &globals, terrain)?,
             ground: Ground::new(&context, &shaders),
             shadows: Shadows::new(&context, &shaders),
@@ -169,23 +179,30 @@ impl Renderer {
     /// Draws a frame over the whole of `target`, and submits it to the queue.
     pub fn draw(&mut self, scene: &Scene, target: &wgpu::TextureView) {
         let scene = &*self.above_drawn_ground(scene);
-        let Self { context, world, ground, shadows, .. } = self;
+        let Self { context, world, ground, models, shadows, .. } = self;
         let (eye, size) = (scene.camera.position, UVec2::new(target.texture().width(), target.texture().height()));
         let due = shadows.advance(context, eye, self.globals.daylight(context, scene.hour).to_light);
         self.globals.write(context, scene, size, &world.streamer, &world.atlas, shadows);
         self.marks.upload(context, scene);
 
         ground.place(&world.streamer, &world.atlas, eye);
+        models.place(|placed| scene.buggies.iter().for_each(|buggy| self.buggy_parts.place(buggy, eye, placed)));
+        let mut cull =
+            |projection, resolution| (ground.cull(&projection, resolution), models.cull(&projection, resolution));
         let cascades = due.iter().map(|&index| &shadows.cascades[index]);
-        let casters: Vec<_> =
-            cascades.map(|cascade| (cascade, ground.cull(&cascade.projection(eye), cascade.texel))).collect();
-        let seen = ground.cull(&scene.camera.projection(size), 0.0);
+        let casters: Vec<_> = cascades.map(|cascade| (cascade, cull(cascade.projection(eye), cascade.texel))).collect();
+        let seen = cull(scene.camera.projection(size), 0.0);
         ground.upload(context);
+        models.upload(context);
+        let draw = |pass: &mut wgpu::RenderPass, stage, (patches, batches): &(_, Vec<_>)| {
+            models.draw(pass, stage, batches);
+            ground.draw(pass, stage, patches);
+        };
 
         let mut encoder = context.device.create_command_encoder(&Default::default());
         for (cascade, draws) in &casters {
             let mut pass = begin_pass(&mut encoder, &[], &cascade.view, [&world.globals, &cascade.group]);
-            ground.draw(&mut pass, Stage::Shadow, draws);
+            draw(&mut pass, Stage::Shadow, draws);
         }
 
         self.targets.take_if(|targets| targets.size != size);
@@ -197,7 +214,7 @@ impl Renderer {
             ops: Default::default(),
         };
         let mut pass = begin_pass(&mut encoder, &[Some(colour)], &targets.depth, [&world.globals, &shadows.maps]);
-        ground.draw(&mut pass, Stage::Opaque, &seen);
+        draw(&mut pass, Stage::Opaque, &seen);
         pass.set_pipeline(&self.sky);
         pass.draw(0..3, 0..1);
         self.marks.draw(&mut pass);

@@ -10,6 +10,7 @@ const SHADERS: &str = concat!(
     include_str!("../../shaders/light.wgsl"),
     include_str!("../../shaders/materials.wgsl"),
     include_str!("../../shaders/ground.wgsl"),
+    include_str!("../../shaders/models.wgsl"),
     include_str!("../../shaders/marks.wgsl"),
 );
 

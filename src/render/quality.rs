@@ -29,6 +29,11 @@ impl Quality {
         [2.0, 3.5, 5.0][self as usize]
     }
 
+    /// How far away models keep their finest detail, in metres.
+    pub(super) fn model_detail(self) -> f64 {
+        [35.0, 90.0, 160.0][self as usize]
+    }
+
     pub(super) fn samples(self) -> u32 {
         [1, 4, 4][self as usize]
     }

@@ -2,6 +2,7 @@
 
 use super::Camera;
 use crate::grid::Triangle;
+use crate::vehicle::BuggyPose;
 
 /// Everything that can change from one frame to the next.
 #[derive(Clone, Debug)]
@@ -19,12 +20,22 @@ pub struct Scene {
     pub level_colours: bool,
     /// Triangles to highlight.
     pub marks: Vec<Mark>,
+    /// Buggies to draw.
+    pub buggies: Vec<PaintedBuggy>,
 }
 
 impl Scene {
     /// The plain terrain on an afternoon.
     pub fn new(camera: Camera) -> Self {
-        Self { camera, hour: 15.5, seconds: 0.0, wireframe: false, level_colours: false, marks: Vec::new() }
+        Self {
+            camera,
+            hour: 15.5,
+            seconds: 0.0,
+            wireframe: false,
+            level_colours: false,
+            marks: Vec::new(),
+            buggies: Vec::new(),
+        }
     }
 }
 
@@ -42,5 +53,22 @@ impl Mark {
     /// Highlights `triangle` in `colour`.
     pub fn new(triangle: Triangle, colour: [u8; 4]) -> Self {
         Self { triangle, colour }
+    }
+}
+
+/// A buggy as it is drawn.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PaintedBuggy {
+    /// Where it and its wheels are.
+    pub pose: BuggyPose,
+    /// The sRGB colour of its body.
+    pub colour: [u8; 3],
+}
+
+impl PaintedBuggy {
+    /// A buggy in `pose`, painted in `colour`.
+    pub fn new(pose: BuggyPose, colour: [u8; 3]) -> Self {
+        Self { pose, colour }
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use everground::glam::{DVec2, DVec3, UVec2};
-use everground::{Camera, Picture, Quality, Renderer, Scene, Terrain, wgpu};
+use everground::{Buggy, Camera, Controls, PaintedBuggy, Picture, Quality, Renderer, Scene, Terrain, wgpu};
 
 use crate::common::{DISTANCES, field, from_formula, from_toml};
 use crate::support::{difference, gpu};
@@ -161,5 +161,27 @@ fn a_field_is_drawn_up_to_its_edges_and_holes_at_every_level() {
             }
         }
         assert!(checked[0] > 100 && checked[1] > 100, "{checked:?}");
+    }
+}
+
+#[test]
+fn a_buggy_is_drawn_standing_on_the_ground() {
+    let terrain = repeating_hills();
+    let Some(mut renderer) = renderer(&terrain) else { return };
+    for x in DISTANCES {
+        let mut buggy = Buggy::spawn(&terrain, x, 5.0).unwrap();
+        (0..240).for_each(|_| buggy.step(&terrain, Controls { brake: 1.0, ..Controls::default() }));
+        let tyre = buggy.tyre_contacts()[1].unwrap().point;
+        let camera = Camera::looking_at(tyre + buggy.rotation() * DVec3::new(1.2, 0.15, 0.0), tyre);
+        let mut scene = Scene::new(camera);
+        let bare = still(&mut renderer, &scene);
+        scene.buggies.push(PaintedBuggy::new(buggy.pose(), [255, 0, 0]));
+        let picture = still(&mut renderer, &scene);
+        let changed = sights(camera, &picture).zip(sights(camera, &bare)).filter(|(with, without)| with.1 < without.1);
+        let points = changed.map(|((direction, distance), _)| camera.position + direction * distance);
+        let gaps: Vec<_> = points.map(|point| point.y - terrain.height(point.x, point.z).unwrap()).collect();
+        // A floating tyre would never reach the ground, and a sunk one would meet it along a wide line.
+        let touching = gaps.iter().filter(|gap| **gap < 0.025).count();
+        assert!(gaps.len() > 3000 && (1..150).contains(&touching), "{touching} of {} pixels touch", gaps.len());
     }
 }

@@ -124,3 +124,30 @@ fn the_window_flies_with_key_presses() {
     assert!((0.5..0.5 + preset("fbm", 1).max_slope()).contains(&altitude), "it is {altitude} m above the ground");
     assert!((45.0..85.0).contains(&heading), "dragging left turned it to {heading}°");
 }
+
+#[test]
+fn the_window_drives_with_key_presses() {
+    let recipe = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    std::fs::write(&recipe, "version = 1\n[[layer]]\nkind = 'noise'\namplitude = 3").unwrap();
+    let arguments = format!("drive --world {} --at 0,1e9 --heading 0 --fleet 5", recipe.path().display());
+    let Some(mut desktop) = Desktop::start(&arguments) else { return };
+    desktop.hold("w", 12);
+    desktop.xdotool("keydown Right");
+    desktop.hold("Up", 3);
+    desktop.xdotool("keyup Right");
+    desktop.hold("space", 5);
+    for key in ["3", "c", "c", "c", "r", "f", "f"] {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.screenshot();
+    }
+    desktop.xdotool(&format!("mousemove --window {} 230 140 sleep 0.5", desktop.window));
+    desktop.screenshot();
+    desktop.xdotool("click 1");
+    let picked = desktop.wait_for("Picked triangle ");
+    let cell: Vec<f64> = picked.split(':').take(2).map(|index| index.parse().unwrap()).collect();
+
+    let [x, z, altitude, ..] = desktop.quit();
+    assert!(z < 1e9 - 3.0 && x > 0.05, "north and then right took it to {x}, {z}");
+    assert!(altitude < 1.5, "it is {altitude} m up");
+    assert!((cell[0] - x).hypot(cell[1] - z) < 100.0, "it picked {picked} from {x}, {z}");
+}

@@ -8,9 +8,11 @@ use clap::{Args, Parser, Subcommand};
 use everground::glam::{DVec2, UVec2};
 use everground::{Quality, Recipe};
 
+use crate::chase::Mount;
+
 /// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
 ///
-/// With no subcommand it opens a window. With no display it saves a picture instead, and with no
+/// With no subcommand it drives, in a window. With no display it saves a picture instead, and with no
 /// graphics adapter a map.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
@@ -22,14 +24,17 @@ pub struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
+  everground drive --fleet 200
   everground fly --seed 7 --at 1e11,-250
   everground shot --hour 17.3 --size 1920x1080 --output evening.png
   everground recipe --output mine.toml && everground fly --world mine.toml";
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Fly over the world in a window
-    Fly(ViewOptions),
+    /// Drive a buggy through the world, in a window
+    Drive(WindowOptions),
+    /// Fly over the world, in a window
+    Fly(WindowOptions),
     /// Save a picture, without a window
     Shot(ShotOptions),
     /// Save a shaded relief map, without a graphics adapter
@@ -55,7 +60,7 @@ fn world_help() -> String {
     format!("A preset ({}) or a recipe file", Recipe::PRESETS.join(", "))
 }
 
-#[derive(Parser, Clone)]
+#[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct ViewOptions {
     /// Degrees clockwise from north [default: towards the best view]
@@ -82,12 +87,38 @@ pub struct ViewOptions {
     /// Tint each level of detail
     #[arg(long, alias = "level-colors")]
     pub level_colours: bool,
+    /// Highlight the quad and the triangle under each tyre, or under a flying camera
+    #[arg(long)]
+    pub queries: bool,
+}
+
+#[derive(Args)]
+pub struct BuggyOptions {
+    /// Add this many buggies on autopilot
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=20_000))]
+    pub fleet: u32,
+    /// Where the camera is while driving
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Mount::Chase)]
+    pub camera: Mount,
+}
+
+#[derive(Parser)]
+pub struct WindowOptions {
+    #[command(flatten)]
+    pub view: ViewOptions,
+    #[command(flatten)]
+    pub buggy: BuggyOptions,
 }
 
 #[derive(Parser)]
 pub struct ShotOptions {
     #[command(flatten)]
     pub view: ViewOptions,
+    /// Show the buggy, after the autopilot has driven it along the heading for this long
+    #[arg(long, value_name = "SECONDS", value_parser = number(0.0..=3600.0))]
+    pub drive: Option<f64>,
+    #[command(flatten)]
+    pub buggy: BuggyOptions,
     /// The PNG file to write [default: a new everground-shot.png]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,

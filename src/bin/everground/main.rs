@@ -1,8 +1,11 @@
 //! The `everground` program.
 
+mod chase;
 mod cli;
 mod map;
+mod marks;
 mod output;
+mod rally;
 mod shot;
 mod viewpoint;
 mod window;
@@ -14,7 +17,8 @@ use anyhow::Result;
 use clap::Parser;
 use everground::Gpu;
 
-use crate::cli::{Cli, Command, MapOptions, ShotOptions, ViewOptions};
+use crate::cli::{Cli, Command, MapOptions, ShotOptions, WindowOptions};
+use crate::window::Mode;
 use crate::world::World;
 
 fn main() -> ExitCode {
@@ -32,7 +36,8 @@ fn run(cli: Cli) -> Result<()> {
     let world = World::open(&cli.world)?;
     match cli.command {
         None => show_somehow(world),
-        Some(Command::Fly(view)) => window::run(window::connect()?, world, view),
+        Some(Command::Drive(options)) => window::run(window::connect()?, world, Mode::Driving, options),
+        Some(Command::Fly(options)) => window::run(window::connect()?, world, Mode::Flying, options),
         Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &world, &options),
         Some(Command::Map(options)) => map::run(&world, &options),
         Some(Command::Recipe(options)) => {
@@ -53,7 +58,7 @@ fn show_somehow(world: World) -> Result<()> {
     match window::connect() {
         Ok(display) => {
             drop(gpu);
-            window::run(display, world, ViewOptions::parse_from(["fly"]))
+            window::run(display, world, Mode::Driving, WindowOptions::parse_from(["drive"]))
         }
         Err(error) => {
             eprintln!("{error}\nMaking a picture instead.");

@@ -7,6 +7,7 @@ use everground::{Camera, Scene, Terrain};
 use rayon::prelude::*;
 
 use crate::cli::ViewOptions;
+use crate::rally::towards;
 use crate::world::World;
 
 const HEADINGS: usize = 36;
@@ -16,6 +17,8 @@ const REACH: i32 = 7;
 const ENDLESS_RADIUS: f64 = 13_000.0;
 /// Where the sun stands at the default hour, in degrees.
 const SUN_HEADING: f64 = 245.0;
+/// Metres between the eye and the ground. The near plane's corners are well inside that.
+const CLEARANCE: f64 = 0.5;
 const SAMPLES: i32 = 26;
 
 /// Angles are radians.
@@ -31,11 +34,47 @@ pub fn floor(terrain: &Terrain, at: DVec2) -> Option<f64> {
     terrain.height(at.x, at.y).map(|ground| ground.max(terrain.sea_level().unwrap_or(ground)))
 }
 
+/// Lifts an eye clear of the ground under it and just around it.
+pub fn above_ground(terrain: &Terrain, eye: DVec3) -> DVec3 {
+    let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|step| step * CLEARANCE);
+    let grounds = around.iter().filter_map(|step| terrain.height(eye.x + step.x, eye.z + step.y));
+    eye.with_y(grounds.fold(eye.y, |y, ground| y.max(ground + CLEARANCE)))
+}
+
 impl Viewpoint {
+    pub fn of(camera: &Camera) -> Self {
+        let ahead = camera.rotation * DVec3::NEG_Z;
+        Self { position: camera.position, heading: ahead.x.atan2(-ahead.z), pitch: ahead.y.clamp(-1.0, 1.0).asin() }
+    }
+
     pub fn choose(world: &World, options: &ViewOptions) -> Self {
+        Self::search(world, options, options.altitude, |_, _| 0.0)
+    }
+
+    /// A view from the ground, with an easy way ahead.
+    pub fn for_driving(world: &World, options: &ViewOptions) -> Self {
+        let terrain = &world.terrain;
+        let trouble = |from: DVec2, heading: f64| {
+            let at = |metres: f64| {
+                let DVec2 { x, y: z } = from + towards(heading) * metres;
+                let dry = terrain.height(x, z) > terrain.sea_level();
+                terrain.normal(x, z).filter(|_| dry).map_or(1.0, |normal| (4.0 * (1.0 - normal.y)).min(1.0))
+            };
+            3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0)
+        };
+        Self::search(world, options, Some(3.0), trouble)
+    }
+
+    /// The view with the most appeal, less the `trouble` with its place and heading.
+    fn search(
+        world: &World,
+        options: &ViewOptions,
+        altitude: Option<f64>,
+        trouble: impl Fn(DVec2, f64) -> f64 + Sync,
+    ) -> Self {
         let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
         let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
-        let altitude = options.altitude.unwrap_or((radius / 90.0).max(2.0));
+        let altitude = altitude.unwrap_or((radius / 90.0).max(2.0));
         let reach = if world.options.at.is_some() { 0 } else { REACH };
         let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
         let places: Vec<_> =
@@ -45,7 +84,8 @@ impl Viewpoint {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);
             let headings = (0..HEADINGS).map(|k| k as f64 * TAU / HEADINGS as f64);
             let sights: Vec<_> = headings.map(|heading| Sight::along(terrain, position, heading, radius)).collect();
-            let view = |k: usize| (appeal(&sights, k), position, sights[k].heading);
+            let view =
+                |k: usize| (appeal(&sights, k) - trouble(*place, sights[k].heading), position, sights[k].heading);
             (0..HEADINGS).map(view).max_by(|a, b| a.0.total_cmp(&b.0))
         };
         let views: Vec<_> = places.par_iter().filter_map(best_from).collect();

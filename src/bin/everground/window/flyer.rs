@@ -7,14 +7,12 @@ use everground::glam::{DVec2, DVec3};
 use winit::keyboard::KeyCode::*;
 
 use super::input::Input;
-use crate::viewpoint::Viewpoint;
+use crate::viewpoint::{Viewpoint, above_ground};
 
 /// Seconds to get most of the way to a new velocity.
 const EASE: f64 = 0.15;
 /// Radians a second, for the arrow keys.
 const TURN_RATE: f64 = 1.3;
-/// Metres between the eye and the ground. The near plane's corners are well inside that.
-const CLEARANCE: f64 = 0.5;
 
 pub struct Flyer {
     pub view: Viewpoint,
@@ -41,11 +39,4 @@ impl Flyer {
         self.velocity = wanted.lerp(self.velocity, (-seconds / EASE).exp());
         self.view.position = above_ground(terrain, self.view.position + self.velocity * seconds);
     }
-}
-
-/// Lifts an eye clear of the ground under it and just around it.
-pub fn above_ground(terrain: &Terrain, eye: DVec3) -> DVec3 {
-    let around = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|step| step * CLEARANCE);
-    let grounds = around.iter().filter_map(|step| terrain.height(eye.x + step.x, eye.z + step.y));
-    eye.with_y(grounds.fold(eye.y, |y, ground| y.max(ground + CLEARANCE)))
 }

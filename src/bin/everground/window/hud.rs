@@ -22,7 +22,7 @@ impl Hud {
         self.notice = Some((message, Instant::now()));
     }
 
-    pub fn show(&self, context: &Context, figures: &[Row], keys: &[(&str, &str)]) {
+    pub fn show(&self, context: &Context, figures: &[Row], keys: &[(&str, &str)], speed: Option<f64>) {
         if let Some((message, _)) = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME) {
             card(context, "notice", Align2::CENTER_TOP, |ui| {
                 drop(ui.label(RichText::new(message).color(Color32::WHITE)))
@@ -31,6 +31,10 @@ impl Hud {
         if !self.hidden {
             table(context, "figures", Align2::LEFT_TOP, figures.iter().map(|(label, value)| (*label, value.as_str())));
             table(context, "keys", Align2::LEFT_BOTTOM, keys.iter().copied());
+            if let Some(speed) = speed {
+                let text = RichText::new(format!("{speed:3.0} km/h")).monospace().size(30.0).color(Color32::WHITE);
+                card(context, "speed", Align2::RIGHT_BOTTOM, |ui| drop(ui.add(egui::Label::new(text).extend())));
+            }
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use everground::glam::DVec2;
-use winit::event::{MouseScrollDelta, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
+
+use super::pedals::Gamepad;
 
 /// A press that moves fewer pixels than this is a click.
 const CLICK_SLACK: f64 = 4.0;
@@ -22,6 +24,10 @@ pub struct Input {
     pub wheel: f64,
     /// How far the mouse has moved while a button has been down, in pixels.
     drag: Option<f64>,
+    /// In pixels from the top left.
+    cursor: DVec2,
+    pub click: Option<DVec2>,
+    pub gamepad: Gamepad,
 }
 
 impl Input {
@@ -36,14 +42,20 @@ impl Input {
                     self.pressed.push(key);
                 }
             }
-            WindowEvent::MouseInput { state, .. } => self.drag = (state.is_pressed() && !taken).then_some(0.0),
+            WindowEvent::CursorMoved { position, .. } => self.cursor = DVec2::new(position.x, position.y),
+            WindowEvent::MouseInput { state, button, .. } => {
+                if *button == MouseButton::Left && !state.is_pressed() && self.drag.is_some() && !self.is_looking() {
+                    self.click = Some(self.cursor);
+                }
+                self.drag = (state.is_pressed() && !taken).then_some(0.0);
+            }
             WindowEvent::MouseWheel { delta, .. } if !taken => {
                 self.wheel += match delta {
                     MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
                 };
             }
-            WindowEvent::Focused(false) => *self = Self::default(),
+            WindowEvent::Focused(false) => (self.held, self.drag) = Default::default(),
             _ => {}
         }
     }
@@ -70,6 +82,8 @@ impl Input {
 
     pub fn end_frame(&mut self) {
         self.pressed.clear();
+        #[cfg(feature = "gamepad")]
+        self.gamepad.poll(&mut self.pressed);
         (self.look, self.wheel) = (DVec2::ZERO, 0.0);
     }
 }

@@ -3,6 +3,8 @@
 mod flyer;
 mod hud;
 mod input;
+mod pedals;
+mod play;
 mod screen;
 mod viewer;
 
@@ -12,8 +14,9 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+pub use self::play::Mode;
 use self::viewer::Viewer;
-use crate::cli::ViewOptions;
+use crate::cli::WindowOptions;
 use crate::world::World;
 
 /// Connects to the desktop.
@@ -30,14 +33,14 @@ pub fn connect() -> Result<EventLoop<()>> {
     })
 }
 
-pub fn run(event_loop: EventLoop<()>, world: World, options: ViewOptions) -> Result<()> {
-    let mut app = App { start: Some((world, options)), viewer: None, outcome: Ok(()) };
+pub fn run(event_loop: EventLoop<()>, world: World, mode: Mode, options: WindowOptions) -> Result<()> {
+    let mut app = App { start: Some((world, mode, options)), viewer: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
 struct App {
-    start: Option<(World, ViewOptions)>,
+    start: Option<(World, Mode, WindowOptions)>,
     viewer: Option<Viewer>,
     outcome: Result<()>,
 }
@@ -53,8 +56,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some((world, options)) = self.start.take() {
-            let outcome = Viewer::open(event_loop, world, &options).map(|viewer| self.viewer = Some(viewer));
+        if let Some((world, mode, options)) = self.start.take() {
+            let outcome = Viewer::open(event_loop, world, mode, &options).map(|viewer| self.viewer = Some(viewer));
             self.stop_on_error(event_loop, outcome);
         }
     }

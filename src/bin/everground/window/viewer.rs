@@ -3,19 +3,17 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use everground::glam::DVec3;
-use everground::{Half, Mark, Quality, Renderer, Scene, Terrain};
+use everground::{Quality, Renderer, Scene};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::KeyCode;
 
-use super::flyer::Flyer;
 use super::hud::{Hud, Row};
 use super::input::Input;
+use super::play::{Mode, Play};
 use super::screen::Screen;
-use crate::cli::ViewOptions;
+use crate::cli::WindowOptions;
 use crate::output::Destination;
-use crate::viewpoint::Viewpoint;
 use crate::world::World;
 
 /// After a stall, the world moves on by no more than this many seconds.
@@ -23,9 +21,7 @@ const LONGEST_FRAME: f64 = 0.5;
 const HOURS_PER_SECOND: f64 = 1.5;
 
 const KEYS: &[(&str, &str)] = &[
-    ("W A S D, Q E", "fly, sink and rise"),
-    ("Drag, arrows", "look"),
-    ("Wheel, Shift", "speed"),
+    ("Click", "pick a triangle, send the fleet"),
     ("1  2  3", "wireframe, levels, queried quad"),
     ("[  ]", "time of day"),
     ("P  H  Esc", "screenshot, hide this, quit"),
@@ -34,9 +30,8 @@ const KEYS: &[(&str, &str)] = &[
 pub struct Viewer {
     pub input: Input,
     world: World,
-    flyer: Flyer,
+    play: Play,
     scene: Scene,
-    show_queries: bool,
     hud: Hud,
     renderer: Renderer,
     screen: Screen,
@@ -46,18 +41,23 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(event_loop: &ActiveEventLoop, world: World, options: &ViewOptions) -> Result<Self> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        world: World,
+        mode: Mode,
+        WindowOptions { view: options, buggy }: &WindowOptions,
+    ) -> Result<Self> {
+        let play = Play::new(&world, mode, options, buggy)?;
         let screen = Screen::open(event_loop, options.size)?;
-        let (gpu, view) = (&screen.gpu, Viewpoint::choose(&world, options));
+        let (gpu, view) = (&screen.gpu, play.viewpoint());
         let quality = options.quality.unwrap_or(Quality::for_adapter(&gpu.adapter));
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, screen.format(), quality, world.terrain.clone())?;
         renderer.finish(view.position);
         eprintln!("Drawing with {} at {quality} quality", gpu.adapter.get_info().name);
         Ok(Self {
             input: Input::default(),
-            flyer: Flyer::new(view),
+            play,
             scene: view.scene(options),
-            show_queries: false,
             hud: Hud::default(),
             last_frame: Instant::now(),
             frame_time: 0.0,
@@ -69,7 +69,7 @@ impl Viewer {
 
     /// The flags that lead back to this view.
     pub fn place(&self) -> String {
-        self.flyer.view.flags(&self.world.terrain)
+        self.play.viewpoint().flags(&self.world.terrain)
     }
 
     pub fn handle(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
@@ -94,16 +94,10 @@ impl Viewer {
         self.frame_time += (elapsed - self.frame_time) * (elapsed * 3.0).min(1.0);
         let (seconds, terrain, scene) = (elapsed.min(LONGEST_FRAME), &self.world.terrain, &mut self.scene);
         self.screen.hold_cursor(self.input.is_looking());
-        self.flyer.advance(terrain, &self.input, seconds);
-
-        scene.camera = self.flyer.view.camera();
+        self.play.advance(terrain, &self.input, seconds, scene);
         scene.seconds += seconds;
         let hours = self.input.axis(&[KeyCode::BracketLeft], &[KeyCode::BracketRight]) * HOURS_PER_SECOND * seconds;
         scene.hour = (scene.hour + hours).rem_euclid(24.0);
-        scene.marks.clear();
-        if self.show_queries {
-            scene.marks.extend(query_marks(terrain, scene.camera.position));
-        }
         self.renderer.update(scene.camera.position, seconds);
     }
 
@@ -112,15 +106,24 @@ impl Viewer {
             match key {
                 KeyCode::Digit1 => self.scene.wireframe ^= true,
                 KeyCode::Digit2 => self.scene.level_colours ^= true,
-                KeyCode::Digit3 => self.show_queries ^= true,
                 KeyCode::KeyH => self.hud.hidden ^= true,
                 KeyCode::KeyP | KeyCode::F12 => {
                     let message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));
                     self.hud.notify(message);
                 }
                 KeyCode::Escape => event_loop.exit(),
-                _ => {}
+                _ => {
+                    if let Err(error) = self.play.press(&self.world.terrain, key, &self.scene) {
+                        self.hud.notify(format!("{error:#}"));
+                    }
+                }
             }
+        }
+        let click = self.input.click.take();
+        if let Some(message) =
+            click.and_then(|pixel| self.play.pick(&self.world.terrain, &self.scene, pixel, self.screen.size()))
+        {
+            self.hud.notify(message);
         }
     }
 
@@ -137,36 +140,18 @@ impl Viewer {
             return Ok(());
         };
         self.renderer.draw(&self.scene, &frame.texture.create_view(&Default::default()));
-        let figures = self.figures();
-        self.screen.present(frame, |context| self.hud.show(context, &figures, KEYS));
+        let (figures, keys) = (self.figures(), [self.play.keys(), KEYS].concat());
+        self.screen.present(frame, |context| self.hud.show(context, &figures, &keys, self.play.speed()));
         Ok(())
     }
 
     fn figures(&self) -> Vec<Row> {
-        let (DVec3 { x, y, z }, streamer) = (self.scene.camera.position, self.renderer.streamer());
-        let terrain = &self.world.terrain;
-        let ground = terrain.height(x, z).zip(terrain.surface(x, z));
-        let mut rows = vec![
-            ("Position", format!("{x:.1}, {y:.1}, {z:.1} m")),
-            (
-                "Ground",
-                ground.map_or("none".into(), |(height, surface)| format!("{surface}, {:.1} m below", y - height)),
-            ),
-            ("Speed", format!("{:.0} m/s", self.flyer.speed)),
+        let (mut rows, streamer) = (self.play.figures(&self.world.terrain), self.renderer.streamer());
+        rows.extend([
             ("Frame", format!("{:.1} ms", self.frame_time * 1e3)),
             ("Chunks", format!("{}, and {} loading", streamer.loaded(), streamer.missing())),
             ("Memory", format!("{:.0} MB", streamer.memory() as f64 / 1e6)),
-        ];
-        let triangle = terrain.triangle(x, z).filter(|_| self.show_queries);
-        rows.extend(triangle.map(|triangle| ("Triangle", triangle.id.to_string())));
+        ]);
         rows
     }
-}
-
-/// The quad under a point in blue, and the triangle that the half-space test chooses in orange.
-pub fn query_marks(terrain: &Terrain, point: DVec3) -> impl Iterator<Item = Mark> {
-    let halves = terrain.quad(point.x, point.z).into_iter().flat_map(|quad| Half::BOTH.map(|half| quad.triangle(half)));
-    let chosen = terrain.triangle(point.x, point.z);
-    let others = halves.filter(move |half| *half != chosen).flatten().map(|half| Mark::new(half, [70, 190, 255, 60]));
-    others.chain(chosen.map(|triangle| Mark::new(triangle, [255, 140, 20, 140])))
 }

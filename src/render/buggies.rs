@@ -1,0 +1,69 @@
+//! Puts each buggy together from its parts.
+
+use glam::{DVec3, Quat, Vec3, vec3};
+
+use super::Quality;
+use super::models::{Instance, MeshId, Meshes, Placed};
+use super::scene::PaintedBuggy;
+use super::shapes::buggy;
+
+/// No part is further from the centre of mass, in metres.
+const RADIUS: f64 = 2.4;
+/// Beyond this many metres a buggy is under a pixel.
+const SHOWN_TO: f32 = 4000.0;
+
+pub(super) struct BuggyParts {
+    body: MeshId,
+    wheel: MeshId,
+    arm: MeshId,
+    spring: MeshId,
+    far: MeshId,
+    /// Nearer buggies than this, in metres, have moving parts.
+    detailed_to: f64,
+}
+
+impl BuggyParts {
+    pub fn new(meshes: &mut Meshes, quality: Quality) -> Self {
+        let shapes = [buggy::body(), buggy::wheel(), buggy::arm(), buggy::spring(), buggy::far_buggy()];
+        let [body, wheel, arm, spring, far] = shapes.map(|shape| meshes.add(shape));
+        Self { body, wheel, arm, spring, far, detailed_to: quality.model_detail() }
+    }
+
+    pub fn place(&self, PaintedBuggy { pose, colour }: &PaintedBuggy, eye: DVec3, placed: &mut Vec<Placed>) {
+        let (centre, chassis) = (pose.position - eye, pose.rotation.as_quat());
+        let mut put = |mesh, at: Vec3, turn: Quat, scale: Vec3| {
+            let mut instance = Instance::new(pose.position + (chassis * at).as_dvec3(), chassis * turn, scale, *colour);
+            instance.shown[1] = SHOWN_TO;
+            placed.push(Placed { mesh, instance, centre, radius: RADIUS });
+        };
+        if centre.length() > self.detailed_to {
+            if centre.length() < SHOWN_TO.into() {
+                put(self.far, Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
+            }
+            return;
+        }
+        put(self.body, Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
+        for wheel in &pose.wheels {
+            let (hub, radius) = (wheel.centre.as_vec3(), pose.wheel_radius as f32);
+            let turn = Quat::from_rotation_y(-wheel.steer as f32)
+                * Quat::from_rotation_x(-(wheel.spin % std::f64::consts::TAU) as f32);
+            put(self.wheel, hub, turn, Vec3::splat(radius));
+
+            let mut stretch = |mesh, from: Vec3, to: Vec3| {
+                put(
+                    mesh,
+                    from,
+                    Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y)),
+                    vec3(1.0, from.distance(to), 1.0),
+                );
+            };
+            let (side, joint) = (hub.x.signum(), hub - Vec3::X * hub.x.signum() * radius * 0.25);
+            // Two wishbones, one over the other, and a spring up to the cage.
+            for (rise, spread) in [(-0.07, -0.26), (-0.07, 0.26), (0.1, -0.18), (0.1, 0.18)] {
+                stretch(self.arm, vec3(0.3 * side, rise - 0.03, hub.z + spread), joint + Vec3::Y * rise);
+            }
+            let top = if hub.z < 0.0 { vec3(0.46 * side, 0.5, -1.2) } else { vec3(0.5 * side, 0.6, 1.12) };
+            stretch(self.spring, joint - vec3(0.14 * side, 0.06, 0.0), top);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Draws meshes by instancing.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Quat, Vec3};
+use wgpu::{BufferUsages, VertexStepMode};
+
+use super::camera::Projection;
+use super::context::Context;
+use super::pipeline::{PipelineSpec, Shaders, Stage, buffer_of};
+use super::shapes::{Shape, Vertex};
+
+/// Positions are whole numbers of these, in metres. They wrap every 524 km, which is out of sight,
+/// so an instance need not change when the eye moves.
+const FIXED_POINT: f64 = 1.0 / 8192.0;
+
+pub(super) fn fixed_point(position: DVec3) -> [i32; 3] {
+    (position / FIXED_POINT).round().to_array().map(|units| units as i128 as i32)
+}
+
+/// `models.wgsl` explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Instance {
+    position: [i32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+    tint: [u8; 4],
+    pub shown: [f32; 2],
+}
+
+impl Instance {
+    pub fn new(position: DVec3, rotation: Quat, scale: Vec3, [red, green, blue]: [u8; 3]) -> Self {
+        let (position, tint) = (fixed_point(position), [red, green, blue, 255]);
+        Self { position, rotation: rotation.into(), scale: scale.into(), tint, shown: [0.0, 1e9] }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct MeshId(usize);
+
+/// Collects shapes into one pair of buffers.
+#[derive(Default)]
+pub(super) struct Meshes {
+    all: Shape,
+    ranges: Vec<Range<u32>>,
+}
+
+impl Meshes {
+    pub fn add(&mut self, shape: Shape) -> MeshId {
+        let (first_vertex, first_index) = (self.all.vertices.len() as u32, self.all.indices.len() as u32);
+        self.all.indices.extend(shape.indices.iter().map(|index| index + first_vertex));
+        self.all.vertices.extend(shape.vertices);
+        self.ranges.push(first_index..self.all.indices.len() as u32);
+        MeshId(self.ranges.len() - 1)
+    }
+}
+
+/// An instance of this frame, and a ball around it in metres from the eye.
+pub(super) struct Placed {
+    pub mesh: MeshId,
+    pub instance: Instance,
+    pub centre: DVec3,
+    pub radius: f64,
+}
+
+/// A mesh, and instances to draw it with.
+pub(super) struct Batch {
+    pub mesh: MeshId,
+    pub instances: Range<u32>,
+    /// Where the instances are, unless they are this frame's own.
+    pub buffer: Option<wgpu::Buffer>,
+}
+
+pub(super) struct Models {
+    /// The picture's, then the shadows'.
+    pipelines: [wgpu::RenderPipeline; 2],
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    ranges: Vec<Range<u32>>,
+    placed: Vec<Placed>,
+    instances: Vec<Instance>,
+    instance_buffer: wgpu::Buffer,
+}
+
+impl Models {
+    pub fn new(context: &Context, shaders: &Shaders, meshes: Meshes) -> Self {
+        let vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Unorm8x4];
+        let instance =
+            wgpu::vertex_attr_array![4 => Sint32x3, 5 => Float32x4, 6 => Float32x3, 7 => Unorm8x4, 8 => Float32x2];
+        let buffers = &[
+            buffer_of::<Vertex>(VertexStepMode::Vertex, &vertex),
+            buffer_of::<Instance>(VertexStepMode::Instance, &instance),
+        ];
+        let specs =
+            [(Stage::Opaque, "model_vertex", Some("model_fragment")), (Stage::Shadow, "model_shadow_vertex", None)];
+        Self {
+            pipelines: specs.map(|(stage, vertex, fragment)| {
+                shaders.pipeline(context, PipelineSpec { stage, vertex, fragment, buffers, cull: None })
+            }),
+            vertices: context.filled_buffer(&meshes.all.vertices, BufferUsages::VERTEX),
+            indices: context.filled_buffer(&meshes.all.indices, BufferUsages::INDEX),
+            ranges: meshes.ranges,
+            placed: Vec::new(),
+            instances: Vec::new(),
+            instance_buffer: context.buffer(4, BufferUsages::VERTEX),
+        }
+    }
+
+    /// Starts a frame with whatever `add` puts in it.
+    pub fn place(&mut self, add: impl FnOnce(&mut Vec<Placed>)) {
+        self.placed.clear();
+        self.instances.clear();
+        add(&mut self.placed);
+        self.placed.sort_by_key(|placed| placed.mesh);
+    }
+
+    /// What is in one view and at least `resolution` metres in radius.
+    pub fn cull(&mut self, projection: &Projection, resolution: f64) -> Vec<Batch> {
+        let seen = |placed: &&Placed| {
+            placed.radius >= resolution && projection.may_see(placed.centre, DVec3::splat(placed.radius))
+        };
+        let batch = |alike: &[Placed]| {
+            let start = self.instances.len() as u32;
+            self.instances.extend(alike.iter().filter(seen).map(|placed| placed.instance));
+            Batch { mesh: alike[0].mesh, instances: start..self.instances.len() as u32, buffer: None }
+        };
+        self.placed.chunk_by(|a, b| a.mesh == b.mesh).map(batch).collect()
+    }
+
+    /// Call it after the frame's last `cull`.
+    pub fn upload(&mut self, context: &Context) {
+        context.refill(&mut self.instance_buffer, &self.instances);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, stage: Stage, batches: &[Batch]) {
+        pass.set_pipeline(&self.pipelines[usize::from(stage == Stage::Shadow)]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        for batch in batches.iter().filter(|batch| !batch.instances.is_empty()) {
+            pass.set_vertex_buffer(1, batch.buffer.as_ref().unwrap_or(&self.instance_buffer).slice(..));
+            pass.draw_indexed(self.ranges[batch.mesh.0].clone(), 0, batch.instances.clone());
+        }
+    }
+}
