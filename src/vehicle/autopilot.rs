@@ -22,6 +22,9 @@ const STUCK_STEPS: u32 = 180;
 const BACKING_STEPS: u32 = 220;
 /// Looks that bring it no nearer before it tries going round: 15 s.
 const PATIENCE: u32 = 60;
+/// It is trapped after this many steps (30 s) within this many metres of one place.
+const TRAPPED_STEPS: u32 = 3600;
+const TRAP_RADIUS: f64 = 15.0;
 
 /// Drives a [`Buggy`] towards a target, round steep ground, holes and deep water.
 ///
@@ -41,6 +44,9 @@ pub struct Autopilot {
     fruitless_looks: u32,
     detours: u32,
     detour_looks: u32,
+    /// A place, and the steps that it has since spent trying to leave it.
+    trap: DVec2,
+    trapped_steps: u32,
 }
 
 impl Autopilot {
@@ -57,6 +63,8 @@ impl Autopilot {
             fruitless_looks: 0,
             detours: 0,
             detour_looks: 0,
+            trap: DVec2::ZERO,
+            trapped_steps: 0,
         }
     }
 
@@ -72,13 +80,24 @@ impl Autopilot {
         }
     }
 
+    /// Whether it has just given up on leaving a pit, after 30 s. The next call of
+    /// [`controls`](Self::controls) tries afresh, so [relocate](Buggy::relocate) the buggy first.
+    pub fn is_trapped(&self) -> bool {
+        self.trapped_steps >= TRAPPED_STEPS
+    }
+
     /// The controls for the buggy's next step. Call it once for each step.
     pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
         let remaining = self.target.distance(buggy.place());
         if remaining < ARRIVED || !remaining.is_finite() {
-            self.steps_to_look = 0;
+            (self.steps_to_look, self.trapped_steps) = (0, 0);
             return Controls::PARKED;
         }
+        if self.is_trapped() || buggy.place().distance_squared(self.trap) > TRAP_RADIUS * TRAP_RADIUS {
+            (self.trap, self.trapped_steps) = (buggy.place(), 0);
+        }
+        self.trapped_steps += 1;
+
         let (heading, speed) = (buggy.heading(), buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z));
         if self.steps_to_look == 0 {
             self.steps_to_look = LOOK_STEPS;
@@ -109,7 +128,7 @@ impl Autopilot {
         }
     }
 
-    /// Straight for the target, or to alternate sides for ever longer while that gets no nearer.
+    /// Straight for the target, or to alternate sides while that gets no nearer.
     fn wanted_course(&mut self, buggy: &Buggy, remaining: f64) -> f64 {
         if self.detour_looks > 0 {
             self.detour_looks -= 1;
@@ -118,10 +137,12 @@ impl Autopilot {
         } else if self.fruitless_looks < PATIENCE {
             self.fruitless_looks += 1;
         } else {
-            self.detours = self.detours % 12 + 1;
-            (self.detour_looks, self.fruitless_looks, self.nearest) = (self.detours * 40, 0, f64::INFINITY);
+            self.detours = self.detours % 1000 + 1;
+            (self.detour_looks, self.fruitless_looks, self.nearest) = ((self.detours % 8 + 1) * 30, 0, f64::INFINITY);
         }
-        let side = if self.detours.is_multiple_of(2) { -0.55 * PI } else { 0.55 * PI };
+        // From a right angle to straight back, never twice the same, so that it cannot loop.
+        let away = PI * (0.5 + 0.5 * (f64::from(self.detours.saturating_sub(1)) * 0.381_966).fract());
+        let side = if self.detours.is_multiple_of(2) { -away } else { away };
         bearing(self.target - buggy.place()) + if self.detour_looks > 0 { side } else { 0.0 }
     }
 
@@ -143,7 +164,9 @@ impl Autopilot {
         let best = (0..TURNS.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
         self.course = courses[best];
         // It must be able to take what is straight ahead too, since it cannot turn at once.
-        self.pace = (CRUISE / (1.0 + hazards[best].max(0.5 * hazards[1]))).max(5.0);
+        let careful = CRUISE / (1.0 + hazards[best].max(0.5 * hazards[1]));
+        // Where care has got it nowhere, a run-up may.
+        self.pace = careful.max(if self.detour_looks > 0 { 11.0 } else { 5.0 });
     }
 }
 

@@ -10,7 +10,7 @@ use super::{BuggyPose, BuggySettings, Controls, GRAVITY, STEP, TyreContact, Whee
 use crate::terrain::Terrain;
 
 /// Steps between regenerations of the whole footprint, which is how a change of terrain is noticed.
-const FOOTPRINT_STEPS: u64 = 64;
+const FOOTPRINT_STEPS: u64 = 120;
 /// Steps between look-ups of a tyre's surface.
 const SURFACE_STEPS: u64 = 8;
 /// Steps between notes of a safe place. It divides no other period, to spread the work.
@@ -21,7 +21,7 @@ const STRANDED_STEPS: u32 = 240;
 /// A four-wheel-drive buggy with long-travel suspension.
 ///
 /// It is plain data: a copy is a snapshot, and the same controls then give the same bits on any
-/// platform. It remembers the 64 heights around it for up to half a second, so call
+/// platform. It remembers the 64 heights around it for up to a second, so call
 /// [`recover`](Self::recover) when you move it to another terrain.
 ///
 /// ```

@@ -50,13 +50,19 @@ impl Fleet {
     }
 
     /// Advances every buggy by [`Buggy::STEP`] seconds on rayon's threads, and
-    /// [recovers](Buggy::recover) those that are stranded or lost.
+    /// [recovers](Buggy::recover) those that are stranded or lost. One that is
+    /// [trapped](Autopilot::is_trapped) is moved to the nearest good start.
     pub fn step(&mut self, terrain: &Terrain) {
         self.buggies.par_iter_mut().zip(&mut self.autopilots).with_min_len(JOB).for_each(|(buggy, autopilot)| {
             let controls = autopilot.controls(terrain, buggy);
             buggy.step(terrain, controls);
             if buggy.is_stranded() || buggy.is_lost(terrain) {
                 buggy.recover(terrain);
+            }
+            if autopilot.is_trapped()
+                && let Some(start) = Buggy::find_start(terrain, buggy.position().x, buggy.position().z)
+            {
+                buggy.relocate(terrain, start);
             }
         });
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, I64Vec2};
 
-use crate::grid::{CORNERS, cells_between};
+use crate::grid::CORNERS;
 use crate::source::solid;
 use crate::terrain::Terrain;
 
@@ -37,7 +37,7 @@ impl Footprint {
             return;
         }
         let (mut missing, mut heights, mut count) = ([I64Vec2::ZERO; COUNT], [0.0; COUNT], 0);
-        for vertex in cells_between(first, first + (SIDE - 1)) {
+        for vertex in (0..SIDE * SIDE).map(|k| first + I64Vec2::new(k % SIDE, k / SIDE)) {
             if !terrain.grid.has_vertex(vertex) {
                 self.heights[Self::slot(vertex)] = f32::NAN.to_bits();
             } else if !self.holds(vertex, 1) {

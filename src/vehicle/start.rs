@@ -65,14 +65,20 @@ impl Buggy {
         let nearest = Some(here).filter(|_| !self.is_lost(terrain));
         let place = nearest.into_iter().chain([older, newer]).find(holds);
         let place = place.or_else(|| Self::find_start(terrain, here.x, here.y));
-        let stand = |place| Self::stand(terrain, place, self.heading(), self.settings);
-        if let Some(mut standing) = place.into_iter().chain([here, older]).find_map(stand) {
-            (standing.distance, standing.queries) = (self.distance, self.queries);
-            if standing.place() == here {
-                standing.safe_places = self.safe_places;
-            }
-            *self = standing;
+        let safe_places = self.safe_places;
+        let moved = place.into_iter().chain([here, older]).find(|&place| self.relocate(terrain, place));
+        if moved == Some(here) {
+            self.safe_places = safe_places;
         }
+    }
+
+    /// Stands it at another (x, z), keeping its heading and its counters. If there is no ground
+    /// there it changes nothing, and returns `false`.
+    pub fn relocate(&mut self, terrain: &Terrain, place: DVec2) -> bool {
+        let Some(mut standing) = Self::stand(terrain, place, self.heading(), self.settings) else { return false };
+        (standing.distance, standing.queries) = (self.distance, self.queries);
+        *self = standing;
+        true
     }
 
     /// Lowers a buggy onto its springs, holding its place and heading.

@@ -3,10 +3,12 @@
 //! The tyre is two circles, one at each shoulder. A circle's plane cuts the triangles into
 //! segments, and the circle rests on whichever holds it highest. That is exact at any cell size.
 
-use glam::{DMat3, DVec2, DVec3};
+use std::hint::select_unpredictable;
+
+use glam::{DMat3, DVec2, DVec3, I64Vec2};
 
 use super::ground::Ground;
-use crate::grid::{CORNERS, Cells, Half, TriangleId};
+use crate::grid::{CORNERS, Half, TriangleId};
 use crate::source::solid;
 
 /// Metres from the middle of the tread to a shoulder.
@@ -44,42 +46,36 @@ impl Sweep {
         let extent = rim + up.abs() * self.reach + axle.abs() * SHOULDER;
         let (min, max) = (self.hub - extent, self.hub + extent);
         let first = grid.nearest_cell(DVec2::new(min.x, min.z));
-        let cells = Cells { first, last: grid.nearest_cell(DVec2::new(max.x, max.z)) };
+        let size = grid.nearest_cell(DVec2::new(max.x, max.z)) - first + 1;
 
         // In the wheel's frame from here on.
         let to_wheel = self.axes.transpose();
         let (east, south) = (to_wheel.x_axis * grid.cell_size.x, to_wheel.z_axis * grid.cell_size.y);
         let origin = to_wheel * (grid.point(first, 0.0) - self.hub).with_y(0.0);
         let beside = SHOULDER + axle.y.abs() * extent.y + (east.x.abs() + south.x.abs()) / 2.0;
-        let mut best: Option<(f64, DVec3, TriangleId, DVec3)> = None;
-        for cell in cells.iter() {
-            let from_first = (cell - first).as_dvec2();
-            let corner = origin + east * from_first.x + south * from_first.y;
-            if (corner.x + (east.x + south.x) / 2.0).abs() > beside {
-                continue;
-            }
-            let heights = ground.corners(cell);
-            let vertices: [DVec3; 4] = std::array::from_fn(|k| {
-                let flat = corner + east * CORNERS[k].x as f64 + south * CORNERS[k].y as f64;
-                flat + to_wheel.y_axis * (f64::from(heights[k]) - self.hub.y)
-            });
-            for half in Half::BOTH {
-                let Some(heights) = solid(half, heights) else { continue };
-                let triangle = half.corners().map(|k| vertices[k]);
-                for side in [-SHOULDER, SHOULDER] {
-                    let Some((lift, point)) = cut(&triangle, side).and_then(|ends| self.rest_on(ends)) else {
-                        continue;
-                    };
-                    // Ground above the top of the travel is a wall or a ceiling, not something to roll on.
-                    if lift > best.map_or(-self.reach, |best| best.0) && point.x < self.reach + self.radius {
-                        let point = DVec3::new(side, point.x, point.y);
-                        best = Some((lift, point, TriangleId::new(cell, half), grid.normal(half, heights)));
-                    }
+        let mut best = Rest { lift: -self.reach, point: DVec3::ZERO, triangle: None };
+        for row in 0..size.y {
+            for column in 0..size.x {
+                let corner = origin + east * column as f64 + south * row as f64;
+                if (corner.x + (east.x + south.x) / 2.0).abs() > beside {
+                    continue;
+                }
+                let cell = first + I64Vec2::new(column, row);
+                let heights = ground.corners(cell);
+                let vertex = |k: usize| {
+                    let flat = corner + east * CORNERS[k].x as f64 + south * CORNERS[k].y as f64;
+                    flat + to_wheel.y_axis * (f64::from(heights[k]) - self.hub.y)
+                };
+                let vertices = [vertex(0), vertex(1), vertex(2), vertex(3)];
+                for half in Half::BOTH {
+                    let [a, b, c] = half.corners();
+                    self.try_triangle(TriangleId::new(cell, half), [vertices[a], vertices[b], vertices[c]], &mut best);
                 }
             }
         }
 
-        let (lift, point, triangle, face) = best?;
+        let (lift, point, triangle) = (best.lift, best.point, best.triangle?);
+        let face = grid.normal(triangle.half, solid(triangle.half, ground.corners(triangle.cell))?);
         // Towards the hub, with the face's camber: on a face this is the face's own normal.
         let camber = face.dot(axle);
         let in_plane = (1.0 - camber * camber).max(0.0).sqrt() / self.radius;
@@ -88,31 +84,56 @@ impl Sweep {
         bears.then(|| Tread { lift, offset: self.axes * point, normal: self.axes * normal, triangle })
     }
 
-    /// The hub's height when a circle rests on a segment, and where it touches. Points are (up, ahead).
-    #[inline]
-    fn rest_on(&self, [a, b]: [DVec2; 2]) -> Option<(f64, DVec2)> {
-        let (rear, front) = if a.y < b.y { (a, b) } else { (b, a) };
-        let (from, to, along) = (rear.y.max(-self.radius), front.y.min(self.radius), front - rear);
-        if from >= to {
-            return None;
+    /// Keeps the triangle if it holds either shoulder higher than `best` does.
+    #[inline(always)]
+    fn try_triangle(&self, id: TriangleId, [a, b, c]: [DVec3; 3], best: &mut Rest) {
+        let clear = |p: f64, q: f64, r: f64, reach: f64| {
+            ((p > reach) & (q > reach) & (r > reach)) | ((p < -reach) & (q < -reach) & (r < -reach))
+        };
+        let hole = (a.y + b.y + c.y).is_nan();
+        if hole | clear(a.x, b.x, c.x, SHOULDER) | clear(a.z, b.z, c.z, self.radius) {
+            return;
         }
-        let ahead = (self.radius * along.x / along.length()).max(from).min(to);
-        let height = rear.x + along.x * (ahead - rear.y) / along.y;
-        Some((height + (self.radius * self.radius - ahead * ahead).sqrt(), DVec2::new(height, ahead)))
+        // From left to right, without a branch: the order is a coin toss.
+        let vertices = [a, b, c];
+        let least = usize::from(b.x < a.x);
+        let (left, right) = (vertices[least], vertices[1 - least]);
+        let (left, middle) = select_unpredictable(c.x < left.x, (c, left), (left, c));
+        let (middle, right) = select_unpredictable(right.x < middle.x, (right, middle), (middle, right));
+        // Every cut runs the same way, so the circle touches each at the same place on its rim.
+        let normal = (b - a).cross(c - a);
+        let tangent = self.radius * normal.z / (normal.y * normal.y + normal.z * normal.z).sqrt() * -normal.y.signum();
+
+        for side in [-SHOULDER, SHOULDER] {
+            // The segment in which the shoulder's plane cuts the triangle.
+            let cut = |from: DVec3, to: DVec3| from + (to - from) * ((side - from.x) / (to.x - from.x));
+            let (long, short) = (cut(left, right), cut(middle, select_unpredictable(side < middle.x, left, right)));
+            let (rear, front) = select_unpredictable(long.z < short.z, (long, short), (short, long));
+            let (from, to) = (greater(rear.z, -self.radius), lesser(front.z, self.radius));
+            let ahead = lesser(greater(tangent, from), to);
+            let height = rear.y + (front.y - rear.y) * (ahead - rear.z) / (front.z - rear.z);
+            let lift = height + (self.radius * self.radius - ahead * ahead).sqrt();
+            // Ground above the top of the travel is a wall or a ceiling, not something to roll on.
+            let meets = (left.x <= side) & (side < right.x) & (from < to) & (height < self.reach + self.radius);
+            if meets & (lift > best.lift) {
+                *best = Rest { lift, point: DVec3::new(side, height, ahead), triangle: Some(id) };
+            }
+        }
     }
 }
 
-/// The (y, z) of the ends of the segment in which the plane x = `side` cuts a triangle.
-#[inline]
-fn cut(&[a, b, c]: &[DVec3; 3], side: f64) -> Option<[DVec2; 2]> {
-    let (lone, others) = match [a.x > side, b.x > side, c.x > side] {
-        [true, true, true] | [false, false, false] => return None,
-        [true, false, false] | [false, true, true] => (a, [b, c]),
-        [false, true, false] | [true, false, true] => (b, [a, c]),
-        _ => (c, [a, b]),
-    };
-    Some(others.map(|other| {
-        let point = lone + (other - lone) * ((side - lone.x) / (other.x - lone.x));
-        DVec2::new(point.y, point.z)
-    }))
+/// The highest rest so far, in the wheel's frame.
+struct Rest {
+    lift: f64,
+    point: DVec3,
+    triangle: Option<TriangleId>,
+}
+
+/// One instruction, where `f64::max` needs several for NaN.
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

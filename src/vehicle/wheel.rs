@@ -175,7 +175,9 @@ impl Wheel {
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
         let limit = settings.grip * friction * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
-        let engine_braking = 0.06 * (1.0 - controls.throttle.abs());
+        // Left alone at a crawl, it stops and stays on a slope of up to 15°.
+        let idle = controls.throttle == 0.0 && speed < 1.0;
+        let engine_braking = if idle { 0.27 } else { 0.06 * (1.0 - controls.throttle.abs()) };
         let brakes = controls.brake * settings.braking * share * STEP + handbrake * limit;
         Grip {
             arm,

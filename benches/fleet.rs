@@ -1,0 +1,43 @@
+//! Steps 2,000 buggies, scattered over 10,000 km, on one core. See docs/benchmarks.md.
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use std::error::Error;
+use std::time::Instant;
+
+use everground::glam::DVec2;
+use everground::{Autopilot, Buggy, Fleet, Terrain};
+
+const BUGGIES: usize = 2000;
+/// Metres from the middle of the square to its sides.
+const REACH: f64 = 5e6;
+/// Simulated seconds in a lap. The first lap only brings the buggies up to speed.
+const LAP: f64 = 4.0;
+const LAPS: usize = 4;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (terrain, mut fleet) = (Terrain::new(1), Fleet::new());
+    for near in common::scattered(DVec2::ZERO, REACH, BUGGIES) {
+        let start = Buggy::find_start(&terrain, near.x, near.y).unwrap_or(near);
+        fleet.push(Buggy::spawn(&terrain, start.x, start.y)?, Autopilot::new(DVec2::ZERO));
+    }
+    println!("{} bytes for each buggy and its autopilot", size_of::<Buggy>() + size_of::<Autopilot>());
+
+    let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let steps = (LAP / Buggy::STEP).round();
+    for lap in 0..LAPS {
+        let start = Instant::now();
+        let drive = || (0..steps as usize).for_each(|_| fleet.step(&terrain));
+        let allocations = one_core.install(|| allocation_counter::measure(drive)).count_total;
+        let seconds = start.elapsed().as_secs_f64();
+        let speed = fleet.buggies().iter().map(|buggy| buggy.velocity().length()).sum::<f64>() / BUGGIES as f64;
+        println!(
+            "lap {lap}: {:.2} times real time, {:.2} µs a step, {:.0} km/h, {allocations} allocations",
+            LAP / seconds,
+            seconds * 1e6 / (steps * BUGGIES as f64),
+            speed * 3.6,
+        );
+    }
+    Ok(())
+}
