@@ -58,8 +58,10 @@ struct Globals {
 
 @group(1) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
-// Shadow passes bind this in their place.
-@group(1) @binding(2) var<uniform> to_cascade: mat4x4f;
+// The land upside down, times its opacity.
+@group(1) @binding(2) var mirror: texture_2d<f32>;
+// Shadow and mirror passes bind this in place of the three above.
+@group(1) @binding(3) var<uniform> side_view: mat4x4f;
 
 const PI = 3.14159265;
 const NOISE_TEXELS = 512.0;

@@ -69,9 +69,9 @@ fn ground_vertex(@builtin(vertex_index) index: u32, piece: Patch) -> GroundPoint
 }
 
 @vertex
-fn ground_shadow_vertex(@builtin(vertex_index) index: u32, piece: Patch) -> GroundPoint {
+fn ground_side_vertex(@builtin(vertex_index) index: u32, piece: Patch) -> GroundPoint {
     var point = place_vertex(index, piece);
-    point.pixel = to_cascade * point.pixel;
+    point.pixel = side_view * point.pixel;
     return point;
 }
 
@@ -91,6 +91,12 @@ fn read_map(atlas: texture_2d<f32>, point: GroundPoint) -> vec4f {
     let texels = clamp(point.quads, vec2f(0.0), vec2f(64.0)) + quarter * 64.0;
     let parent = textureSampleLevel(atlas, clamped, (vec2f(atlas_cell(point.place.z) * MAP_SIDE) + texels + 0.5) / size, 0.0);
     return mix(own, parent, min(point.morph, 1.0));
+}
+
+// The normal, and how hollow the ground is.
+fn read_relief(point: GroundPoint) -> vec4f {
+    let shape = (read_map(relief, point).rgb * 1023.0 - 512.0) / 511.0;
+    return vec4f(shape.x, sqrt(max(1.0 - dot(shape.xy, shape.xy), 0.002)), shape.yz);
 }
 
 // Whether the triangle of texels under the pixel touches a hole. It is exact on levels 0 and 1.
@@ -118,9 +124,9 @@ fn with_overlays(colour: vec3f, point: GroundPoint, line_width: vec3f) -> vec3f 
 fn shade_ground(point: GroundPoint) -> vec4f {
     let pixel = Pixel(point.position, dpdx(point.position), dpdy(point.position));
     let line_width = fwidth(vec3f(point.quads, point.quads.x + point.quads.y)) + 1e-6;
-    let shape = (read_map(relief, point).rgb * 1023.0 - 512.0) / 511.0;
-    let normal = vec3f(shape.x, sqrt(max(1.0 - dot(shape.xy, shape.xy), 0.002)), shape.y);
-    let material = ground_material(pixel, normal, shape.z, read_map(cover, point));
+    let shape = read_relief(point);
+    let normal = shape.xyz;
+    let material = ground_material(pixel, normal, shape.w, read_map(cover, point));
 
     // Bumps may turn towards the sun, but not far past the slope's own shadow line.
     let facing = saturate(dot(material.normal, globals.to_light.xyz)) * saturate(dot(normal, globals.to_light.xyz) * 8.0 + 0.5);
@@ -136,6 +142,14 @@ fn shade_ground(point: GroundPoint) -> vec4f {
 @fragment
 fn ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     return shade_ground(point);
+}
+
+@fragment
+fn mirrored_ground_fragment(point: GroundPoint) -> @location(0) vec4f {
+    if point.position.y < globals.sea {
+        discard;
+    }
+    return mirrored(plain_albedo(read_map(cover, point)), read_relief(point).xyz, point.position);
 }
 
 // Apart from the above, because `discard` costs early depth tests.

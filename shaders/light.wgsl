@@ -47,6 +47,13 @@ fn highlight(normal: vec3f, to_eye: vec3f, sharpness: f32) -> f32 {
     return pow(saturate(dot(normal, halfway)), sharpness) * (sharpness + 8.0) / 8.0 * fresnel;
 }
 
+// A surface as the mirror keeps it. Ripples would hide its shadows and its detail.
+fn mirrored(albedo: vec3f, normal: vec3f, position: vec3f) -> vec4f {
+    let direct = globals.light.rgb * saturate(dot(normal, globals.to_light.xyz)) * cloud_shadow(position);
+    let remaining = 1.0 - smoothstep(0.7, 0.99, length(position.xz) / globals.view_distance);
+    return vec4f(through_air(albedo * (direct * 0.85 + ambient(normal)), position), 1.0) * remaining;
+}
+
 // `colour` after `path` metres of water. It was lit from `depth` metres above.
 fn through_water(colour: vec3f, path: f32, depth: f32) -> vec3f {
     let glow = globals.water.rgb * (globals.light.rgb * globals.to_light.y * 0.6 + globals.sky_light.rgb);
@@ -71,13 +78,18 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32) -> vec3f {
 
     // Far waves are too small to draw, but they still tilt what is mirrored up into the sky.
     let roughness = saturate(distance / 900.0) * (0.35 + 0.65 * breeze);
-    var mirrored = reflect(-to_eye, normal);
-    mirrored = normalize(vec3f(mirrored.x, abs(mirrored.y) + 0.03 + 0.2 * roughness, mirrored.z));
-    var sky = clear_sky(mirrored);
+    var bounced = reflect(-to_eye, normal);
+    bounced = normalize(vec3f(bounced.x, abs(bounced.y) + 0.02 + 0.12 * roughness, bounced.z));
+    var sky = clear_sky(bounced);
     if QUALITY > 0 {
-        sky = mix(cloudy_sky(position, mirrored, sky), sky, 0.35 + 0.55 * roughness);
+        let calm = normalize(mix(reflect(-to_eye, vec3f(0.0, 1.0, 0.0)), bounced, 0.25));
+        sky = mix(cloudy_sky(position, calm, sky), sky, 0.4 + 0.4 * roughness);
+        let clip = globals.view_projection * vec4f(position, 1.0);
+        let wobble = vec2f(slope.x * 0.5, slope.x + slope.y) * 0.9 * saturate(to_eye.y * 2.5 + 0.02);
+        let land = textureSampleLevel(mirror, clamped, clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5 + wobble, 0.0) * (1.0 - 0.4 * roughness * breeze);
+        sky = sky * (1.0 - land.a) + land.rgb;
     }
-    let fresnel = 0.02 + 0.8 * pow(1.0 - saturate(dot(normal, to_eye) + 0.1 * roughness), 5.0);
+    let fresnel = 0.03 + 0.85 * pow(1.0 - saturate(dot(normal, to_eye) + 0.05 * roughness), 4.0);
     let lit = sunlit(position, vec3f(0.0, 1.0, 0.0));
     let below = through_water(bottom, depth / max(to_eye.y, 0.45), depth) * (0.7 + 0.3 * lit);
     let glitter = globals.light.rgb * lit * min(highlight(normal, to_eye, mix(900.0, 120.0, roughness)), 6.0);

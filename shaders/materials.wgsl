@@ -56,6 +56,29 @@ fn inside(depth: f32, ragged: f32, softness: f32) -> f32 {
     return smoothstep(0.5 - softness, 0.5 + softness, depth + ragged * 4.0 * depth * (1.0 - depth));
 }
 
+// Grass dries on knolls and stays lush in hollows. The arguments are noise at three scales.
+fn grass_albedo(broad: vec4f, middle: vec4f, fine: vec4f, parched: f32) -> vec3f {
+    let dryness = smoothstep(-0.45, 0.75, broad.r * 0.8 + middle.r * 0.45 + fine.r * 0.3 + parched - 0.06);
+    return mix(globals.grass.rgb, globals.dry.rgb, dryness) * (1.0 + broad.a * 0.22 + middle.a * 0.25 + fine.a * 0.4);
+}
+
+fn blade_albedo(position: vec3f) -> vec3f {
+    let flat = Footprint(position.xz, vec2f(0.1, 0.0), vec2f(0.0, 0.1));
+    let near = moved(flat, globals.near_eye);
+    return grass_albedo(tile(soft_noise, turned(moved(flat, globals.far_eye)), 4096.0), tile(soft_noise, near, 128.0), tile(soft_noise, turned(near), 32.0), 0.1);
+}
+
+const SNOW = vec3f(0.74, 0.77, 0.82);
+// What woods multiply the grass's colour by.
+const WOODS = vec3f(0.36, 0.42, 0.5);
+
+// The ground's colour without any detail.
+fn plain_albedo(depths: vec4f) -> vec3f {
+    let shares = smoothstep(vec3f(0.4), vec3f(0.6), depths.rgb);
+    let grass = mix(mix(globals.grass.rgb, globals.dry.rgb, 0.3), globals.grass.rgb * WOODS, depths.a);
+    return mix(mix(mix(grass, globals.sand.rgb, shares.r), globals.rock.rgb, shares.g), SNOW, shares.b);
+}
+
 // `depths` are how far the point is inside sand, rock and snow, and then the tree canopy over it.
 fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> Material {
     let distance = length(pixel.position);
@@ -73,12 +96,12 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
     }
     let fine_slope = unturned(fine.gb);
 
-    // Grass dries on knolls and stays lush in hollows. It wears thin towards rock and sand.
-    let dryness = smoothstep(-0.45, 0.75, broad.r * 0.8 + middle.r * 0.45 + fine.r * 0.3 - hollow * 1.2 + depths.g * 0.9 - 0.12);
-    var albedo = mix(globals.grass.rgb, globals.dry.rgb, dryness) * (1.0 + broad.a * 0.22 + middle.a * 0.25 + fine.a * 0.4 + grain.a * 0.8);
+    // Grass wears thin towards rock and sand.
+    var albedo = grass_albedo(broad, middle, fine, depths.g * 0.7 - hollow * 1.2) * (1.0 + grain.a * 0.8);
     let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + grain.a * 0.7);
     albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, middle.a * 0.5 + fine.r * 0.45 + grain.r * 0.25 + max(depths.g, depths.r) * 0.95));
-    albedo = mix(albedo, globals.grass.rgb * vec3f(0.36, 0.42, 0.42) * (1.0 + middle.a * 0.8), depths.a * 0.9);
+    // From afar the ground stands in for the trees themselves.
+    albedo = mix(albedo, globals.grass.rgb * WOODS * (1.0 + middle.a * 1.3), depths.a * (0.4 + 0.55 * saturate(distance / 500.0)));
     var slope = middle.gb * 0.12 + fine_slope * 0.22 + grain.gb * 0.45;
     var gloss = 0.04;
 
@@ -121,7 +144,7 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
     }
 
     let snow = inside(depths.b, ledges + middle.a * 0.08 + fine.a * 0.05 + hollow * 0.2, 0.03 + 0.05 * saturate(distance / 5000.0));
-    albedo = mix(albedo, vec3f(0.8, 0.83, 0.88), snow);
+    albedo = mix(albedo, SNOW, snow);
     let drifts = middle.gb * 0.09 + fine_slope * 0.07 + grain.gb * 0.06;
     bump = mix(bump, vec3f(drifts.x, 0.0, drifts.y), snow);
     return Material(max(albedo, vec3f(0.0)), bumped(normal, bump), mix(gloss, 0.5, snow), openness);

@@ -16,6 +16,7 @@ struct Model {
     @location(4) position: vec3i,
     @location(5) rotation: vec4f,
     @location(6) scale: vec3f,
+    // sRGB. With an alpha of 0 it is grass, and takes the colour of the ground.
     @location(7) tint: vec4f,
     // It shows from the first of these distances to the second.
     @location(8) shown: vec2f,
@@ -44,7 +45,10 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
     let growth = saturate((1.0 - distance / model.shown.y) * 5.0) * step(model.shown.x, distance);
     let local = vertex.position * model.scale;
     let position = origin + rotated(model.rotation, local * growth);
-    let colour = pow(vertex.colour.rgb * mix(vec3f(1.0), model.tint.rgb, vertex.finish.x), vec3f(2.2));
+    var colour = pow(vertex.colour.rgb * mix(vec3f(1.0), model.tint.rgb, vertex.finish.x), vec3f(2.2));
+    if QUALITY > 0 && model.tint.a == 0.0 {
+        colour *= blade_albedo(origin) * (1.15 + 0.5 * fract(model.shown.y * 7.0));
+    }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
     return ModelPoint(vec4f(position, 1.0), position, normal, vec4f(colour, vertex.colour.a), vertex.finish, local);
 }
@@ -57,8 +61,18 @@ fn model_vertex(vertex: ModelVertex, model: Model) -> ModelPoint {
 }
 
 @vertex
-fn model_shadow_vertex(vertex: ModelVertex, model: Model) -> @builtin(position) vec4f {
-    return to_cascade * place_model(vertex, model).pixel;
+fn model_side_vertex(vertex: ModelVertex, model: Model) -> ModelPoint {
+    var point = place_model(vertex, model);
+    point.pixel = side_view * point.pixel;
+    return point;
+}
+
+@fragment
+fn mirrored_model_fragment(point: ModelPoint) -> @location(0) vec4f {
+    if point.position.y < globals.sea {
+        discard;
+    }
+    return mirrored(point.colour.rgb * point.colour.a, normalize(point.normal), point.position);
 }
 
 @fragment

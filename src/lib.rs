@@ -28,7 +28,7 @@ pub use crate::recipe::{
 };
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
-pub use crate::scenery::Surface;
+pub use crate::scenery::{Prop, Surface};
 pub use crate::source::HeightField;
 pub use crate::terrain::Terrain;
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Fleet, TyreContact, WheelPose};

@@ -77,6 +77,7 @@ impl Samples {
         let (grid, scenery, side) = (&terrain.grid, &terrain.scenery, self.side);
         let (origin, spacing) = (grid.position(self.first), grid.cell_size * self.step as f64);
         let borders = scenery.borders.sample(origin, spacing, side);
+        let stands = scenery.has_trees().then(|| scenery.stands.sample(origin, spacing, side));
         // Metres between each texel's two neighbours, which are closer at the edge of the ground.
         let [run_x, run_z] = [0, 1].map(|axis| {
             let (first, last) = (grid.first_vertex[axis], grid.last_vertex[axis]);
@@ -100,8 +101,13 @@ impl Samples {
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
                 shading.relief.push(ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole);
 
-                let cover = scenery.rules.cover(Site { height, level: normal.y, border: borders[row * side + column] });
-                shading.cover.push([cover.sand, cover.rock, cover.snow, 0.0].map(|share| (share * 255.0 + 0.5) as u8));
+                let site = Site { height, level: normal.y, border: borders[row * side + column] };
+                let cover = scenery.rules.cover(site);
+                let canopy =
+                    stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[row * side + column]));
+                shading
+                    .cover
+                    .push([cover.sand, cover.rock, cover.snow, canopy].map(|share| (share * 255.0 + 0.5) as u8));
             }
         }
         shading

@@ -73,7 +73,7 @@ macro_rules! presets {
         const PRESET_TEXTS: &[&str] = &[$(include_str!(concat!("presets/", $name, ".toml"))),*];
     };
 }
-presets!("highlands", "fbm", "classic");
+presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic");
 
 impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.

@@ -57,13 +57,13 @@ settings! {
         spacing: f64 = 10.0, in 2.0..=1e3;
         /// The typical height, in metres.
         size: f64 = 12.0, in 0.1..=50.0;
-        /// Roughly the share of the land that has thick stands. All rules share one pattern of stands.
+        /// Roughly the share of the land that has thick stands. Trees share theirs, and the rest keep to the gaps.
         cover: f64 = 0.4, in 0.0..=1.0;
         /// How thickly strays stand outside the stands, as a share of the thickest.
         strays: f64 = 0.02, in 0.0..=1.0;
         /// The lowest ground for it, in metres.
         min_height: Option<f64> = None, in -1e5..=1e5;
-        /// The highest ground for it, in metres. It thins out on the way there.
+        /// The highest ground for it, in metres. It thins out over the last 160 m.
         max_height: Option<f64> = None, in -1e5..=1e5;
         /// The steepest ground for it, in degrees.
         max_slope: f64 = 33.0, in 0.0..=90.0;

@@ -38,8 +38,8 @@ struct Placed {
 pub(super) struct GroundDraws(Vec<(Range<u32>, Range<u32>)>);
 
 pub(super) struct Ground {
-    /// For ground without holes and with them: the picture's pipeline, then the shadows'.
-    pipelines: [[wgpu::RenderPipeline; 2]; 2],
+    /// For ground without holes and with them: a pipeline for each stage but the blended one.
+    pipelines: [[wgpu::RenderPipeline; 3]; 2],
     holes: bool,
     indices: wgpu::Buffer,
     /// The indices for each thinning.
@@ -60,10 +60,17 @@ impl Ground {
         let buffers = &[buffer_of::<PatchInstance>(wgpu::VertexStepMode::Instance, &attributes)];
         let pipelines = |fragment, shadow_fragment, cull| {
             // Only slopes that face away from the sun cast shadows, so lit ones never shade themselves.
-            let (vertex, shadow_cull) = ("ground_shadow_vertex", Some(Face::Front));
+            let (vertex, front) = ("ground_side_vertex", Some(Face::Front));
             [
+                PipelineSpec { stage: Stage::Shadow, vertex, fragment: shadow_fragment, buffers, cull: front },
+                PipelineSpec {
+                    stage: Stage::Mirror,
+                    vertex,
+                    fragment: Some("mirrored_ground_fragment"),
+                    buffers,
+                    cull: front,
+                },
                 PipelineSpec { stage: Stage::Opaque, vertex: "ground_vertex", fragment: Some(fragment), buffers, cull },
-                PipelineSpec { stage: Stage::Shadow, vertex, fragment: shadow_fragment, buffers, cull: shadow_cull },
             ]
             .map(|spec| shaders.pipeline(context, spec))
         };
@@ -141,7 +148,7 @@ impl Ground {
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, stage: Stage, draws: &GroundDraws) {
-        pass.set_pipeline(&self.pipelines[usize::from(self.holes)][usize::from(stage == Stage::Shadow)]);
+        pass.set_pipeline(&self.pipelines[usize::from(self.holes)][stage as usize]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, self.instance_buffer.slice(..));
         for (indices, instances) in draws.0.iter().filter(|(_, instances)| !instances.is_empty()) {

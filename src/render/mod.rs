@@ -9,8 +9,10 @@ mod globals;
 mod gpu;
 mod ground;
 mod marks;
+mod mirror;
 mod models;
 mod pipeline;
+mod props;
 mod quality;
 mod scene;
 mod shadow;
@@ -21,7 +23,7 @@ mod textures;
 use std::borrow::Cow;
 
 use glam::{DVec3, UVec2};
-use wgpu::TextureUsages;
+use wgpu::{BindingResource, TextureUsages};
 
 use self::atlas::Atlas;
 use self::buggies::BuggyParts;
@@ -32,8 +34,10 @@ use self::globals::Globals;
 pub use self::gpu::Gpu;
 use self::ground::Ground;
 use self::marks::Marks;
+use self::mirror::Mirror;
 use self::models::{Meshes, Models};
-use self::pipeline::{PipelineSpec, Shaders, Stage, begin_pass};
+use self::pipeline::{PipelineSpec, Shaders, Stage, attachment, begin_pass};
+use self::props::{PropMeshes, Props};
 pub use self::quality::Quality;
 pub use self::scene::{Mark, PaintedBuggy, Scene};
 use self::shadow::Shadows;
@@ -67,6 +71,7 @@ pub struct Renderer {
     marks: Marks,
     models: Models,
     buggy_parts: BuggyParts,
+    prop_meshes: PropMeshes,
     sky: wgpu::RenderPipeline,
     targets: Option<Targets>,
 }
@@ -75,6 +80,7 @@ pub struct Renderer {
 struct World {
     streamer: Streamer,
     atlas: Atlas,
+    props: Props,
     globals: wgpu::BindGroup,
 }
 
@@ -87,9 +93,10 @@ impl World {
             view_distance: (2000.0 * terrain.cell_size().min_element()).clamp(defaults.view_distance, 200_000.0),
             memory_budget: defaults.memory_budget.min(Atlas::memory_limit(context)),
         };
+        let props = Props::new(&terrain, context.quality);
         let streamer = Streamer::new(terrain, settings)?;
         let atlas = Atlas::new(context, streamer.capacity());
-        Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas })
+        Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas, props })
     }
 }
 
@@ -98,17 +105,28 @@ struct Targets {
     size: UVec2,
     depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
+    mirror: Mirror,
+    /// The shadow maps and the mirror, for the picture to read.
+    surroundings: wgpu::BindGroup,
 }
 
 impl Targets {
-    fn new(context: &Context, size: UVec2) -> Self {
+    fn new(context: &Context, shaders: &Shaders, shadows: &Shadows, size: UVec2) -> Self {
         let sample_count = context.quality.samples();
         let readable = if sample_count == 1 { TextureUsages::COPY_SRC } else { TextureUsages::empty() };
         let attachment = |format| {
             let descriptor = Context::describe(size, format, TextureUsages::RENDER_ATTACHMENT | readable);
             view(&context.device.create_texture(&wgpu::TextureDescriptor { sample_count, ..descriptor }))
         };
+        let mirror = Mirror::new(context, shaders, size);
+        let [maps, picture] = [&shadows.maps, &mirror.picture].map(BindingResource::TextureView);
         Self {
+            surroundings: context.bind(
+                &shaders.surroundings,
+                0,
+                vec![maps, BindingResource::Sampler(&shadows.sampler), picture],
+            ),
+            mirror,
             size,
             depth: attachment(DEPTH_FORMAT),
             multisampled: (sample_count > 1).then(|| attachment(context.format)),
@@ -137,6 +155,7 @@ impl Renderer {
         let mut meshes = Meshes::default();
         Ok(Self {
             buggy_parts: BuggyParts::new(&mut meshes, quality),
+            prop_meshes: PropMeshes::new(&mut meshes),
             models: Models::new(&context, &shaders, meshes),
             world: World::new(&context, &shaders, &globals, terrain)?,
             ground: Ground::new(&context, &shaders),
@@ -166,6 +185,7 @@ impl Renderer {
     pub fn update(&mut self, eye: DVec3, seconds: f64) {
         let changes = self.world.streamer.update(eye, seconds);
         self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
+        self.world.props.update(&self.context, eye);
     }
 
     /// Waits for full detail around `eye`. The next picture then depends on nothing but its scene
@@ -173,6 +193,7 @@ impl Renderer {
     pub fn finish(&mut self, eye: DVec3) {
         let changes = self.world.streamer.finish(eye);
         self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
+        self.world.props.finish(&self.context, eye);
         self.shadows.forget();
     }
 
@@ -186,12 +207,26 @@ impl Renderer {
         self.marks.upload(context, scene);
 
         ground.place(&world.streamer, &world.atlas, eye);
-        models.place(|placed| scene.buggies.iter().for_each(|buggy| self.buggy_parts.place(buggy, eye, placed)));
-        let mut cull =
-            |projection, resolution| (ground.cull(&projection, resolution), models.cull(&projection, resolution));
+        models.place(|placed| {
+            scene.buggies.iter().for_each(|buggy| self.buggy_parts.place(buggy, eye, placed));
+            world.props.place(&self.prop_meshes, eye, placed);
+        });
+        self.targets.take_if(|targets| targets.size != size);
+        let targets = self.targets.get_or_insert_with(|| Targets::new(context, &self.shaders, shadows, size));
+
+        // Details under `resolution` metres are left out of a view.
+        let mut cull = |projection, ground_resolution, resolution| {
+            let mut batches = models.cull(&projection, resolution);
+            batches.extend(world.props.cull(&self.prop_meshes, eye, &projection, resolution));
+            (ground.cull(&projection, ground_resolution), batches)
+        };
         let cascades = due.iter().map(|&index| &shadows.cascades[index]);
-        let casters: Vec<_> = cascades.map(|cascade| (cascade, cull(cascade.projection(eye), cascade.texel))).collect();
-        let seen = cull(scene.camera.projection(size), 0.0);
+        let casters: Vec<_> =
+            cascades.map(|cascade| (cascade, cull(cascade.projection(eye), cascade.texel, cascade.texel))).collect();
+        let (camera, sea) = (scene.camera.projection(size), world.streamer.terrain().sea_level());
+        let sea = sea.filter(|&sea| sea < eye.y && context.quality != Quality::Low);
+        let mirrored = sea.map(|sea| cull(targets.mirror.aim(context, camera, sea - eye.y), 0.0, 1.0));
+        let seen = cull(camera, 0.0, 0.0);
         ground.upload(context);
         models.upload(context);
         let draw = |pass: &mut wgpu::RenderPass, stage, (patches, batches): &(_, Vec<_>)| {
@@ -205,15 +240,15 @@ impl Renderer {
             draw(&mut pass, Stage::Shadow, draws);
         }
 
-        self.targets.take_if(|targets| targets.size != size);
-        let targets = self.targets.get_or_insert_with(|| Targets::new(context, size));
-        let colour = wgpu::RenderPassColorAttachment {
-            view: targets.multisampled.as_ref().unwrap_or(target),
-            resolve_target: targets.multisampled.as_ref().map(|_| target),
-            depth_slice: None,
-            ops: Default::default(),
-        };
-        let mut pass = begin_pass(&mut encoder, &[Some(colour)], &targets.depth, [&world.globals, &shadows.maps]);
+        if let Some(mirrored) = &mirrored {
+            let Mirror { picture, depth, group, .. } = &targets.mirror;
+            let mut pass = begin_pass(&mut encoder, &[attachment(picture, None)], depth, [&world.globals, group]);
+            draw(&mut pass, Stage::Mirror, mirrored);
+        }
+
+        let colour =
+            targets.multisampled.as_ref().map_or(attachment(target, None), |samples| attachment(samples, Some(target)));
+        let mut pass = begin_pass(&mut encoder, &[colour], &targets.depth, [&world.globals, &targets.surroundings]);
         draw(&mut pass, Stage::Opaque, &seen);
         pass.set_pipeline(&self.sky);
         pass.draw(0..3, 0..1);

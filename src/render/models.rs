@@ -35,6 +35,12 @@ impl Instance {
         let (position, tint) = (fixed_point(position), [red, green, blue, 255]);
         Self { position, rotation: rotation.into(), scale: scale.into(), tint, shown: [0.0, 1e9] }
     }
+
+    /// Lays it on a slope, and has it coloured as the ground under it is.
+    pub fn make_grass(&mut self, normal: Vec3) {
+        self.rotation = (Quat::from_rotation_arc(Vec3::Y, normal) * Quat::from_array(self.rotation)).into();
+        self.tint[3] = 0;
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,8 +80,8 @@ pub(super) struct Batch {
 }
 
 pub(super) struct Models {
-    /// The picture's, then the shadows'.
-    pipelines: [wgpu::RenderPipeline; 2],
+    /// One for each stage but the blended one.
+    pipelines: [wgpu::RenderPipeline; 3],
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
     ranges: Vec<Range<u32>>,
@@ -93,8 +99,11 @@ impl Models {
             buffer_of::<Vertex>(VertexStepMode::Vertex, &vertex),
             buffer_of::<Instance>(VertexStepMode::Instance, &instance),
         ];
-        let specs =
-            [(Stage::Opaque, "model_vertex", Some("model_fragment")), (Stage::Shadow, "model_shadow_vertex", None)];
+        let specs = [
+            (Stage::Shadow, "model_side_vertex", None),
+            (Stage::Mirror, "model_side_vertex", Some("mirrored_model_fragment")),
+            (Stage::Opaque, "model_vertex", Some("model_fragment")),
+        ];
         Self {
             pipelines: specs.map(|(stage, vertex, fragment)| {
                 shaders.pipeline(context, PipelineSpec { stage, vertex, fragment, buffers, cull: None })
@@ -135,7 +144,7 @@ impl Models {
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, stage: Stage, batches: &[Batch]) {
-        pass.set_pipeline(&self.pipelines[usize::from(stage == Stage::Shadow)]);
+        pass.set_pipeline(&self.pipelines[stage as usize]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         for batch in batches.iter().filter(|batch| !batch.instances.is_empty()) {

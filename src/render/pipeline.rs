@@ -18,14 +18,15 @@ const SHADERS: &str = concat!(
 pub(super) struct Shaders {
     module: wgpu::ShaderModule,
     pub globals: wgpu::BindGroupLayout,
-    pub shadow_maps: wgpu::BindGroupLayout,
-    pub cascade: wgpu::BindGroupLayout,
+    pub surroundings: wgpu::BindGroupLayout,
+    pub side_view: wgpu::BindGroupLayout,
 }
 
 /// How a pipeline's triangles meet what is already drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Shadow,
+    Mirror,
     Opaque,
     /// Tested against depth, but not written to it.
     Blended,
@@ -40,6 +41,9 @@ pub(super) struct PipelineSpec<'a> {
 }
 
 impl Shaders {
+    /// Where shadow and mirror passes bind their projection.
+    pub const SIDE_VIEW_BINDING: u32 = 3;
+
     pub fn new(context: &Context) -> Self {
         let source = format!(
             "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n{SHADERS}",
@@ -66,20 +70,21 @@ impl Shaders {
             module: context.device.create_shader_module(descriptor),
             globals: context
                 .bind_layout(0, &[uniform, sampler, sampler, smooth, smooth, smooth, exact, smooth, smooth]),
-            shadow_maps: context
-                .bind_layout(0, &[texture(TextureSampleType::Depth, TextureViewDimension::D2Array), compare]),
-            cascade: context.bind_layout(2, &[uniform]),
+            surroundings: context
+                .bind_layout(0, &[texture(TextureSampleType::Depth, TextureViewDimension::D2Array), compare, smooth]),
+            side_view: context.bind_layout(Self::SIDE_VIEW_BINDING, &[uniform]),
         }
     }
 
     pub fn pipeline(&self, context: &Context, spec: PipelineSpec) -> wgpu::RenderPipeline {
-        let shadow = spec.stage == Stage::Shadow;
+        let aside = matches!(spec.stage, Stage::Shadow | Stage::Mirror);
+        let format = if spec.stage == Stage::Mirror { super::mirror::FORMAT } else { context.format };
         let layout = context.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&self.globals), Some(if shadow { &self.cascade } else { &self.shadow_maps })],
+            bind_group_layouts: &[Some(&self.globals), Some(if aside { &self.side_view } else { &self.surroundings })],
             ..Default::default()
         });
         let blend = (spec.stage == Stage::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let targets = [Some(wgpu::ColorTargetState { blend, ..context.format.into() })];
+        let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(spec.vertex),
             layout: Some(&layout),
@@ -93,7 +98,7 @@ impl Shaders {
                 module: &self.module,
                 entry_point: Some(entry_point),
                 compilation_options: Default::default(),
-                targets: if shadow { &[] } else { &targets },
+                targets: if spec.stage == Stage::Shadow { &[] } else { &targets },
             }),
             primitive: wgpu::PrimitiveState { cull_mode: spec.cull, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
@@ -104,7 +109,7 @@ impl Shaders {
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
-                count: if shadow { 1 } else { context.quality.samples() },
+                count: if aside { 1 } else { context.quality.samples() },
                 ..Default::default()
             },
             multiview_mask: None,
@@ -119,6 +124,15 @@ pub(super) fn buffer_of<T>(
     attributes: &[wgpu::VertexAttribute],
 ) -> Option<wgpu::VertexBufferLayout<'_>> {
     Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+}
+
+/// A target that is cleared to transparent.
+pub(super) fn attachment<'a>(
+    view: &'a wgpu::TextureView,
+    resolve_target: Option<&'a wgpu::TextureView>,
+) -> Option<wgpu::RenderPassColorAttachment<'a>> {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
+    Some(wgpu::RenderPassColorAttachment { view, resolve_target, depth_slice: None, ops })
 }
 
 /// Starts a pass with depth cleared to infinitely far.

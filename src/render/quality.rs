@@ -34,6 +34,16 @@ impl Quality {
         [35.0, 90.0, 160.0][self as usize]
     }
 
+    /// How far away a prop is drawn, in its own heights.
+    pub(super) fn prop_reach(self) -> f64 {
+        [55.0, 190.0, 330.0][self as usize]
+    }
+
+    /// How far away blades of grass are drawn, in metres.
+    pub(super) fn grass_reach(self) -> Option<f64> {
+        [None, Some(32.0), Some(55.0)][self as usize]
+    }
+
     pub(super) fn samples(self) -> u32 {
         [1, 4, 4][self as usize]
     }

@@ -2,7 +2,7 @@
 //! for many frames, and they move by whole texels, so that edges do not crawl.
 
 use glam::{DVec3, DVec4, UVec2};
-use wgpu::{BindingResource, TextureUsages};
+use wgpu::TextureUsages;
 
 use super::camera::Projection;
 use super::context::{Context, DEPTH_FORMAT};
@@ -16,7 +16,8 @@ const DEPTH: f64 = 30_000.0;
 
 pub(super) struct Shadows {
     pub cascades: Vec<Cascade>,
-    pub maps: wgpu::BindGroup,
+    pub maps: wgpu::TextureView,
+    pub sampler: wgpu::Sampler,
     frame: usize,
 }
 
@@ -53,7 +54,7 @@ impl Shadows {
                     array_layer_count: Some(1),
                     ..Default::default()
                 }),
-                group: context.bind(&shaders.cascade, 2, vec![uniform.as_entire_binding()]),
+                group: context.bind(&shaders.side_view, Shaders::SIDE_VIEW_BINDING, vec![uniform.as_entire_binding()]),
                 uniform,
             }
         };
@@ -63,11 +64,10 @@ impl Shadows {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let all = super::context::view(&texture);
-        let resources = vec![BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)];
         Self {
             cascades: (0..).zip(radii).map(cascade).collect(),
-            maps: context.bind(&shaders.shadow_maps, 0, resources),
+            maps: super::context::view(&texture),
+            sampler,
             frame: 0,
         }
     }

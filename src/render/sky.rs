@@ -66,7 +66,7 @@ impl Daylight {
         let exposure = 1.85 * (brightness + 0.002).powf(-0.62);
         table.iter_mut().for_each(|colour| *colour *= exposure);
         // Clouds and haze make the light from a real sky less blue than its clear patches.
-        let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.3) * exposure;
+        let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.42) * exposure * 1.25;
         Self { hour, to_sun, to_light, light: light * exposure, sky_light, table }
     }
 }

@@ -1,14 +1,17 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
+mod props;
 mod surface;
 
 use glam::{DVec2, I64Vec2};
 
+pub use self::props::Prop;
 pub(crate) use self::surface::Site;
 pub use self::surface::Surface;
+use crate::grid::CORNERS;
 use crate::random::Random;
-use crate::recipe::{Layer, NoiseLayer, Recipe, SurfaceRules};
-use crate::source::Kernel;
+use crate::recipe::{Layer, NoiseLayer, Recipe, Scatter, SurfaceRules};
+use crate::source::{GridSlice, Kernel};
 
 /// The distance between the samples of a [`Pattern`], in metres.
 const PATTERN_SPACING: f64 = 4.0;
@@ -17,13 +20,23 @@ pub(crate) struct Scenery {
     pub rules: SurfaceRules,
     /// Makes the borders between surfaces ragged.
     pub borders: Pattern,
+    pub scatter: Vec<Scatter>,
+    /// Where trees stand thickly.
+    pub stands: Pattern,
+    random: Random,
 }
 
 impl Scenery {
     pub fn new(recipe: &Recipe) -> Self {
         // The complement keeps these streams apart from the layers'.
         let mut random = Random::new(!recipe.seed);
-        Self { rules: recipe.surface.clone(), borders: Pattern::new(random.bits(), 420.0, 0.7) }
+        Self {
+            rules: recipe.surface.clone(),
+            borders: Pattern::new(random.bits(), 420.0, 0.7),
+            scatter: recipe.scatter.clone(),
+            stands: Pattern::new(random.bits(), 1100.0, 0.55),
+            random,
+        }
     }
 }
 
@@ -45,19 +58,32 @@ impl Pattern {
 
     pub fn at(&self, point: DVec2) -> f32 {
         let (cell, fraction) = Self::locate(point);
-        let ([a, b, c, d], fraction) = (self.0.corners(cell, None), fraction.as_vec2());
-        let (north, south) = (a + (b - a) * fraction.x, c + (d - c) * fraction.x);
-        north + (south - north) * fraction.y
+        Self::blend(self.0.corners(cell, None), fraction)
+    }
+
+    fn blend([a, b, c, d]: [f32; 4], fraction: DVec2) -> f32 {
+        let (north, south) = (a + (b - a) * fraction.x as f32, c + (d - c) * fraction.x as f32);
+        north + (south - north) * fraction.y as f32
     }
 
     /// The pattern on a square grid of `side` × `side` points. Points that are far apart take the
     /// nearest sample, which is cheaper and looks the same.
     pub fn sample(&self, first: DVec2, spacing: DVec2, side: usize) -> Vec<f32> {
-        let points = (0..side * side).map(|k| first + DVec2::new((k % side) as f64, (k / side) as f64) * spacing);
-        if spacing.min_element() < PATTERN_SPACING {
-            return points.map(|point| self.at(point)).collect();
+        // Each column's and each row's sample, and how far past it the point is.
+        let lines: Vec<_> = (0..side).map(|line| Self::locate(first + spacing * line as f64)).collect();
+        let points = lines
+            .iter()
+            .flat_map(|row| lines.iter().map(|column| (column.0.with_y(row.0.y), column.1.with_y(row.1.y))));
+        if spacing.max_element() < PATTERN_SPACING {
+            let (first, size) = (lines[0].0, lines[side - 1].0 - lines[0].0 + 2);
+            let mut samples = vec![0.0; size.element_product() as usize];
+            self.0.fill(GridSlice::new(first, 1, size.x as usize, &mut samples));
+            let sample = |at: I64Vec2| samples[(at.y * size.x + at.x) as usize];
+            return points
+                .map(|(cell, fraction)| Self::blend(CORNERS.map(|corner| sample(cell - first + corner)), fraction))
+                .collect();
         }
-        let nearest: Vec<_> = points.map(|point| (point / PATTERN_SPACING).as_i64vec2()).collect();
+        let nearest: Vec<_> = points.map(|(cell, _)| cell).collect();
         let mut values = vec![0.0; nearest.len()];
         self.0.vertices(&nearest, &mut values);
         values

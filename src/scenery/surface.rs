@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::Scenery;
 use crate::recipe::SurfaceRules;
 use crate::settings::choices;
 use crate::terrain::Terrain;
@@ -41,10 +42,22 @@ pub(crate) struct Cover {
     pub snow: f32,
 }
 
+impl Site {
+    /// In degrees. √(2 - 2 cos θ) is within 3 % of θ up to 45°, and needs no arc cosine.
+    pub fn slope(self) -> f32 {
+        (2.0 - 2.0 * self.level).max(0.0).sqrt().to_degrees()
+    }
+}
+
+impl Scenery {
+    pub fn site(&self, point: DVec3, normal: DVec3) -> Site {
+        Site { height: point.y as f32, level: normal.y as f32, border: self.borders.at(DVec2::new(point.x, point.z)) }
+    }
+}
+
 impl SurfaceRules {
-    pub(crate) fn cover(&self, Site { height, level, border }: Site) -> Cover {
-        // √(2 - 2 cos θ) is within 3 % of θ up to 45°, and needs no arc cosine.
-        let slope = (2.0 - 2.0 * level).max(0.0).sqrt().to_degrees();
+    pub(crate) fn cover(&self, site: Site) -> Cover {
+        let (Site { height, border, .. }, slope) = (site, site.slope());
         let above = |line: Option<f64>| line.map_or(f32::NEG_INFINITY, |line| height - line as f32);
         let steep = (slope - self.rock_slope as f32 + 3.0 * border) / 20.0;
         let alpine = (above(self.rock_line) + 90.0 * border) / 500.0 + (slope - 24.0) / 50.0;
@@ -77,9 +90,15 @@ impl Terrain {
 
     /// What the ground at (x, z) is made of.
     pub fn surface(&self, x: f64, z: f64) -> Option<Surface> {
-        let (spot, heights) = self.under(x, z)?;
-        let point = DVec3::new(x, spot.id.half.interpolate(heights, spot.fraction), z);
-        Some(self.surface_at(point, self.grid.normal(spot.id.half, heights)))
+        self.point_and_normal(DVec2::new(x, z)).map(|(point, normal)| self.surface_at(point, normal))
+    }
+
+    pub(crate) fn point_and_normal(&self, at: DVec2) -> Option<(DVec3, DVec3)> {
+        let (spot, heights) = self.under(at.x, at.y)?;
+        Some((
+            DVec3::new(at.x, spot.id.half.interpolate(heights, spot.fraction), at.y),
+            self.grid.normal(spot.id.half, heights),
+        ))
     }
 
     /// The surface at a point of the ground that is already known.
@@ -87,7 +106,6 @@ impl Terrain {
         if self.sea_level().is_some_and(|sea| point.y < sea) {
             return Surface::Water;
         }
-        let border = self.scenery.borders.at(DVec2::new(point.x, point.z));
-        self.scenery.rules.cover(Site { height: point.y as f32, level: normal.y as f32, border }).surface()
+        self.scenery.rules.cover(self.scenery.site(point, normal)).surface()
     }
 }

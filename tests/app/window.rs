@@ -151,3 +151,22 @@ fn the_window_drives_with_key_presses() {
     assert!(altitude < 1.5, "it is {altitude} m up");
     assert!((cell[0] - x).hypot(cell[1] - z) < 100.0, "it picked {picked} from {x}, {z}");
 }
+
+#[test]
+fn a_saved_recipe_reloads_and_a_bad_one_keeps_the_last_good_world() {
+    let recipe = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    let save =
+        |surface: &str| std::fs::write(&recipe, format!("version = 1\n[surface]\nclouds = 0\n{surface}")).unwrap();
+    save("");
+    let Some(mut desktop) = Desktop::start(&format!("fly --world {} --pitch -80", recipe.path().display())) else {
+        return;
+    };
+    let grass = desktop.screenshot().1;
+    save("snow_line = -900");
+    desktop.wait_for("Reloaded ");
+    let snow = desktop.screenshot().1;
+    assert!(difference(&grass, &snow) > 60.0);
+    save("snow_lime = 900");
+    assert!(desktop.wait_for("Keeping the last good world: ").contains("line 4: unknown key `snow_lime`"));
+    assert!(difference(&snow, &desktop.screenshot().1) < 10.0);
+}

@@ -15,5 +15,6 @@ mod oracle;
 mod proximity;
 mod rays;
 mod recipes;
+mod scenery;
 mod streaming;
 mod vehicle;

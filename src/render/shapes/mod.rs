@@ -1,6 +1,7 @@
 //! Meshes that are built in code.
 
 pub mod buggy;
+pub mod plants;
 
 use std::f32::consts::TAU;
 

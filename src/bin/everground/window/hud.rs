@@ -22,6 +22,17 @@ impl Hud {
         self.notice = Some((message, Instant::now()));
     }
 
+    pub fn report(&mut self, saved: anyhow::Result<std::path::PathBuf>) {
+        self.notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("Wrote {}", path.display())));
+    }
+
+    /// Shows a fault for as long as it lasts.
+    pub fn show_error(context: &Context, error: &str) {
+        let text =
+            RichText::new(format!("Keeping the last good world.\n{error}")).color(Color32::from_rgb(255, 150, 130));
+        card(context, "error", Align2::CENTER_CENTER, |ui| drop(ui.label(text.size(15.0))));
+    }
+
     pub fn show(&self, context: &Context, figures: &[Row], keys: &[(&str, &str)], speed: Option<f64>) {
         if let Some((message, _)) = self.notice.as_ref().filter(|(_, since)| since.elapsed() < NOTICE_TIME) {
             card(context, "notice", Align2::CENTER_TOP, |ui| {

@@ -1,5 +1,6 @@
 //! The window, and its event loop.
 
+mod editor;
 mod flyer;
 mod hud;
 mod input;

@@ -13,7 +13,7 @@ use crate::chase::Chase;
 use crate::cli::{BuggyOptions, ViewOptions};
 use crate::marks;
 use crate::rally::{Rally, across, buggy_near};
-use crate::viewpoint::Viewpoint;
+use crate::viewpoint::{Viewpoint, floor};
 use crate::world::World;
 
 /// A buggy that was left further away than this many metres is brought to the flyer.
@@ -80,6 +80,18 @@ impl Play {
             self.chase = Chase::new(self.chase.mount, heading);
         }
         Ok(())
+    }
+
+    /// Puts everything down on a new terrain, where it was on the `old` one.
+    pub fn resettle(&mut self, old: &Terrain, terrain: &Terrain) {
+        let (at, eye) = (across(self.flyer.view.position), &mut self.flyer.view.position);
+        eye.y += floor(terrain, at).zip(floor(old, at)).map_or(0.0, |(new, old)| new - old);
+        self.picked = None;
+        let buggy = self
+            .rally
+            .take()
+            .and_then(|Rally { buggy, .. }| buggy_near(terrain, across(buggy.position()), buggy.heading()).ok());
+        self.rally = buggy.map(|buggy| Rally::new(terrain, buggy, self.fleet_size));
     }
 
     pub fn press(&mut self, terrain: &Terrain, key: KeyCode, scene: &Scene) -> Result<()> {

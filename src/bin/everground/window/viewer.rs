@@ -1,5 +1,6 @@
 //! One frame after another: input, motion, streaming, drawing.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::KeyCode;
 
+use super::editor::Editor;
 use super::hud::{Hud, Row};
 use super::input::Input;
 use super::play::{Mode, Play};
@@ -23,7 +25,7 @@ const HOURS_PER_SECOND: f64 = 1.5;
 const KEYS: &[(&str, &str)] = &[
     ("Click", "pick a triangle, send the fleet"),
     ("1  2  3", "wireframe, levels, queried quad"),
-    ("[  ]", "time of day"),
+    ("G  [  ]", "change the world, time of day"),
     ("P  H  Esc", "screenshot, hide this, quit"),
 ];
 
@@ -33,6 +35,7 @@ pub struct Viewer {
     play: Play,
     scene: Scene,
     hud: Hud,
+    editor: Editor,
     renderer: Renderer,
     screen: Screen,
     last_frame: Instant,
@@ -59,6 +62,7 @@ impl Viewer {
             play,
             scene: view.scene(options),
             hud: Hud::default(),
+            editor: Editor::new(&world),
             last_frame: Instant::now(),
             frame_time: 0.0,
             world,
@@ -78,6 +82,7 @@ impl Viewer {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => {
+                self.apply_edits()?;
                 self.advance();
                 self.obey_keys(event_loop);
                 self.input.end_frame();
@@ -85,6 +90,17 @@ impl Viewer {
                 self.screen.window.request_redraw();
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn apply_edits(&mut self) -> Result<()> {
+        if self.editor.apply(&mut self.world, |message| self.hud.notify(message)) {
+            self.play.resettle(self.renderer.streamer().terrain(), &self.world.terrain);
+            self.renderer.set_terrain(self.world.terrain.clone())?;
+        }
+        if let Some(saved) = self.editor.save(&self.world) {
+            self.hud.report(saved);
         }
         Ok(())
     }
@@ -106,10 +122,11 @@ impl Viewer {
             match key {
                 KeyCode::Digit1 => self.scene.wireframe ^= true,
                 KeyCode::Digit2 => self.scene.level_colours ^= true,
+                KeyCode::KeyG => self.editor.open ^= true,
                 KeyCode::KeyH => self.hud.hidden ^= true,
                 KeyCode::KeyP | KeyCode::F12 => {
-                    let message = self.screenshot().unwrap_or_else(|error| format!("{error:#}"));
-                    self.hud.notify(message);
+                    let saved = self.screenshot();
+                    self.hud.report(saved);
                 }
                 KeyCode::Escape => event_loop.exit(),
                 _ => {
@@ -127,10 +144,9 @@ impl Viewer {
         }
     }
 
-    fn screenshot(&mut self) -> Result<String> {
+    fn screenshot(&mut self) -> Result<PathBuf> {
         let picture = self.renderer.capture(&self.scene, self.screen.size())?;
-        let path = Destination::new(None, "shot", "png")?.write_png(picture.size, &picture.pixels)?;
-        Ok(format!("Wrote {}", path.display()))
+        Destination::new(None, "shot", "png")?.write_png(picture.size, &picture.pixels)
     }
 
     fn draw(&mut self) -> Result<()> {
@@ -141,7 +157,11 @@ impl Viewer {
         };
         self.renderer.draw(&self.scene, &frame.texture.create_view(&Default::default()));
         let (figures, keys) = (self.figures(), [self.play.keys(), KEYS].concat());
-        self.screen.present(frame, |context| self.hud.show(context, &figures, &keys, self.play.speed()));
+        self.screen.present(frame, |context| {
+            self.hud.show(context, &figures, &keys, self.play.speed());
+            self.editor.show(context, &mut self.scene.hour);
+            self.editor.error.iter().for_each(|error| Hud::show_error(context, error));
+        });
         Ok(())
     }
 

@@ -1,0 +1,232 @@
+//! Trees, bushes, boulders and grass, each 1 high with its foot at the origin.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec3, vec3};
+
+use super::{Paint, Shape};
+use crate::random::Random;
+use crate::recipe::PropKind;
+
+/// How many triangles a shape may spend: about a thousand, a hundred or ten.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Near,
+    Middle,
+    Far,
+}
+
+const BARK: Paint = Paint { openness: 170, ..Paint::new([92, 74, 58], 0) };
+const NEEDLES: [f32; 3] = [58.0, 84.0, 48.0];
+const LEAVES: [f32; 3] = [84.0, 112.0, 44.0];
+
+/// Foliage is lighter, and sees more sky, towards the outside: `exposure` goes from 0 to 1.
+fn foliage(colour: [f32; 3], exposure: f32) -> Paint {
+    let colour = colour.map(|level| (level * (0.72 + 0.36 * exposure)) as u8);
+    Paint { openness: (70.0 + 185.0 * exposure) as u8, tinted: 255, leafy: 255, ..Paint::new(colour, 0) }
+}
+
+struct Grower {
+    shape: Shape,
+    random: Random,
+    detail: Detail,
+}
+
+pub fn grow(kind: PropKind, detail: Detail, seed: u64) -> Shape {
+    let mut grower = Grower { shape: Shape::default(), random: Random::new(seed), detail };
+    match kind {
+        PropKind::Conifer => grower.conifer(),
+        PropKind::Broadleaf => grower.broadleaf(),
+        PropKind::Palm => grower.palm(),
+        PropKind::Shrub => grower.crown(Vec3::Y * 0.35, vec3(0.85, 0.65, 0.85), 6),
+        PropKind::Boulder => grower.boulder(),
+    }
+    grower.shape
+}
+
+/// A tuft of blades. The shader gives it the ground's colour, so white here means the same.
+pub fn tuft() -> Shape {
+    let mut grower = Grower { shape: Shape::default(), random: Random::new(1), detail: Detail::Near };
+    for _ in 0..11 {
+        let (foot, lean) =
+            (grower.direction().with_y(0.0) * grower.between(0.2, 1.5), grower.direction().with_y(0.0) * 0.55);
+        let (across, tip) =
+            (around(grower.between(0.0, TAU)) * 0.055, foot + lean + Vec3::Y * grower.between(0.5, 1.0));
+        let paint = |level, openness| Paint { openness, ..Paint::new([level; 3], 0) };
+        let corners = [(foot - across, paint(200, 190)), (foot + across, paint(200, 190)), (tip, paint(255, 255))];
+        grower.shape.polygon(corners.map(|(corner, paint)| (corner - Vec3::Y * 0.05, Vec3::Y + lean * 0.6, paint)));
+    }
+    grower.shape
+}
+
+fn around(angle: f32) -> Vec3 {
+    Quat::from_rotation_y(angle) * Vec3::X
+}
+
+impl Grower {
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        self.random.between(low.into(), high.into()) as f32
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        let y = self.between(-1.0, 1.0);
+        (around(self.between(0.0, TAU)) * (1.0 - y * y).sqrt()).with_y(y)
+    }
+
+    fn pick<T>(&self, choices: [T; 3]) -> T {
+        choices.into_iter().nth(self.detail as usize).expect("one for each detail")
+    }
+
+    /// It starts below the foot, so that it meets sloping ground all round.
+    fn trunk(&mut self, kind: PropKind, top: f32) {
+        let radius = kind.girth() as f32;
+        match self.detail {
+            Detail::Near => self.shape.lathe(
+                Vec3::ZERO,
+                Vec3::Y,
+                &[[radius * 1.5, -0.04], [radius, 0.04], [radius * 0.5, top]],
+                8,
+                BARK,
+            ),
+            Detail::Middle => {
+                self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius * 1.2, -0.06], [radius * 0.5, top]], 4, BARK)
+            }
+            Detail::Far => {}
+        }
+    }
+
+    fn conifer(&mut self) {
+        self.trunk(PropKind::Conifer, 0.5);
+        let reach = |y: f32| 0.25 * (1.02 - y).powf(0.85);
+        let (tiers, points, lowest) = self.pick([(9, 7, 0.2), (8, 12, 0.13), (2, 5, 0.05)]);
+        for tier in 0..tiers {
+            // Skirts with ragged hems. Close up they are only the dark heart behind the boughs.
+            let (hem, turn) = (lowest + (0.96 - lowest) * tier as f32 / tiers as f32, self.between(0.0, TAU));
+            let (top, heart) = ((hem + self.pick([0.2, 0.27, 0.72])).min(1.0), self.pick([0.42, 1.0, 0.92]));
+            let ring: Vec<_> = (0..points)
+                .map(|k| {
+                    let notch =
+                        if self.detail == Detail::Middle && k % 2 == 1 { 0.58 } else { self.between(0.88, 1.1) };
+                    let out = around(turn + k as f32 * TAU / points as f32);
+                    let exposure = self.pick([0.15, notch * 0.9, 0.5]) * (0.6 + 0.4 * hem);
+                    (
+                        out * reach(hem) * notch * heart + Vec3::Y * (hem + 0.06 * (1.0 - notch)),
+                        out + Vec3::Y * 0.55,
+                        foliage(NEEDLES, exposure),
+                    )
+                })
+                .collect();
+            let tip = (
+                Vec3::Y * top,
+                Vec3::Y * 0.4,
+                foliage(NEEDLES, if top < 1.0 { self.pick([0.1, 0.2, 0.6]) } else { 0.9 }),
+            );
+            (0..points).for_each(|k| self.shape.polygon([tip, ring[k], ring[(k + 1) % points]]));
+        }
+        for bough in 0..self.pick([105, 0, 0]) {
+            let y = 0.17 + 0.8 * (bough as f32 / 105.0).powf(1.15);
+            let (out, length) =
+                (around(bough as f32 * 2.4 + self.between(-0.4, 0.4)), reach(y) * self.between(0.8, 1.15));
+            let droop = 0.62 - 0.75 * y;
+            let spine =
+                |share: f32| out * length * share + Vec3::Y * (y - length * droop * share * (1.4 - 0.6 * share));
+            let corner =
+                |at: Vec3, exposure: f32| (at, out + Vec3::Y * 0.7, foliage(NEEDLES, exposure * (0.7 + 0.3 * y)));
+            for (share, side) in
+                [0.15, 0.32, 0.49, 0.66, 0.8].into_iter().flat_map(|share| [(share, -1.0), (share, 1.0)])
+            {
+                let sideways = (out.cross(Vec3::Y) * side - Vec3::Y * self.between(0.2, 0.9))
+                    * (length * 0.3 + 0.012)
+                    * (1.08 - share);
+                let (root, tip) =
+                    (corner(spine(share), share * 0.8), corner(spine(share + 0.24) + sideways, share + 0.3));
+                self.shape.polygon([root, tip, corner(spine(share + 0.24), share + 0.1)]);
+            }
+        }
+    }
+
+    fn broadleaf(&mut self) {
+        self.trunk(PropKind::Broadleaf, 0.45);
+        for limb in 0..self.pick([5, 0, 0]) {
+            let (fork, out) = (Vec3::Y * self.between(0.2, 0.36), around(limb as f32 * 1.3));
+            self.shape.tube(
+                &[fork, fork + out * 0.1 + Vec3::Y * 0.1, fork + out * 0.24 + Vec3::Y * 0.3],
+                0.011,
+                5,
+                BARK,
+            );
+        }
+        self.crown(Vec3::Y * self.pick([0.61, 0.61, 0.52]), vec3(0.43, self.pick([0.39, 0.39, 0.48]), 0.43), 17);
+    }
+
+    /// Clumps of leaves over an ellipsoid. Their normals lean towards the whole crown's.
+    fn crown(&mut self, centre: Vec3, radii: Vec3, clumps: u32) {
+        let (rings, sides, heart, light) = self.pick([(4, 7, 0.62, 0.25), (3, 6, 0.74, 0.5), (3, 5, 1.0, 1.0)]);
+        let exposure = |from_centre: Vec3| (0.25 + 0.45 * from_centre.length() + 0.3 * from_centre.y).clamp(0.0, 1.0);
+        self.globe(rings, sides, |out| {
+            (centre + out * radii * heart, Some(out), foliage(LEAVES, exposure(out * 0.8) * light))
+        });
+        let (leaves, size) = self.pick([(95, 0.085), (10, 0.25), (0, 0.0)]);
+        for clump in 0..clumps {
+            let y = 0.95 - 1.6 * (clump as f32 + 0.5) / clumps as f32;
+            let middle = (around(clump as f32 * 2.4) * (1.0 - y * y).sqrt()).with_y(y) * self.between(0.55, 0.8);
+            for _ in 0..leaves {
+                let out = self.direction();
+                let at = middle + out * self.between(0.2, 0.36) * vec3(1.0, 0.75, 1.0);
+                let (normal, paint) =
+                    (out + middle * 1.2 + Vec3::Y * 0.35, foliage(LEAVES, exposure(at) * self.between(0.75, 1.0)));
+                let (along, across) = (out + self.direction() * 0.8).normalize_or(Vec3::Y).any_orthonormal_pair();
+                let corners = [along, across * 0.8 - along * 0.6, across * -0.8 - along * 0.6];
+                self.shape.polygon(corners.map(|corner| (centre + (at + corner * size) * radii, normal, paint)));
+            }
+        }
+    }
+
+    fn palm(&mut self) {
+        let stem = |share: f32| vec3(0.13 * share * share * share, 0.86 * share - 0.03, 0.0);
+        let (pieces, sides, fronds, leaflets) = self.pick([(6, 7, 17, 14), (2, 3, 13, 4), (1, 2, 7, 1)]);
+        let points: Vec<_> = (0..=pieces).map(|k| stem(k as f32 / pieces as f32)).collect();
+        self.shape.tube(&points, PropKind::Palm.girth() as f32, sides, Paint::new([134, 116, 92], 0));
+        for frond in 0..fronds {
+            let (out, rise) = (around(frond as f32 * 2.4), 1.25 - 1.4 * frond as f32 / fronds as f32);
+            let spine = |share: f32| {
+                stem(1.0) + (out * share * (1.0 - 0.25 * rise * rise) + Vec3::Y * share * (rise - 0.75 * share)) * 0.36
+            };
+            for (leaflet, side) in (0..leaflets).flat_map(|leaflet| [(leaflet as f32, -1.0), (leaflet as f32, 1.0)]) {
+                let [from, middle, to] = [0.0, 0.8, 1.0].map(|part| (leaflet + part) / leaflets as f32);
+                let tip = spine(middle)
+                    + (out.cross(Vec3::Y) * side + out * 0.3 - Vec3::Y * 0.55) * 0.085 * (0.3 + (middle * PI).sin());
+                let paint = foliage([86.0, 122.0, 46.0], 0.55 + 0.3 * rise);
+                self.shape.polygon([spine(from), tip, spine(to)].map(|corner| (corner, Vec3::Y + out * 0.7, paint)));
+            }
+        }
+    }
+
+    /// A ball with slices cut off, so that it stays near the ball that the buggy hits.
+    fn boulder(&mut self) {
+        let cuts: Vec<_> = (0..22).map(|_| (self.direction(), self.between(0.74, 1.0))).collect();
+        let (rings, sides) = self.pick([(12, 18), (5, 8), (3, 5)]);
+        self.globe(rings, sides, |out| {
+            let radius =
+                cuts.iter().map(|&(normal, distance)| distance / normal.dot(out).max(0.01)).fold(1.12, f32::min);
+            let openness = (170.0 + 110.0 * out.y).min(255.0) as u8;
+            (out * radius * 1.06, None, Paint { tinted: 255, openness, ..Paint::new([255; 3], 12) })
+        });
+    }
+
+    /// A closed surface, from the position, normal and paint in each direction. With no normal it is faceted.
+    fn globe(&mut self, rings: u32, sides: u32, point: impl Fn(Vec3) -> (Vec3, Option<Vec3>, Paint)) {
+        let at = |(ring, side): (u32, u32)| {
+            let (radius, y) = (ring as f32 * PI / rings as f32).sin_cos();
+            point((around((side as f32 + 0.5 * ring as f32) * TAU / sides as f32) * radius).with_y(y))
+        };
+        for (ring, side) in (0..rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+            let upper = (ring > 0).then_some([(ring, side), (ring + 1, side), (ring, side + 1)]);
+            let lower = (ring + 1 < rings).then_some([(ring, side + 1), (ring + 1, side), (ring + 1, side + 1)]);
+            for corners in upper.into_iter().chain(lower).map(|corners| corners.map(at)) {
+                let facet = (corners[1].0 - corners[0].0).cross(corners[2].0 - corners[0].0);
+                self.shape.polygon(corners.map(|(position, normal, paint)| (position, normal.unwrap_or(facet), paint)));
+            }
+        }
+    }
+}
