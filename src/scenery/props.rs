@@ -153,8 +153,24 @@ impl Terrain {
 
     /// The props of one rule.
     pub(crate) fn props_of(&self, index: usize, min: DVec2, max: DVec2) -> impl Iterator<Item = Prop> + use<'_> {
-        let (scenery, rule) = (&self.scenery, &self.scenery.scatter[index]);
-        self.candidates(index as u64, rule.spacing, min, max).filter_map(move |(place, mut random)| {
+        let rule = &self.scenery.scatter[index];
+        self.grow(rule, self.candidates(index as u64, rule.spacing, min, max))
+    }
+
+    /// Every trunk and boulder that reaches within `radius` metres of an (x, z), and a few beyond.
+    pub(crate) fn solid_props_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Prop> + use<'_> {
+        let rules = self.scenery.scatter.iter().enumerate().filter(|(_, rule)| rule.kind.girth() > 0.0);
+        rules.flat_map(move |(index, rule)| {
+            let reach = radius + rule.size * Scatter::TALLEST * rule.kind.girth();
+            let candidates = self.candidates(index as u64, rule.spacing, centre - reach, centre + reach);
+            self.grow(rule, candidates.filter(move |(place, _)| place.distance_squared(centre) < reach * reach))
+        })
+    }
+
+    /// The candidates that become props.
+    fn grow(&self, rule: &Scatter, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
+        let scenery = &self.scenery;
+        candidates.filter_map(move |(place, mut random)| {
             // The pattern is ten times cheaper than the ground, so it goes first.
             let (luck, thickness) = (random.between(0.0, 1.0) as f32, rule.thickness(scenery.stands.at(place)));
             let (position, normal) = (luck < thickness).then(|| self.point_and_normal(place))??;

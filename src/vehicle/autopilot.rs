@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3};
 
+use super::dodge::dodge;
 use super::{Buggy, Controls, bearing, compass, wrapped};
 use crate::terrain::Terrain;
 
@@ -26,7 +27,7 @@ const PATIENCE: u32 = 60;
 const TRAPPED_STEPS: u32 = 3600;
 const TRAP_RADIUS: f64 = 15.0;
 
-/// Drives a [`Buggy`] towards a target, round steep ground, holes and deep water.
+/// Drives a [`Buggy`] towards a target, round trunks, boulders, steep ground, holes and deep water.
 ///
 /// It sees some tens of metres and plans no route, so a long cliff or shore can hold it up.
 /// Like the buggy it is plain data, and deterministic.
@@ -103,6 +104,8 @@ impl Autopilot {
             self.steps_to_look = LOOK_STEPS;
             let wanted = self.wanted_course(buggy, remaining);
             self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+            let (course, pace) = dodge(terrain, buggy.place(), [heading, self.course], speed.max(0.0), remaining);
+            (self.course, self.pace) = (course, self.pace.min(pace));
         }
         self.steps_to_look -= 1;
 

@@ -4,12 +4,14 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::body::Body;
 use super::ground::{Footprint, Ground};
+use super::nearby::Nearby;
+use super::obstacles;
 use super::solver::Solver;
 use super::wheel::{Footing, Wheel};
 use super::{BuggyPose, BuggySettings, Controls, GRAVITY, STEP, TyreContact, WheelPose, bearing, handling, hull};
 use crate::terrain::Terrain;
 
-/// Steps between regenerations of the whole footprint, which is how a change of terrain is noticed.
+/// Steps between regenerations of the whole footprint and the props, which is how a change of terrain is noticed.
 const FOOTPRINT_STEPS: u64 = 120;
 /// Steps between look-ups of a tyre's surface.
 const SURFACE_STEPS: u64 = 8;
@@ -21,7 +23,7 @@ const STRANDED_STEPS: u32 = 240;
 /// A four-wheel-drive buggy with long-travel suspension.
 ///
 /// It is plain data: a copy is a snapshot, and the same controls then give the same bits on any
-/// platform. It remembers the 64 heights around it for up to a second, so call
+/// platform. It remembers the 64 heights and the props around it for up to a second, so call
 /// [`recover`](Self::recover) when you move it to another terrain.
 ///
 /// ```
@@ -42,6 +44,7 @@ pub struct Buggy {
     pub(super) settings: BuggySettings,
     pub(super) wheels: [Wheel; 4],
     footprint: Footprint,
+    nearby: Nearby,
     /// The steering wheel from -1 to 1, and the front wheels' angle in radians.
     steering: f64,
     steer_angle: f64,
@@ -63,6 +66,7 @@ impl Buggy {
             settings,
             wheels: Wheel::all(),
             footprint: Footprint::EMPTY,
+            nearby: Nearby::EMPTY,
             steering: 0.0,
             steer_angle: 0.0,
             safe_places: [DVec2::new(body.position.x, body.position.z); 2],
@@ -77,7 +81,10 @@ impl Buggy {
     pub fn step(&mut self, terrain: &Terrain, controls: Controls) {
         let controls = controls.clamped();
         self.steps += 1;
-        let mut footprint = if self.steps.is_multiple_of(FOOTPRINT_STEPS) { Footprint::EMPTY } else { self.footprint };
+        if self.steps.is_multiple_of(FOOTPRINT_STEPS) {
+            (self.footprint, self.nearby) = (Footprint::EMPTY, Nearby::EMPTY);
+        }
+        let mut footprint = self.footprint;
         footprint.follow(terrain, self.body.position);
         let mut ground = Ground { terrain, footprint: &footprint, queries: 0 };
 
@@ -125,9 +132,12 @@ impl Buggy {
     fn find_contacts(&mut self, ground: &mut Ground<'_>, axes: &DMat3, solver: &mut Solver) -> [Option<Footing>; 4] {
         let steer = libm::sincos(self.steer_angle);
         hull::add_contacts(ground, &self.body, axes, solver);
+        let solids = self.nearby.follow(ground.terrain, &self.body);
+        obstacles::add_contacts(solids, &self.body, axes, solver);
         self.wheels.each_mut().map(|wheel| {
             let steer = if wheel.is_front() { steer } else { (0.0, 1.0) };
-            let footing = wheel.reach_for(ground, &self.body, axes, steer, &self.settings);
+            let footing = wheel.reach_for(ground, solids, &self.body, axes, steer, &self.settings);
+            obstacles::add_wheel(solids, &self.body, wheel, self.settings.wheel_radius, solver);
             match &footing {
                 Some(footing) => footing.bump_stop(&self.body).into_iter().for_each(|stop| solver.add_contact(stop)),
                 None => hull::add_wheel(ground, &self.body, wheel, self.settings.wheel_radius, solver),
@@ -164,6 +174,7 @@ impl Buggy {
     /// Keeps up what changes slowly.
     fn take_notes(&mut self, terrain: &Terrain, up: DVec3) {
         if let Some(wheel) = self.wheels.get_mut((self.steps % SURFACE_STEPS) as usize)
+            && !wheel.on_boulder
             && let Some(contact) = &mut wheel.contact
         {
             wheel.surface = terrain.surface_at(contact.point, contact.normal);

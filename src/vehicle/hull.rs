@@ -49,7 +49,7 @@ pub(super) fn add_wheel(ground: &mut Ground<'_>, body: &Body, wheel: &Wheel, rad
 }
 
 /// Metres that a point of the hull can move in a step, with room for what the step's impulses add.
-fn reach(body: &Body) -> f64 {
+pub(super) fn reach(body: &Body) -> f64 {
     0.05 + (body.velocity.length() + 2.0 * body.spin.length()) * STEP
 }
 

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 
 use super::body::Body;
+use super::nearby::{BUGGY_RADIUS, solids_around};
 use super::wheel::REST;
 use super::{Buggy, BuggySettings, Controls, compass};
 use crate::error::{Error, check_range};
@@ -15,8 +16,27 @@ use crate::terrain::Terrain;
 const SETTLING_STEPS: usize = 180;
 /// Metres that the search for a start reaches.
 const SEARCH_RADIUS: f64 = 50_000.0;
-/// Tried in turn: the steepest slope of a start, and the metres around it that must be as good.
-const STANDARDS: [(f64, f64); 3] = [(0.15, 12.0), (0.3, 4.0), (0.55, 2.0)];
+/// Metres that a recovery moves to get out of a prop.
+const SIDESTEP: f64 = 12.0;
+
+/// What a start must be like.
+struct Standard {
+    /// The steepest slope, and the metres around the start that must be as good.
+    slope: f64,
+    room: f64,
+    /// Metres to the nearest trunk.
+    clearing: f64,
+    /// Metres that it is worth searching for such a place.
+    reach: f64,
+}
+
+/// Tried in turn.
+const STANDARDS: [Standard; 4] = [
+    Standard { slope: 0.15, room: 12.0, clearing: 20.0, reach: 1_000.0 },
+    Standard { slope: 0.15, room: 12.0, clearing: 4.0, reach: SEARCH_RADIUS },
+    Standard { slope: 0.3, room: 4.0, clearing: BUGGY_RADIUS, reach: SEARCH_RADIUS },
+    Standard { slope: 0.55, room: 2.0, clearing: BUGGY_RADIUS, reach: SEARCH_RADIUS },
+];
 
 impl Buggy {
     /// A buggy with default settings, standing on its wheels at (x, z) and facing north.
@@ -42,28 +62,30 @@ impl Buggy {
 
     /// The (x, z) of a gentle, dry place near a point, which may be the point itself.
     ///
+    /// It is clear of trunks and boulders, and out of the woods if there is open ground within 1 km.
     /// It searches outwards for 50 km, and takes a rougher place if there is no gentle one.
     /// From outside a finite field it starts at the nearest edge.
     pub fn find_start(terrain: &Terrain, x: f64, z: f64) -> Option<DVec2> {
         let [min, max] = terrain.extent();
         let centre = Some(DVec2::new(x, z)).filter(|centre| !centre.is_nan())?.clamp(min, max);
-        let reach = SEARCH_RADIUS.min((max - min).length());
-        STANDARDS.into_iter().find_map(|(slope, room)| {
-            let radii = std::iter::successors(Some(2.0), |radius| Some(radius * 1.06 + 2.0));
-            let rings = radii
-                .take_while(|&radius| radius < reach)
-                .flat_map(|radius| (0..48).map(move |k| centre + compass(f64::from(k) * TAU / 48.0 + radius) * radius));
-            std::iter::once(centre).chain(rings).find(|&place| is_gentle(terrain, place, slope, room))
+        STANDARDS.into_iter().find_map(|Standard { slope, room, clearing, reach }| {
+            outwards(centre, reach.min((max - min).length()))
+                .find(|&place| is_gentle(terrain, place, slope, room) && is_clear(terrain, place, clearing))
         })
     }
 
-    /// Stands it on its wheels where it is. If it has no ground there, or is on a cliff, it goes
+    /// Stands it on its wheels where it is, or beside the trunk or boulder that is there.
+    /// If it has no ground there, or is on a cliff, it goes
     /// back to a place where it stood a few seconds ago. It keeps its heading and its counters.
     pub fn recover(&mut self, terrain: &Terrain) {
         let (here, [older, newer]) = (self.place(), self.safe_places);
-        let holds = |place: &DVec2| slope_around(terrain, *place, 1.7).is_some_and(|slope| slope < 1.0);
+        let holds = |place: &DVec2| {
+            slope_around(terrain, *place, 1.7).is_some_and(|slope| slope < 1.0)
+                && is_clear(terrain, *place, BUGGY_RADIUS)
+        };
         let nearest = Some(here).filter(|_| !self.is_lost(terrain));
-        let place = nearest.into_iter().chain([older, newer]).find(holds);
+        let sidestep = if is_clear(terrain, here, BUGGY_RADIUS) { 0.0 } else { SIDESTEP };
+        let place = nearest.into_iter().flat_map(|here| outwards(here, sidestep)).chain([older, newer]).find(holds);
         let place = place.or_else(|| Self::find_start(terrain, here.x, here.y));
         let safe_places = self.safe_places;
         let moved = place.into_iter().chain([here, older]).find(|&place| self.relocate(terrain, place));
@@ -108,6 +130,20 @@ impl Buggy {
         (buggy.distance, buggy.queries, buggy.overturned_steps) = (0.0, 0, 0);
         Some(buggy)
     }
+}
+
+/// A place, and then rings around it out to `reach` metres.
+fn outwards(centre: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
+    let radii = std::iter::successors(Some(2.0), |radius| Some(radius * 1.06 + 2.0));
+    let rings = radii
+        .take_while(move |&radius| radius < reach)
+        .flat_map(move |radius| (0..48).map(move |k| centre + compass(f64::from(k) * TAU / 48.0 + radius) * radius));
+    std::iter::once(centre).chain(rings)
+}
+
+/// Whether a buggy there touches no boulder, and has no trunk within `clearing` metres.
+fn is_clear(terrain: &Terrain, place: DVec2, clearing: f64) -> bool {
+    solids_around(terrain, place, clearing).all(|solid| solid.is_boulder() && solid.distance(place) > BUGGY_RADIUS)
 }
 
 /// The steepest slope from a place to the ground `radius` metres around it, if all of that exists.

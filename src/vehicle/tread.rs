@@ -35,6 +35,7 @@ pub(super) struct Tread {
     pub offset: DVec3,
     pub normal: DVec3,
     pub triangle: TriangleId,
+    pub on_boulder: bool,
 }
 
 impl Sweep {
@@ -81,7 +82,13 @@ impl Sweep {
         let in_plane = (1.0 - camber * camber).max(0.0).sqrt() / self.radius;
         let normal = DVec3::new(camber, (lift - point.y) * in_plane, -point.z * in_plane);
         let bears = normal.y > LEAST_FACING && face.dot(up) > 0.0;
-        bears.then(|| Tread { lift, offset: self.axes * point, normal: self.axes * normal, triangle })
+        bears.then(|| Tread {
+            lift,
+            offset: self.axes * point,
+            normal: self.axes * normal,
+            triangle,
+            on_boulder: false,
+        })
     }
 
     /// Keeps the triangle if it holds either shoulder higher than `best` does.

@@ -4,6 +4,8 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::body::Body;
 use super::ground::Ground;
+use super::nearby::Solid;
+use super::obstacles;
 use super::solver::{Grip, Touch};
 use super::tread::{Sweep, Tread};
 use super::{BuggySettings, Controls, GRAVITY, STEP, wrapped};
@@ -33,11 +35,11 @@ const CORNERING: [f64; 2] = [11.0, 16.0];
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TyreContact {
-    /// The point of the ground, in metres.
+    /// The point of the ground or of a boulder, in metres.
     pub point: DVec3,
     /// The unit direction in which the ground pushes. On a face it is the triangle's normal.
     pub normal: DVec3,
-    /// The triangle that bears the tyre.
+    /// The triangle that bears the tyre, or that lies under the point on a boulder.
     pub triangle: TriangleId,
     /// What the ground is made of. It is looked up 15 times a second.
     pub surface: Surface,
@@ -53,6 +55,7 @@ pub(super) struct Wheel {
     pub spin: f64,
     tread_speed: f64,
     pub surface: Surface,
+    pub on_boulder: bool,
     pub contact: Option<TyreContact>,
     /// The last step's friction, from which the solver starts.
     impulse: DVec2,
@@ -103,6 +106,7 @@ impl Wheel {
             spin: 0.0,
             tread_speed: 0.0,
             surface: Surface::Grass,
+            on_boulder: false,
             contact: None,
             impulse: DVec2::ZERO,
         })
@@ -112,10 +116,15 @@ impl Wheel {
         self.centre.z < 0.0
     }
 
+    fn bearing_surface(&self) -> Surface {
+        if self.on_boulder { Surface::Rock } else { self.surface }
+    }
+
     /// Finds the ground and moves the hub to it. `steer` is the sine and cosine of the wheel's angle.
     pub fn reach_for(
         &mut self,
         ground: &mut Ground<'_>,
+        solids: &[Solid],
         body: &Body,
         axes: &DMat3,
         (sine, cosine): (f64, f64),
@@ -127,7 +136,10 @@ impl Wheel {
         let hub = *axes * self.centre.with_y(middle);
         let axes = DMat3::from_cols(axle, up, ahead);
         let sweep = Sweep { hub: body.position + hub, axes, radius: settings.wheel_radius, reach: TOP - middle };
-        let Some(tread) = sweep.lower(ground) else {
+        let on_ground = sweep.lower(ground);
+        let tread = obstacles::highest_tread(solids, &sweep, ground, on_ground);
+        self.on_boulder = tread.is_some_and(|tread| tread.on_boulder);
+        let Some(tread) = tread else {
             self.centre.y = (self.centre.y - DROOP_SPEED * STEP).max(bottom);
             self.contact = None;
             return None;
@@ -136,8 +148,9 @@ impl Wheel {
         self.centre.y = height.min(TOP);
         let Tread { normal, triangle, offset, .. } = tread;
         let slip = self.contact.map_or(0.0, |contact| contact.slip);
-        self.contact = Some(TyreContact { point: sweep.hub + offset, normal, triangle, surface: self.surface, slip });
-        let arm = hub + offset.reject_from_normalized(axle);
+        self.contact =
+            Some(TyreContact { point: sweep.hub + offset, normal, triangle, surface: self.bearing_surface(), slip });
+        let arm = hub + if self.on_boulder { offset } else { offset.reject_from_normalized(axle) };
         Some(Footing { tread, height, arm, facing: normal.dot(up), up, axle })
     }
 
@@ -171,7 +184,7 @@ impl Wheel {
         let along = footing.normal().cross(footing.axle).normalize();
         let arm = footing.arm + footing.up * ROLL_CENTRE;
         let speed = body.velocity_at(arm).dot(along).abs();
-        let (friction, rolling) = traction(self.surface);
+        let (friction, rolling) = traction(self.bearing_surface());
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
         let limit = settings.grip * friction * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));

@@ -112,8 +112,13 @@ fn random_controls_stay_above_the_ground_and_gain_no_energy() {
     for seed in 0..20 {
         for (name, terrain) in presets(seed).filter(|&(name, _)| name == Recipe::PRESETS[0] || seed < 3) {
             for origin in ORIGINS {
-                // Wherever this is, cliff or sea bed.
-                let mut audit = Audit::new(Buggy::spawn(&terrain, origin, -origin).unwrap());
+                // Wherever this is, cliff or sea bed, but not inside a boulder.
+                let mut buggy = Buggy::spawn(&terrain, origin, -origin).unwrap();
+                let place = DVec2::new(origin, -origin);
+                if terrain.props_in(place - 5.0, place + 5.0).unwrap().next().is_some() {
+                    buggy.recover(&terrain);
+                }
+                let mut audit = Audit::new(buggy);
                 let steps = (kilometres() * 1200.0) as usize;
                 random_controls(seed).take(steps).for_each(|controls| audit.step(&terrain, controls));
                 audit.check(&format!("random controls on {name} {seed} at {origin:e} m"));

@@ -11,6 +11,7 @@ mod heights;
 mod layers;
 mod long_drives;
 mod noise_quality;
+mod obstacles;
 mod oracle;
 mod proximity;
 mod rays;

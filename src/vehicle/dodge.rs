@@ -1,0 +1,70 @@
+//! Bends the autopilot's course round trunks and boulders.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::nearby::{Nearest, Solid, solids_around};
+use super::{compass, wrapped};
+use crate::terrain::Terrain;
+
+/// The changes of course that it weighs, in radians, the smallest first.
+const SWERVES: [f64; 15] = [0.0, 0.06, -0.06, 0.14, -0.14, 0.25, -0.25, 0.4, -0.4, 0.6, -0.6, 0.9, -0.9, 1.3, -1.3];
+/// Metres from the buggy's middle to what it passes: half its width, and some room.
+const BERTH: f64 = 1.9;
+/// A boulder lower than this, in metres, passes under the floor.
+const HARMLESS: f64 = 0.3;
+/// Metres per second squared of braking that it counts on, and the metres per second of a crawl.
+const BRAKING: f64 = 5.0;
+const CRAWL: f64 = 3.0;
+
+/// A course near `wanted` with a clear way, and the speed that it allows in metres per second.
+/// Nothing over `remaining` metres away matters.
+pub(super) fn dodge(
+    terrain: &Terrain,
+    place: DVec2,
+    [heading, wanted]: [f64; 2],
+    speed: f64,
+    remaining: f64,
+) -> (f64, f64) {
+    let range = (10.0 + 1.5 * speed).min(remaining).min(60.0);
+    let ahead = solids_around(terrain, place + compass(heading) * (0.5 * range), 0.5 * range + BERTH);
+    let seen = Nearest::<24>::among(ahead.filter(|solid| !solid.is_boulder() || solid.radius() > HARMLESS), place, 0.0);
+    let (mut least_cost, mut best) = (f64::INFINITY, (wanted, f64::INFINITY));
+    for swerve in SWERVES {
+        if swerve.abs() >= least_cost {
+            break;
+        }
+        let turn = wrapped(wanted + swerve - heading);
+        let blocked = first_block(seen.solids(), place, [heading, turn], speed, range);
+        // Favouring the side that it has turned to keeps it from dithering.
+        let cost = swerve.abs()
+            + 0.6 * (turn.abs() - wrapped(wanted - heading).abs()).max(0.0)
+            + blocked.map_or(0.0, |metres| 0.5 + 3.0 * (1.0 - metres / range));
+        if cost < least_cost {
+            let pace = blocked.map_or(f64::INFINITY, |metres| (2.0 * BRAKING * (metres - 5.0).max(0.0)).sqrt());
+            (least_cost, best) = (cost, (wanted + swerve, pace.max(CRAWL)));
+        }
+    }
+    best
+}
+
+/// Metres along a turn to the first solid in the way. The turn is three straight legs, since the
+/// buggy takes about a second to come round.
+fn first_block(solids: &[Solid], place: DVec2, [heading, turn]: [f64; 2], speed: f64, range: f64) -> Option<f64> {
+    let bend = (1.0 + (0.5 + 0.02 * speed * turn.abs()) * speed + turn.abs()).min(range / 2.0);
+    let (mut start, mut travelled) = (DVec2::ZERO, 0.0);
+    for (share, length) in [(0.25, bend), (0.75, bend), (1.0, range - 2.0 * bend)] {
+        let way = compass(heading + share * turn);
+        let in_the_way = solids.iter().filter_map(|solid| {
+            let offset = solid.foot.xz() - place - start;
+            let (along, intrusion) = (offset.dot(way), BERTH + solid.radius() - offset.perp_dot(way).abs());
+            // A graze counts as further off than a square hit, so that it always steers outwards.
+            let metres = (along - intrusion).max(0.0) + (BERTH - intrusion).max(0.0);
+            (along > 0.0 && along < length + solid.radius() && intrusion > 0.0).then_some(metres)
+        });
+        if let Some(metres) = in_the_way.min_by(f64::total_cmp) {
+            return Some((travelled + metres).min(range));
+        }
+        (start, travelled) = (start + way * length, travelled + length);
+    }
+    None
+}
