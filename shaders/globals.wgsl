@@ -110,10 +110,11 @@ fn dither(pixel: vec2f) -> f32 {
     return fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))));
 }
 
-// Light as the target stores it. The curve is Narkowicz's fit to ACES (2016).
+// Light as the target stores it. The curve is Narkowicz's fit to ACES (2016), with its toe lifted
+// so that shade keeps its detail.
 fn develop(light: vec3f, pixel: vec2f) -> vec4f {
-    let x = max(light, vec3f(0.0)) * 0.62;
-    let toned = saturate(x * (2.51 * x + 0.06) / (x * (2.43 * x + 0.59) + 0.14));
+    let x = max(mix(light, vec3f(luminance(light)), 0.06), vec3f(0.0)) * 0.6;
+    let toned = saturate(x * (2.46 * x + 0.15) / (x * (2.43 * x + 0.59) + 0.14));
     let encoded = max(pow(toned, vec3f(1.0 / 2.2)) + (dither(pixel) - 0.5) / 255.0, vec3f(0.0));
     return vec4f(select(encoded, pow(encoded, vec3f(2.2)), TARGET_IS_SRGB), 1.0);
 }

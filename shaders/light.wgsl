@@ -85,7 +85,7 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32) -> vec3f {
         let calm = normalize(mix(reflect(-to_eye, vec3f(0.0, 1.0, 0.0)), bounced, 0.25));
         sky = mix(cloudy_sky(position, calm, sky), sky, 0.4 + 0.4 * roughness);
         let clip = globals.view_projection * vec4f(position, 1.0);
-        let wobble = vec2f(slope.x * 0.5, slope.x + slope.y) * 0.9 * saturate(to_eye.y * 2.5 + 0.02);
+        let wobble = vec2f(slope.x * 0.5, slope.x + slope.y) * 0.5 * saturate(to_eye.y * 2.5 + 0.02);
         let land = textureSampleLevel(mirror, clamped, clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5 + wobble, 0.0) * (1.0 - 0.4 * roughness * breeze);
         sky = sky * (1.0 - land.a) + land.rgb;
     }

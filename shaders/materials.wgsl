@@ -105,7 +105,7 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
     var slope = middle.gb * 0.12 + fine_slope * 0.22 + grain.gb * 0.45;
     var gloss = 0.04;
 
-    let sand = inside(depths.r, middle.a * 0.08 + fine.a * 0.12 + grain.a * 0.1, 0.07);
+    let sand = inside(depths.r, middle.a * 0.08 + fine.a * 0.06 + grain.a * 0.1, 0.1);
     if sand > 0.0 {
         // Wind ripples, a whole number of them to the eye's period.
         let phase = dot(near.at, vec2f(1900.0, -700.0) / 1024.0) + middle.r * 14.0 + fine.r * 1.6;

@@ -66,7 +66,7 @@ fn through_air(colour: vec3f, position: vec3f) -> vec3f {
     let ends = max(vec2f(globals.altitude, globals.altitude + position.y), vec2f(0.0)) / 1500.0;
     let climb = abs(ends.y - ends.x) + 1e-3;
     let haze = exp(-min(ends.x, ends.y)) * (1.0 - exp(-climb)) / climb;
-    let depth = distance * (24000.0 / max(globals.view_distance, 24000.0)) * (vec3f(0.9e-5, 1.5e-5, 2.9e-5) + haze * 5.5e-5);
+    let depth = distance * (24000.0 / max(globals.view_distance, 24000.0)) * (vec3f(0.8e-5, 1.25e-5, 1.8e-5) + haze * 4.2e-5);
     // Nearby air has the colour of the higher sky; only a long path whitens to the horizon's.
     let far = saturate(length(position.xz) / globals.view_distance);
     let air = clear_sky(vec3f(direction.x, max(direction.y, 0.11 * (1.0 - far)), direction.z));

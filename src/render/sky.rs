@@ -59,11 +59,13 @@ impl Daylight {
 
         let to_light = to_sun * to_sun.y.signum();
         let source = if sun.y > 0.0 { Vec3::ONE } else { MOONLIGHT };
-        let light =
-            source * sunlight(Vec3::Y * (EARTH_RADIUS + 1.5), sun * sun.y.signum()) * (sun.y.abs() * 40.0).min(1.0);
+        // The power, here and in `scattered`, deepens the colours of a low sun.
+        let light = source
+            * sunlight(Vec3::Y * (EARTH_RADIUS + 0.6), sun * sun.y.signum()).powf(1.15)
+            * (sun.y.abs() * 40.0).min(1.0);
         // The eye adapts, but only partly, so that dusk still looks like dusk.
         let brightness = (light * (0.15 + 0.85 * sun.y.abs()) + sky_light).element_sum() / 3.0;
-        let exposure = 1.85 * (brightness + 0.002).powf(-0.62);
+        let exposure = 1.95 * (brightness + 0.002).powf(-0.56);
         table.iter_mut().for_each(|colour| *colour *= exposure);
         // Clouds and haze make the light from a real sky less blue than its clear patches.
         let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.42) * exposure * 1.25;
@@ -99,19 +101,20 @@ fn scattered(direction: Vec3, sun: Vec3) -> Vec3 {
     let rayleigh_phase = 3.0 / (16.0 * PI) * (1.0 + cos * cos);
     let squared = FORWARDNESS * FORWARDNESS;
     let mie_phase = (1.0 - squared) / (4.0 * PI * (1.0 + squared - 2.0 * FORWARDNESS * cos).powf(1.5));
-    let rescattered =
-        sunlight(Vec3::Y * (EARTH_RADIUS + 14.0), sun) * Vec3::new(0.03, 0.05, 0.085) * (0.2 + sun.y).max(0.0).sqrt();
+    let rescattered = sunlight(Vec3::Y * (EARTH_RADIUS + 14.0), sun)
+        * Vec3::new(0.03, 0.05, 0.085)
+        * (0.12 + sun.y).max(0.0).powf(0.8);
 
     let (mut sum, mut clear) = (Vec3::ZERO, Vec3::ONE);
     for (point, path) in march(Vec3::Y * (EARTH_RADIUS + 0.8), direction, 12) {
         let (rayleigh, mie, loss) = air(point);
-        let source =
-            sunlight(point, sun) * (rayleigh * rayleigh_phase + mie * mie_phase) + rescattered * (rayleigh + mie);
+        let source = sunlight(point, sun).powf(1.3) * (rayleigh * rayleigh_phase + mie * mie_phase)
+            + rescattered * (rayleigh + mie);
         let kept = (-loss * path).exp();
         sum += clear * source * (1.0 - kept) / loss;
         clear *= kept;
     }
     // Photographs show the sky brighter than it measures, and its horizon less glaring.
-    let sky = sum * PI * 2.0;
-    sky / (1.0 + sky.max_element() * 0.9)
+    let sky = sum * PI * 2.1;
+    sky / (1.0 + sky.max_element() * (2.6 - 3.5 * sun.y).max(0.9))
 }

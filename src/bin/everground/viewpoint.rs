@@ -60,7 +60,11 @@ impl Viewpoint {
                 let dry = terrain.height(x, z) > terrain.sea_level();
                 terrain.normal(x, z).filter(|_| dry).map_or(1.0, |normal| (4.0 * (1.0 - normal.y)).min(1.0))
             };
-            3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0)
+            let ahead = from + towards(heading) * 45.0;
+            let trees = terrain
+                .props_in(ahead - 50.0, ahead + 50.0)
+                .map_or(0, |props| props.filter(|prop| prop.height > 4.0).count());
+            0.12 * (trees as f64 - 2.0).abs() + 3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0)
         };
         Self::search(world, options, Some(3.0), trouble)
     }
@@ -84,9 +88,13 @@ impl Viewpoint {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);
             let headings = (0..HEADINGS).map(|k| k as f64 * TAU / HEADINGS as f64);
             let sights: Vec<_> = headings.map(|heading| Sight::along(terrain, position, heading, radius)).collect();
-            let view =
-                |k: usize| (appeal(&sights, k) - trouble(*place, sights[k].heading), position, sights[k].heading);
-            (0..HEADINGS).map(view).max_by(|a, b| a.0.total_cmp(&b.0))
+            let mut views: Vec<_> = (0..HEADINGS).map(|k| (appeal(&sights, k), sights[k].heading)).collect();
+            // Looking for trouble is slow, so with many places to choose from, try only each one's best.
+            views.sort_by(|a, b| b.0.total_cmp(&a.0));
+            views.truncate(if reach > 0 { 3 } else { HEADINGS });
+            let scored =
+                views.into_iter().map(|(appeal, heading)| (appeal - trouble(*place, heading), position, heading));
+            scored.max_by(|a, b| a.0.total_cmp(&b.0))
         };
         let views: Vec<_> = places.par_iter().filter_map(best_from).collect();
         let over_a_hole = DVec3::new(world.centre().x, terrain.height_range().end() + altitude, world.centre().y);
@@ -157,12 +165,13 @@ impl Sight {
 fn appeal(sights: &[Sight], middle: usize) -> f64 {
     let fan: Vec<_> = (0..7).map(|k| &sights[(middle + HEADINGS + k - 3) % HEADINGS]).collect();
     let mean = |value: &dyn Fn(&Sight) -> f64| fan.iter().map(|sight| value(sight)).sum::<f64>() / fan.len() as f64;
-    let skyline = mean(&|sight| sight.skyline.clamp(-0.05, 0.22));
+    let skyline = mean(&|sight| sight.skyline.clamp(-0.05, 0.2));
+    let looming = mean(&|sight| (sight.skyline - 0.3).max(0.0));
     let variety = mean(&|sight| (sight.skyline.clamp(-0.05, 0.3) - skyline).abs());
     let blocked = mean(&|sight| (sight.foreground + 0.02).max(0.0));
-    let side_light = -((sights[middle].heading - SUN_HEADING.to_radians()).cos() - 0.1).abs();
-    6.0 * skyline + 4.0 * variety - 9.0 * blocked
+    let side_light = -((sights[middle].heading - SUN_HEADING.to_radians()).cos() + 0.15).abs();
+    6.0 * skyline + 9.0 * variety - 9.0 * (blocked + looming)
         + mean(&|sight| sight.land)
         + 3.0 * mean(&|sight| sight.water).min(0.2)
-        + 0.7 * side_light
+        + 0.9 * side_light
 }

@@ -17,13 +17,13 @@ pub enum Detail {
 }
 
 const BARK: Paint = Paint { openness: 170, ..Paint::new([92, 74, 58], 0) };
-const NEEDLES: [f32; 3] = [58.0, 84.0, 48.0];
-const LEAVES: [f32; 3] = [84.0, 112.0, 44.0];
+const NEEDLES: [f32; 3] = [68.0, 94.0, 52.0];
+const LEAVES: [f32; 3] = [98.0, 122.0, 48.0];
 
 /// Foliage is lighter, and sees more sky, towards the outside: `exposure` goes from 0 to 1.
 fn foliage(colour: [f32; 3], exposure: f32) -> Paint {
     let colour = colour.map(|level| (level * (0.72 + 0.36 * exposure)) as u8);
-    Paint { openness: (70.0 + 185.0 * exposure) as u8, tinted: 255, leafy: 255, ..Paint::new(colour, 0) }
+    Paint { openness: (110.0 + 145.0 * exposure) as u8, tinted: 255, leafy: 255, ..Paint::new(colour, 0) }
 }
 
 struct Grower {
@@ -38,7 +38,7 @@ pub fn grow(kind: PropKind, detail: Detail, seed: u64) -> Shape {
         PropKind::Conifer => grower.conifer(),
         PropKind::Broadleaf => grower.broadleaf(),
         PropKind::Palm => grower.palm(),
-        PropKind::Shrub => grower.crown(Vec3::Y * 0.35, vec3(0.85, 0.65, 0.85), 6),
+        PropKind::Shrub => grower.crown(Vec3::Y * 0.35, vec3(0.85, 0.65, 0.85), 13),
         PropKind::Boulder => grower.boulder(),
     }
     grower.shape
@@ -161,12 +161,12 @@ impl Grower {
 
     /// Clumps of leaves over an ellipsoid. Their normals lean towards the whole crown's.
     fn crown(&mut self, centre: Vec3, radii: Vec3, clumps: u32) {
-        let (rings, sides, heart, light) = self.pick([(4, 7, 0.62, 0.25), (3, 6, 0.74, 0.5), (3, 5, 1.0, 1.0)]);
+        let (rings, sides, heart, light) = self.pick([(4, 7, 0.52, 0.3), (3, 6, 0.7, 0.6), (3, 5, 1.0, 1.0)]);
         let exposure = |from_centre: Vec3| (0.25 + 0.45 * from_centre.length() + 0.3 * from_centre.y).clamp(0.0, 1.0);
         self.globe(rings, sides, |out| {
             (centre + out * radii * heart, Some(out), foliage(LEAVES, exposure(out * 0.8) * light))
         });
-        let (leaves, size) = self.pick([(95, 0.085), (10, 0.25), (0, 0.0)]);
+        let (leaves, size) = self.pick([(150, 0.058), (16, 0.18), (0, 0.0)]);
         for clump in 0..clumps {
             let y = 0.95 - 1.6 * (clump as f32 + 0.5) / clumps as f32;
             let middle = (around(clump as f32 * 2.4) * (1.0 - y * y).sqrt()).with_y(y) * self.between(0.55, 0.8);
