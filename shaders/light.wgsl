@@ -90,7 +90,10 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32) -> vec3f {
         sky = sky * (1.0 - land.a) + land.rgb;
     }
     let fresnel = 0.03 + 0.85 * pow(1.0 - saturate(dot(normal, to_eye) + 0.05 * roughness), 4.0);
-    let lit = sunlit(position, vec3f(0.0, 1.0, 0.0));
+    var lit = 1.0;
+    if QUALITY > 0 {
+        lit = sunlit(position, vec3f(0.0, 1.0, 0.0));
+    }
     let below = through_water(bottom, depth / max(to_eye.y, 0.45), depth) * (0.7 + 0.3 * lit);
     let glitter = globals.light.rgb * lit * min(highlight(normal, to_eye, mix(900.0, 120.0, roughness)), 6.0);
 

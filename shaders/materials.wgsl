@@ -111,7 +111,8 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
         let phase = dot(near.at, vec2f(1900.0, -700.0) / 1024.0) + middle.r * 14.0 + fine.r * 1.6;
         let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(near.across) + length(near.down))) * saturate(0.6 + middle.a * 1.5);
         let wet = 1.0 - smoothstep(0.1, 0.5, pixel.position.y - globals.sea + fine.r * 0.15);
-        let tint = 1.0 + broad.r * vec3f(0.05, 0.1, 0.16) + middle.a * 0.06 + fine.a * 0.06 + grain.a * 0.16;
+        // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
+        let tint = 1.0 - clamp(hollow * 2.5, -0.12, 0.2) + broad.r * vec3f(0.05, 0.1, 0.16) + middle.a * 0.06 + fine.a * 0.06 + grain.a * 0.16;
         albedo = mix(albedo, globals.sand.rgb * tint * (1.0 - 0.35 * wet), sand);
         slope = mix(slope, middle.gb * 0.04 + fine_slope * 0.05 + grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples, sand);
         gloss = mix(gloss, 0.15 + 0.5 * wet, sand);
@@ -121,9 +122,9 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
     var openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * depths.a);
     var ledges = 0.0;
     if depths.g > 0.12 {
-        var rock = stone(pixel, globals.far_eye, normal, 512.0);
+        var rock = stone(pixel, globals.far_eye, normal, select(512.0, 128.0, QUALITY == 0));
         let close = 1.0 - smoothstep(900.0, 2200.0, distance);
-        if close > 0.0 {
+        if QUALITY > 0 && close > 0.0 {
             let smaller = stone(pixel, globals.near_eye, normal, 64.0);
             rock = Stone(rock.shade * (1.0 - 0.3 * close) + smaller.shade * 0.7 * close, mix(rock.cracks, smaller.cracks, close), rock.slope * (1.0 - 0.5 * close) + smaller.slope * 0.8 * close);
         }

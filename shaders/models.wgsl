@@ -47,7 +47,7 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
     let position = origin + rotated(model.rotation, local * growth);
     var colour = pow(vertex.colour.rgb * mix(vec3f(1.0), model.tint.rgb, vertex.finish.x), vec3f(2.2));
     if QUALITY > 0 && model.tint.a == 0.0 {
-        colour *= blade_albedo(origin) * (1.15 + 0.5 * fract(model.shown.y * 7.0));
+        colour *= blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0));
     }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
     return ModelPoint(vec4f(position, 1.0), position, normal, vec4f(colour, vertex.colour.a), vertex.finish, local);
@@ -81,8 +81,16 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     let gloss = point.finish.y;
     let leafy = point.finish.w;
     // Whatever is not glossy is mottled: dust, bark, lichen and leaves.
-    let skin = point.local.xz + point.local.y * vec2f(0.83, -0.71);
-    let grain = tile(soft_noise, Footprint(skin, dpdx(skin), dpdy(skin)), 8.0) * (1.0 - gloss);
+    let across = dpdx(point.local);
+    let down = dpdy(point.local);
+    let facet = abs(cross(across, down));
+    var skin = Footprint(point.local.xz, across.xz, down.xz);
+    if facet.x > max(facet.y, facet.z) {
+        skin = Footprint(point.local.zy, across.zy, down.zy);
+    } else if facet.z > facet.y {
+        skin = Footprint(point.local.xy, across.xy, down.xy);
+    }
+    let grain = tile(soft_noise, skin, 8.0) * (1.0 - gloss);
     let albedo = point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);
     let normal = normalize(normalize(point.normal) + vec3f(grain.g, grain.a, grain.b) * (0.35 + 0.9 * leafy));
 

@@ -16,6 +16,15 @@ pub enum Error {
         /// What is accepted.
         allowed: String,
     },
+    /// There is no preset of this name.
+    #[error("unknown preset `{name}`; {hint}")]
+    #[non_exhaustive]
+    UnknownPreset {
+        /// What was asked for.
+        name: String,
+        /// The nearest name, or else all of them.
+        hint: String,
+    },
     /// A text, such as a recipe, is wrong at one line.
     #[error("line {line}: {message}")]
     #[non_exhaustive]

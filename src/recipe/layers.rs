@@ -61,6 +61,20 @@ layers! {
     NoiseCrate(NoiseCrateLayer) = "noise_crate",
 }
 
+impl Layer {
+    pub(crate) fn gate(&self) -> Option<&Gate> {
+        match self {
+            Self::Noise(NoiseLayer { gate, .. })
+            | Self::Ridges(RidgeLayer { gate, .. })
+            | Self::Erosion(ErosionLayer { gate, .. })
+            | Self::Dunes(DuneLayer { gate, .. })
+            | Self::Terraces(TerraceLayer { gate, .. })
+            | Self::NoiseCrate(NoiseCrateLayer { gate, .. }) => Some(gate),
+            Self::Warp(_) | Self::Mask(_) | Self::Curve(_) => None,
+        }
+    }
+}
+
 settings! {
     /// Where a layer acts. With both ramps, their effects multiply.
     pub struct Gate {

@@ -79,8 +79,7 @@ impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.
     pub fn preset(name: &str, seed: u64) -> Result<Recipe, Error> {
         let Some(index) = Self::PRESETS.iter().position(|preset| preset.eq_ignore_ascii_case(name)) else {
-            let allowed = format!("a known one: {}", suggest(name, Self::PRESETS));
-            return Err(Error::out_of_range("the preset", name, allowed));
+            return Err(Error::UnknownPreset { name: name.into(), hint: suggest(name, Self::PRESETS) });
         };
         Ok(Recipe { seed, ..PRESET_TEXTS[index].parse()? })
     }
@@ -93,12 +92,25 @@ impl Recipe {
         for (number, layer) in (1..).zip(&self.layers) {
             let owner = format!("layer {number} ({}): ", layer.kind());
             layer.clone().check(&owner)?;
+            let mut earlier = self.layers[..number - 1].iter();
+            if let Some(ends) = layer.gate().and_then(|gate| gate.mask)
+                && !earlier.any(|layer| matches!(layer, Layer::Mask(_)))
+            {
+                return Err(Error::out_of_range(
+                    format!("{owner}mask"),
+                    ends,
+                    "left out, unless a mask layer comes first",
+                ));
+            }
             if let Layer::Curve(curve) = layer {
                 curve.check_shape(&owner)?;
             }
         }
         for (number, rule) in (1..).zip(&self.scatter) {
             rule.clone().check(&format!("scatter {number}: "))?;
+            if let Some((lowest, highest)) = rule.min_height.zip(rule.max_height) {
+                check_range(format_args!("scatter {number}: max_height"), highest, lowest..=1e5)?;
+            }
         }
         self.surface.clone().check("surface: ")
     }

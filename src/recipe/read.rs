@@ -18,9 +18,17 @@ impl FromStr for Recipe {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         check_range("the recipe's size in bytes", text.len(), 0..=MAX_BYTES)?;
-        let text = text.trim_start_matches('\u{feff}');
-        let table = DeTable::parse(text)
-            .map_err(|error| complaint(text, error.span().map_or(0, |span| span.start), error.message()))?;
+        // Web pages and word processors put no-break spaces in pasted text.
+        let text = &text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+        let table = DeTable::parse(text).map_err(|error| {
+            let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+            let line = text[text[..offset].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+            complaint(
+                text,
+                offset,
+                format_args!("`{:.60}` is not TOML: {}", line.trim().replace(char::is_control, "?"), error.message()),
+            )
+        })?;
         let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         let recipe = read_recipe(&Item { text, name: "the recipe".into(), value: &document })?;
         recipe.check()?;

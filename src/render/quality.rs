@@ -31,7 +31,7 @@ impl Quality {
 
     /// How far away models keep their finest detail, in metres.
     pub(super) fn model_detail(self) -> f64 {
-        [35.0, 90.0, 160.0][self as usize]
+        [22.0, 90.0, 160.0][self as usize]
     }
 
     /// How far away a prop is drawn, in its own heights.
@@ -54,11 +54,11 @@ impl Quality {
 
     /// The radius of each shadow cascade, in metres.
     pub(super) fn cascades(self) -> &'static [f64] {
-        [&[28.0, 400.0, 7000.0][..], &[28.0, 200.0, 1500.0, 12_000.0], &[20.0, 110.0, 600.0, 3200.0, 18_000.0]]
+        [&[16.0, 300.0, 7000.0][..], &[28.0, 200.0, 1500.0, 12_000.0], &[20.0, 110.0, 600.0, 3200.0, 18_000.0]]
             [self as usize]
     }
 
     pub(super) fn shadow_texels(self) -> u32 {
-        [1024, 2048, 2048][self as usize]
+        [512, 2048, 2048][self as usize]
     }
 }

@@ -65,10 +65,13 @@ impl Daylight {
             * (sun.y.abs() * 40.0).min(1.0);
         // The eye adapts, but only partly, so that dusk still looks like dusk.
         let brightness = (light * (0.15 + 0.85 * sun.y.abs()) + sky_light).element_sum() / 3.0;
-        let exposure = 1.95 * (brightness + 0.002).powf(-0.56);
+        let exposure = 1.8 * (brightness + 0.002).powf(-0.56);
         table.iter_mut().for_each(|colour| *colour *= exposure);
-        // Clouds and haze make the light from a real sky less blue than its clear patches.
-        let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.42) * exposure * 1.25;
+        // Clouds and haze make the light from a real sky less blue than its clear patches,
+        // and the eye opens further in the long shade of a low sun.
+        let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.42)
+            * exposure
+            * (2.7 - 4.0 * sun.y.abs()).max(1.3);
         Self { hour, to_sun, to_light, light: light * exposure, sky_light, table }
     }
 }

@@ -63,7 +63,7 @@ impl SurfaceRules {
         let alpine = (above(self.rock_line) + 90.0 * border) / 500.0 + (slope - 24.0) / 50.0;
         let cold = (above(self.snow_line) + 70.0 * border) / 300.0;
         // Snow slides off cliffs, though less readily the colder it is.
-        let holds = (36.0 + 9.0 * cold.clamp(0.0, 1.5) - slope) / 24.0;
+        let holds = (37.0 + 7.0 * cold.clamp(0.0, 2.2) - slope) / 24.0;
         let shore = self.sand_line.map_or(f32::NEG_INFINITY, |line| (line as f32 - height + 0.9 * border) / 5.0);
         let depth = |inside: f32| (0.5 + inside).clamp(0.0, 1.0);
         Cover { sand: depth(shore), rock: depth(steep.max(alpine)), snow: depth(cold.min(holds)) }

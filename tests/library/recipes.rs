@@ -128,3 +128,15 @@ fn wild_recipes_give_bounded_heights_on_every_path_or_an_error() {
     }
     assert!(accepted > 750, "only {accepted} recipes were tried");
 }
+
+#[test]
+fn settings_that_could_do_nothing_are_refused() {
+    for (text, cause) in [
+        ("[[layer]]\nkind = 'noise'\nmask = [0, 1]", "unless a mask layer comes first"),
+        ("[[scatter]]\nmin_height = 9\nmax_height = 3", "max_height is 3.0, but must be from 9.0"),
+        ("```", "line 2: `"),
+    ] {
+        let error = format!("version\u{a0}= 1\n{text}").parse::<Recipe>().unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -70,8 +70,8 @@ impl Chase {
             Mount::Chase => self.circling(terrain, pose, DVec2::new(0.0, 0.2 - self.slope), 6.2 + 1.2 * rush, 0.1),
             Mount::Orbit => self.circling(terrain, pose, DVec2::new(-2.2, 0.16), 5.4, -0.03),
             Mount::Bonnet => {
-                let eye = above_ground(terrain, pose.position + pose.rotation * DVec3::new(0.0, 0.92, -0.62));
-                let mut camera = Camera::new(eye, self.offset.x, -0.08 - self.offset.y);
+                let eye = above_ground(terrain, pose.position + pose.rotation * DVec3::new(0.0, 0.84, -0.5));
+                let mut camera = Camera::new(eye, self.offset.x, -0.13 - self.offset.y);
                 camera.rotation = DQuat::normalize(pose.rotation * camera.rotation);
                 camera
             }

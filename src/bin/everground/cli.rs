@@ -48,8 +48,8 @@ pub enum Command {
 pub struct WorldOptions {
     #[arg(long, global = true, value_name = "PRESET|FILE", default_value = Recipe::PRESETS[0], help = world_help())]
     pub world: PathBuf,
-    /// Any whole number from 0 to 2^64 - 1 [default: the recipe file's, or 1]
-    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    /// Any whole number from 0 to 2^64 - 1 [default: 1 for a preset, and a recipe file's own]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     pub seed: Option<u64>,
     /// Where, in metres east and south of the origin [default: a good place near the middle]
     #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true, value_parser = point)]
@@ -140,7 +140,7 @@ pub struct MapOptions {
 
 #[derive(Args)]
 pub struct RecipeOptions {
-    /// The file to write [default: standard output]
+    /// A new file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -156,6 +156,10 @@ fn number(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + 
         let number = text.trim().parse().ok().filter(|number| range.contains(number));
         number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
     }
+}
+
+fn seed(text: &str) -> Result<u64, String> {
+    text.trim().parse().map_err(|_| format!("expected a whole number from 0 to {}", u64::MAX))
 }
 
 fn point(text: &str) -> Result<DVec2, String> {

@@ -13,7 +13,7 @@ mod world;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Parser;
 use everground::Gpu;
 
@@ -41,6 +41,9 @@ fn run(cli: Cli) -> Result<()> {
         Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &world, &options),
         Some(Command::Map(options)) => map::run(&world, &options),
         Some(Command::Recipe(options)) => {
+            if let Some(path) = options.output.as_ref().filter(|path| path.is_file()) {
+                bail!("{} exists and may hold your edits; remove it or choose another name", path.display());
+            }
             output::write_or_print(options.output.as_deref(), |out| Ok(write!(out, "{}", world.recipe)?))
         }
     }

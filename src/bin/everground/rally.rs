@@ -77,6 +77,16 @@ impl Rally {
         }
     }
 
+    /// Sets the buggy on its wheels. If it already stands still on them, it may be in a pit, and
+    /// goes to the nearest good start.
+    pub fn rescue(&mut self, terrain: &Terrain) {
+        let (at, buggy) = (across(self.buggy.position()), &mut self.buggy);
+        let standing = buggy.velocity().length() < 1.0 && (buggy.rotation() * DVec3::Y).y > 0.6;
+        if !(standing && Buggy::find_start(terrain, at.x, at.y).is_some_and(|start| buggy.relocate(terrain, start))) {
+            buggy.recover(terrain);
+        }
+    }
+
     /// Every buggy, the user's first, part of the way through the last step.
     pub fn painted(&self) -> impl Iterator<Item = PaintedBuggy> {
         let colours = std::iter::once(OWN_COLOUR).chain(FLEET_COLOURS.into_iter().cycle());

@@ -64,7 +64,7 @@ impl Viewpoint {
             let trees = terrain
                 .props_in(ahead - 50.0, ahead + 50.0)
                 .map_or(0, |props| props.filter(|prop| prop.height > 4.0).count());
-            0.12 * (trees as f64 - 2.0).abs() + 3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0)
+            0.12 * (trees as f64 - 2.0).abs() + 3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0) + at(260.0) + at(450.0)
         };
         Self::search(world, options, Some(3.0), trouble)
     }
@@ -79,6 +79,8 @@ impl Viewpoint {
         let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
         let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
         let altitude = altitude.unwrap_or((radius / 90.0).max(2.0));
+        // How far down the view looks, as a drop over run.
+        let dip = altitude / (0.3 * radius);
         let reach = if world.options.at.is_some() { 0 } else { REACH };
         let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
         let places: Vec<_> =
@@ -88,7 +90,7 @@ impl Viewpoint {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);
             let headings = (0..HEADINGS).map(|k| k as f64 * TAU / HEADINGS as f64);
             let sights: Vec<_> = headings.map(|heading| Sight::along(terrain, position, heading, radius)).collect();
-            let mut views: Vec<_> = (0..HEADINGS).map(|k| (appeal(&sights, k), sights[k].heading)).collect();
+            let mut views: Vec<_> = (0..HEADINGS).map(|k| (appeal(&sights, k, dip), sights[k].heading)).collect();
             // Looking for trouble is slow, so with many places to choose from, try only each one's best.
             views.sort_by(|a, b| b.0.total_cmp(&a.0));
             views.truncate(if reach > 0 { 3 } else { HEADINGS });
@@ -103,7 +105,7 @@ impl Viewpoint {
         Self {
             position,
             heading: options.heading.map_or(heading, f64::to_radians),
-            pitch: options.pitch.map_or(-(altitude / (0.25 * radius)).atan(), f64::to_radians),
+            pitch: options.pitch.map_or(-dip.atan(), f64::to_radians),
         }
     }
 
@@ -162,11 +164,11 @@ impl Sight {
 
 /// How good the view around heading `middle` is. It likes open ground in front, a high and varied
 /// skyline behind, some water, and afternoon light from the side.
-fn appeal(sights: &[Sight], middle: usize) -> f64 {
+fn appeal(sights: &[Sight], middle: usize, dip: f64) -> f64 {
     let fan: Vec<_> = (0..7).map(|k| &sights[(middle + HEADINGS + k - 3) % HEADINGS]).collect();
     let mean = |value: &dyn Fn(&Sight) -> f64| fan.iter().map(|sight| value(sight)).sum::<f64>() / fan.len() as f64;
     let skyline = mean(&|sight| sight.skyline.clamp(-0.05, 0.2));
-    let looming = mean(&|sight| (sight.skyline - 0.3).max(0.0));
+    let looming = mean(&|sight| (sight.skyline + dip - 0.3).max(0.0));
     let variety = mean(&|sight| (sight.skyline.clamp(-0.05, 0.3) - skyline).abs());
     let blocked = mean(&|sight| (sight.foreground + 0.02).max(0.0));
     let side_light = -((sights[middle].heading - SUN_HEADING.to_radians()).cos() + 0.15).abs();

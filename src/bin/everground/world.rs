@@ -40,7 +40,7 @@ impl World {
         if let Some(at) = options.at {
             let [min, max] = terrain.extent();
             let ends = format!("x goes from {} to {} and z from {} to {}", min.x, max.x, min.y, max.y);
-            ensure!(at.clamp(min, max) == at, "--at {:e},{:e} is off the ground: {ends}", at.x, at.y);
+            ensure!(at.clamp(min, max) == at, "--at {:?},{:?} is off the ground: {ends}", at.x, at.y);
         }
         Ok(Self { terrain, recipe, recipe_file, options: options.clone() })
     }

@@ -47,14 +47,13 @@ pub fn grow(kind: PropKind, detail: Detail, seed: u64) -> Shape {
 /// A tuft of blades. The shader gives it the ground's colour, so white here means the same.
 pub fn tuft() -> Shape {
     let mut grower = Grower { shape: Shape::default(), random: Random::new(1), detail: Detail::Near };
-    for _ in 0..11 {
+    for _ in 0..16 {
         let (foot, lean) =
             (grower.direction().with_y(0.0) * grower.between(0.2, 1.5), grower.direction().with_y(0.0) * 0.55);
-        let (across, tip) =
-            (around(grower.between(0.0, TAU)) * 0.055, foot + lean + Vec3::Y * grower.between(0.5, 1.0));
+        let (across, tip) = (around(grower.between(0.0, TAU)) * 0.04, foot + lean + Vec3::Y * grower.between(0.5, 1.0));
         let paint = |level, openness| Paint { openness, ..Paint::new([level; 3], 0) };
         let corners = [(foot - across, paint(200, 190)), (foot + across, paint(200, 190)), (tip, paint(255, 255))];
-        grower.shape.polygon(corners.map(|(corner, paint)| (corner - Vec3::Y * 0.05, Vec3::Y + lean * 0.6, paint)));
+        grower.shape.polygon(corners.map(|(corner, paint)| (corner - Vec3::Y * 0.05, Vec3::Y + lean * 0.25, paint)));
     }
     grower.shape
 }

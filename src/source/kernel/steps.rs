@@ -3,7 +3,7 @@
 use super::noise_crate::CrateNoise;
 use super::octave::{Octaves, Spectrum};
 use crate::random::Random;
-use crate::recipe::{CurveLayer, Gate, Layer, Recipe};
+use crate::recipe::{CurveLayer, Layer, Recipe};
 
 pub struct Step {
     pub action: Action,
@@ -105,7 +105,7 @@ pub fn compile(recipe: &Recipe) -> Vec<Step> {
         // Keyed by kind and turn, so that adding a layer of another kind reshuffles nothing.
         let kind = layer.kind().bytes().fold(world.clone(), |random, byte| random.branch(byte.into()));
         let turn = earlier.iter().filter(|other| other.kind() == layer.kind()).count();
-        let (action, gate) = action(layer, kind.branch(turn as u64), recipe.cell_size);
+        let (action, gate) = (action(layer, kind.branch(turn as u64), recipe.cell_size), layer.gate());
         Step {
             action,
             mask: gate.and_then(|gate| gate.mask).map(Ramp::new),
@@ -138,7 +138,7 @@ pub fn ceiling(mut steps: Vec<Step>) -> Option<Vec<Step>> {
     lifted.then_some(steps)
 }
 
-fn action(layer: &Layer, random: Random, cell_size: f64) -> (Action, Option<&Gate>) {
+fn action(layer: &Layer, random: Random, cell_size: f64) -> Action {
     macro_rules! spectrum {
         ($layer:ident) => {
             Spectrum {
@@ -152,45 +152,42 @@ fn action(layer: &Layer, random: Random, cell_size: f64) -> (Action, Option<&Gat
     match layer {
         Layer::Noise(layer) => {
             let octaves = octaves(Spectrum { rotate: layer.rotate, ..spectrum!(layer) });
-            (Action::Noise { octaves, damping: layer.damping as f32 }, Some(&layer.gate))
+            Action::Noise { octaves, damping: layer.damping as f32 }
         }
         Layer::Ridges(layer) => {
             let (roundness, weighting) = (layer.roundness as f32, layer.weighting as f32);
-            (Action::Ridges { octaves: octaves(spectrum!(layer)), roundness, weighting }, Some(&layer.gate))
+            Action::Ridges { octaves: octaves(spectrum!(layer)), roundness, weighting }
         }
         Layer::Warp(layer) => {
             let spectrum = Spectrum { gain: 0.35, ..Spectrum::new(layer.amplitude, layer.wavelength, layer.octaves) };
             let [x, z] = [0, 1].map(|axis| spectrum.octaves(random.branch(axis), cell_size));
             let both: Vec<_> = x.into_iter().zip(z).flat_map(<[_; 2]>::from).collect();
-            (Action::Warp { octaves: both.into() }, None)
+            Action::Warp { octaves: both.into() }
         }
         Layer::Mask(layer) => {
             let octaves = octaves(Spectrum { gain: layer.gain, ..Spectrum::new(1.0, layer.wavelength, layer.octaves) });
-            (Action::Mask { octaves, lift: layer.lift as f32 }, None)
+            Action::Mask { octaves, lift: layer.lift as f32 }
         }
         Layer::Erosion(layer) => {
             let (onset, branching) = (layer.onset as f32, layer.branching as f32);
-            (
-                Action::Erosion {
-                    octaves: octaves(spectrum!(layer)),
-                    onset,
-                    branching,
-                    sharpen: layer.sharpen.map(Ramp::new),
-                },
-                Some(&layer.gate),
-            )
+            Action::Erosion {
+                octaves: octaves(spectrum!(layer)),
+                onset,
+                branching,
+                sharpen: layer.sharpen.map(Ramp::new),
+            }
         }
         Layer::Dunes(layer) => {
             let cell = layer.wavelength * f64::from(super::stripes::DUNES_PER_CELL);
             let octaves = octaves(Spectrum::new(layer.amplitude, cell, 1));
             let (sin, cos) = libm::sincos(layer.heading.to_radians());
-            (Action::Dunes { octaves, wind: [sin as f32, -cos as f32], skew: layer.skew as f32 }, Some(&layer.gate))
+            Action::Dunes { octaves, wind: [sin as f32, -cos as f32], skew: layer.skew as f32 }
         }
-        Layer::Curve(layer) => (Action::Curve(Curve::new(layer)), None),
+        Layer::Curve(layer) => Action::Curve(Curve::new(layer)),
         Layer::Terraces(layer) => {
             let [step, riser, strength] = [layer.step, layer.riser, layer.strength].map(|value| value as f32);
-            (Action::Terraces { step, riser, strength }, Some(&layer.gate))
+            Action::Terraces { step, riser, strength }
         }
-        Layer::NoiseCrate(layer) => (Action::NoiseCrate(CrateNoise::new(layer, random, cell_size)), Some(&layer.gate)),
+        Layer::NoiseCrate(layer) => Action::NoiseCrate(CrateNoise::new(layer, random, cell_size)),
     }
 }

@@ -89,7 +89,9 @@ pub fn gullies<L: Layout>(
     // Where the ground is level the direction is undefined, so the stripes give way to what the
     // octave before left there. That keeps crests and creeks sharp and unbroken.
     let mut inherited = on_level;
-    let mut presence = ease_out((slope_x * slope_x + slope_z * slope_z).root() * (1.0 / onset));
+    let steepness = (slope_x * slope_x + slope_z * slope_z).root() * (1.0 / onset);
+    // Squared at the start, because on gentle ground the direction turns quickly and would draw swirls.
+    let mut presence = ease_out(Sloped::level(steepness).smoothstep().value);
     let reach = presence;
     for octave in &octaves.list {
         let [a, b] = octave.per_metre;

@@ -49,6 +49,9 @@ fn random_recipe(seed: u64) -> Recipe {
         }
         recipe.layers.push(layer);
     }
+    if recipe.layers.iter().filter_map(Layer::gate).any(|gate| gate.mask.is_some()) {
+        recipe.layers.insert(0, Layer::Mask(Default::default()));
+    }
     recipe.check().unwrap();
     recipe
 }

@@ -7,6 +7,7 @@ mod input;
 mod pedals;
 mod play;
 mod screen;
+mod upscaler;
 mod viewer;
 
 use anyhow::{Result, anyhow};

@@ -102,7 +102,7 @@ impl Play {
             }
             (KeyCode::KeyF, Mode::Flying) => self.mode = self.bring_buggy(terrain).map(|()| Mode::Driving)?,
             (KeyCode::KeyC, Mode::Driving) => self.chase.next_mount(),
-            (KeyCode::KeyR, Mode::Driving) => self.rally.iter_mut().for_each(|rally| rally.buggy.recover(terrain)),
+            (KeyCode::KeyR, Mode::Driving) => self.rally.iter_mut().for_each(|rally| rally.rescue(terrain)),
             _ => {}
         }
         Ok(())

@@ -14,6 +14,7 @@ use super::hud::{Hud, Row};
 use super::input::Input;
 use super::play::{Mode, Play};
 use super::screen::Screen;
+use super::upscaler::Upscaler;
 use crate::cli::WindowOptions;
 use crate::output::Destination;
 use crate::world::World;
@@ -37,6 +38,7 @@ pub struct Viewer {
     hud: Hud,
     editor: Editor,
     renderer: Renderer,
+    upscaler: Option<Upscaler>,
     screen: Screen,
     last_frame: Instant,
     /// Smoothed, in seconds.
@@ -62,6 +64,7 @@ impl Viewer {
             play,
             scene: view.scene(options),
             hud: Hud::default(),
+            upscaler: (quality == Quality::Low).then(|| Upscaler::new(gpu, screen.format())),
             editor: Editor::new(&world),
             last_frame: Instant::now(),
             frame_time: 0.0,
@@ -155,7 +158,12 @@ impl Viewer {
             std::thread::sleep(std::time::Duration::from_millis(30));
             return Ok(());
         };
-        self.renderer.draw(&self.scene, &frame.texture.create_view(&Default::default()));
+        let (target, mut draw) =
+            (frame.texture.create_view(&Default::default()), |view: &_| self.renderer.draw(&self.scene, view));
+        match &mut self.upscaler {
+            Some(upscaler) => upscaler.draw(&self.screen.gpu, &target, draw),
+            None => draw(&target),
+        }
         let (figures, keys) = (self.figures(), [self.play.keys(), KEYS].concat());
         self.screen.present(frame, |context| {
             self.hud.show(context, &figures, &keys, self.play.speed());
