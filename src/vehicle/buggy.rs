@@ -103,6 +103,9 @@ impl Buggy {
             }
             _ => self.find_contacts(&mut ground, &axes, &mut solver),
         };
+        if let Some(below) = below.filter(|below| below.drop >= 0.0) {
+            hull::add_core(below, &self.body, &mut solver);
+        }
         self.bear_on(&footings, &axes, controls, &mut solver);
         self.body.velocity.y -= GRAVITY * STEP;
         handling::drag(&mut self.body, terrain.sea_level(), &self.settings);

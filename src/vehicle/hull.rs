@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::STEP;
 use super::body::Body;
-use super::ground::Ground;
+use super::ground::{Below, Ground};
 use super::solver::{Solver, Touch};
 use super::wheel::Wheel;
 
@@ -24,6 +24,8 @@ const POINTS: [DVec3; 11] = [
 ];
 /// Metres.
 const HALF_TYRE_WIDTH: f64 = 0.18;
+/// Metres. A ball at the centre of mass that just fits inside the floor.
+const CORE_RADIUS: f64 = 0.18;
 /// A point this many metres deep went in through a wall, not through the triangle above it.
 const DEEP: f64 = 0.25;
 /// The skid plate slides, so that a hard landing keeps its speed. The cage digs in.
@@ -35,6 +37,15 @@ pub(super) fn add_contacts(ground: &mut Ground<'_>, body: &Body, axes: &DMat3, s
     for point in POINTS {
         let friction = if point.y < 0.0 { FLOOR_FRICTION } else { CAGE_FRICTION };
         add_point(ground, body, *axes * point, reach, friction, solver);
+    }
+}
+
+/// Holds the centre of mass off a sharp crest that has come up between the points.
+pub(super) fn add_core(below: Below, body: &Body, solver: &mut Solver) {
+    let (normal, gap) = (below.normal, below.gap() - CORE_RADIUS);
+    // The plane of a steep face far below passes close by, though the face does not.
+    if below.drop < 2.0 * CORE_RADIUS && gap < -body.velocity.dot(normal) * STEP + 0.01 {
+        solver.add_contact(Touch { arm: -normal * CORE_RADIUS, normal, gap, friction: FLOOR_FRICTION });
     }
 }
 
