@@ -1,0 +1,95 @@
+//! The vertices and triangles of a region, for any mesh format. Holes have neither.
+
+use std::io::{self, Write};
+
+use glam::{DVec3, Vec3};
+
+use super::bands::{Band, Sampler, Survey};
+use super::region::Region;
+use crate::error::Error;
+use crate::grid::mesh_triangles;
+
+/// A binary glTF file holds 4 GiB, and a sample takes 48 bytes. An OBJ file would be larger still.
+const MAX_SAMPLES: u64 = 9_400 * 9_400;
+
+pub(super) fn check_size(region: &Region) -> Result<(), Error> {
+    if region.count() <= MAX_SAMPLES {
+        return Ok(());
+    }
+    let allowed = "at most 9,400² samples in a file; split it into tiles, or take a larger step";
+    Err(Error::out_of_range("the mesh's size", format_args!("{} × {}", region.columns, region.rows), allowed))
+}
+
+pub(super) struct Vertex {
+    pub column: usize,
+    pub row: usize,
+    pub height: f32,
+    pub normal: Vec3,
+}
+
+/// Writes the vertices row by row. Returns the bytes written, and a survey of the heights.
+pub(super) fn write_vertices(
+    out: &mut impl Write,
+    sampler: &mut Sampler,
+    region: &Region,
+    encode: impl Fn(Vertex, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<(u64, Survey)> {
+    let (mut written, mut survey) = (0, Survey::EMPTY);
+    sampler.pass(region, |band| {
+        survey = survey.with(band.survey);
+        written += band.write_rows(out, |row, bytes| {
+            let mut solid = band.row(row).iter().enumerate().filter(|(_, height)| !height.is_nan());
+            solid.try_for_each(|(column, &height)| {
+                encode(Vertex { column, row, height, normal: normal(band, region, column, row) }, bytes)
+            })
+        })?;
+        io::Result::Ok(())
+    })?;
+    Ok((written, survey))
+}
+
+/// Writes the triangles, as indices from 0 into the vertices. Returns the bytes written.
+pub(super) fn write_triangles(
+    out: &mut impl Write,
+    sampler: &mut Sampler,
+    region: &Region,
+    encode: impl Fn([u32; 3], &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<u64> {
+    let (mut written, mut vertices) = (0, 0);
+    sampler.pass(region, |band| {
+        let mut row_starts = Vec::new();
+        for row in band.rows.clone() {
+            row_starts.push(vertices);
+            vertices += band.row(row).iter().filter(|height| !height.is_nan()).count() as u32;
+        }
+        written += band.write_rows(out, |row, bytes| {
+            if row + 1 == region.rows {
+                return Ok(());
+            }
+            let mut numbers = row_starts[row - band.rows.start]..;
+            let heights = band.row(row).iter().chain(band.row(row + 1));
+            let indices: Vec<_> = heights.map(|height| if height.is_nan() { None } else { numbers.next() }).collect();
+            for corners in mesh_triangles(region.columns as u32, 2) {
+                if let [Some(a), Some(b), Some(c)] = corners.map(|corner| indices[corner as usize]) {
+                    encode([a, b, c], bytes)?;
+                }
+            }
+            Ok(())
+        })?;
+        io::Result::Ok(())
+    })?;
+    Ok(written)
+}
+
+/// It looks past the region's edge, so that tiles are shaded alike where they meet.
+fn normal(band: &Band, region: &Region, column: usize, row: usize) -> Vec3 {
+    let here = band.row(row)[column];
+    let [east, south] = band.neighbours(column, row).map(|[before, after]| match (before.is_nan(), after.is_nan()) {
+        (false, false) => (after - before) / 2.0,
+        (true, false) => after - here,
+        (false, true) => here - before,
+        (true, true) => 0.0,
+    });
+    let spacing = region.spacing();
+    DVec3::new(-f64::from(east) / spacing.x, 1.0, -f64::from(south) / spacing.y).normalize().as_vec3()
+}

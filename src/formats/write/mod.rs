@@ -1,0 +1,205 @@
+//! Writing height maps and meshes.
+
+mod ascii;
+mod bands;
+mod exr;
+mod geotiff;
+mod gltf;
+mod levels;
+mod mesh;
+mod notes;
+mod obj;
+mod png;
+mod raw;
+mod region;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use glam::DVec2;
+
+use self::bands::Sampler;
+use self::levels::Levels;
+use self::region::Region;
+use super::Format;
+use super::scale::Scale;
+use crate::error::Error;
+use crate::terrain::Terrain;
+
+/// What to export.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// The least (x, z) of the region, in metres. It is rounded out to a vertex.
+    pub min: DVec2,
+    /// The greatest (x, z). What is off the ground is left out.
+    pub max: DVec2,
+    /// Every how many vertices a sample is taken. Default: 1, which loses nothing.
+    pub step: u32,
+    /// Splits the region into files with this many samples along a side, which share their edges.
+    pub tile: Option<u32>,
+    /// The heights of the lowest and the highest 16-bit level. Default: the region's own.
+    pub heights: Option<[f64; 2]>,
+}
+
+impl ExportOptions {
+    /// Every vertex from `min` to `max`, in one file.
+    pub fn new(min: DVec2, max: DVec2) -> Self {
+        Self { min, max, step: 1, tile: None, heights: None }
+    }
+}
+
+/// What an export wrote.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Export {
+    /// Every file.
+    pub files: Vec<PathBuf>,
+    /// The scale to type into an engine, and whatever the format could not keep.
+    pub notes: Vec<String>,
+}
+
+impl Terrain {
+    /// Writes a region in the [format](crate::Format) that the path's extension stands for.
+    ///
+    /// It runs on rayon's threads, and tells `progress` the share that is done, from 0 to 1. A file
+    /// appears only once it is whole. If one fails, those that came before it are removed.
+    pub fn export(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+        progress: impl Fn(f64) + Sync,
+    ) -> Result<Export, Error> {
+        let path = path.as_ref();
+        let writer = Writer::of(path)?;
+        let region = Region::covering(self, options)?;
+        let tiles = region.tiles(path, options.tile)?;
+        if writer.is_mesh() {
+            mesh::check_size(&tiles[0].1)?;
+        }
+        options.heights.map(Levels::check).transpose()?;
+        // Finding the range takes long, so a missing folder is found out first.
+        AtomicWriteFile::open(&tiles[0].0).and_then(AtomicWriteFile::discard).map_err(|e| Error::file(path, e))?;
+
+        let in_tiles: u64 = tiles.iter().map(|(_, tile)| tile.count()).sum();
+        let work = in_tiles * (1 + u64::from(writer.is_mesh())) + region.count() * u64::from(writer.has_levels());
+        let mut sampler = Sampler::new(self, work, &progress);
+        let levels = writer.has_levels().then(|| Levels::fit(sampler.survey(&region), options.heights)).transpose()?;
+
+        let mut files = Vec::new();
+        for (path, tile) in &tiles {
+            if let Err(error) = write_tile(path, writer, tile, levels, &mut sampler, &mut files) {
+                for file in files {
+                    // The first error is the one to report.
+                    let _ = std::fs::remove_file(file);
+                }
+                return Err(error);
+            }
+        }
+        let notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
+        Ok(Export { files, notes })
+    }
+}
+
+/// The formats that can be written.
+#[derive(Clone, Copy, PartialEq)]
+enum Writer {
+    Png,
+    Raw16,
+    Raw32,
+    Exr,
+    GeoTiff,
+    AsciiGrid,
+    Gltf,
+    Obj,
+}
+
+impl Writer {
+    fn of(path: &Path) -> Result<Self, Error> {
+        Ok(match Format::of(path) {
+            Some(Format::Png) => Self::Png,
+            Some(Format::Raw16) => Self::Raw16,
+            Some(Format::Raw32) => Self::Raw32,
+            Some(Format::Exr) => Self::Exr,
+            Some(Format::GeoTiff) => Self::GeoTiff,
+            Some(Format::AsciiGrid) => Self::AsciiGrid,
+            Some(Format::Gltf) => Self::Gltf,
+            Some(Format::Obj) => Self::Obj,
+            Some(Format::Srtm) | None => {
+                let known = ".png, .r16, .raw, .r32, .exr, .tif, .tiff, .asc, .glb or .obj";
+                return Err(Error::file(path, format_args!("an export's name must end in {known}")));
+            }
+        })
+    }
+
+    fn has_levels(self) -> bool {
+        matches!(self, Self::Png | Self::Raw16)
+    }
+
+    fn needs_scale(self) -> bool {
+        matches!(self, Self::Png | Self::Raw16 | Self::Raw32 | Self::Exr)
+    }
+
+    fn is_mesh(self) -> bool {
+        matches!(self, Self::Gltf | Self::Obj)
+    }
+}
+
+/// Writes one raster or mesh and its scale, and adds each to `files` as it appears.
+fn write_tile(
+    path: &Path,
+    writer: Writer,
+    tile: &Region,
+    levels: Option<Levels>,
+    sampler: &mut Sampler,
+    files: &mut Vec<PathBuf>,
+) -> Result<(), Error> {
+    let fitted = || levels.expect("16-bit formats have levels");
+    let mut staged = vec![stage(path, |out| match writer {
+        Writer::Png => png::write(out, sampler, tile, fitted()),
+        Writer::Raw16 => raw::write(out, sampler, tile, {
+            let levels = fitted();
+            move |height| levels.of(height).to_le_bytes()
+        }),
+        Writer::Raw32 => raw::write(out, sampler, tile, f32::to_le_bytes),
+        Writer::Exr => exr::write(out, sampler, tile),
+        Writer::GeoTiff => geotiff::write(out, sampler, tile),
+        Writer::AsciiGrid => ascii::write(out, sampler, tile),
+        Writer::Gltf => gltf::write(out, sampler, tile),
+        Writer::Obj => obj::write(out, sampler, tile),
+    })?];
+    if writer.needs_scale() {
+        let scale = Scale {
+            version: Scale::VERSION,
+            columns: tile.columns as u32,
+            rows: tile.rows as u32,
+            origin: tile.origin().to_array(),
+            cell_size: tile.spacing().to_array(),
+            heights: levels.map(|levels| [levels.low, levels.high]),
+            hole_level: levels.and_then(Levels::hole),
+        };
+        staged.push(stage(&Scale::path(path), |out| out.write_all(scale.text().as_bytes()))?);
+    }
+    for (path, file) in staged {
+        file.commit().map_err(|error| Error::file(&path, error))?;
+        files.push(path);
+    }
+    Ok(())
+}
+
+/// Writes a file under a temporary name. It vanishes unless it is committed.
+fn stage(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> io::Result<()>,
+) -> Result<(PathBuf, AtomicWriteFile), Error> {
+    if path.is_dir() {
+        return Err(Error::file(path, "it is a folder"));
+    }
+    let written = AtomicWriteFile::open(path).and_then(|file| {
+        let mut out = BufWriter::with_capacity(1 << 20, file);
+        write(&mut out)?;
+        Ok(out.into_inner()?)
+    });
+    written.map(|file| (path.into(), file)).map_err(|error| Error::file(path, error))
+}

@@ -1,0 +1,107 @@
+//! What the user needs to know to load an export.
+
+use std::path::PathBuf;
+
+use super::bands::Survey;
+use super::levels::Levels;
+use super::region::Region;
+use super::{ExportOptions, Writer, ascii};
+
+pub(super) fn describe(
+    writer: Writer,
+    options: &ExportOptions,
+    region: &Region,
+    tiles: &[(PathBuf, Region)],
+    survey: Survey,
+    levels: Option<Levels>,
+) -> Vec<String> {
+    let (first, last) = (&tiles[0].1, &tiles[tiles.len() - 1].1);
+    let [dx, dz] = region.spacing().to_array().map(number);
+    let [x, z] = region.origin().to_array().map(number);
+    let mut notes =
+        vec![format!("{} samples, {dx} × {dz} m apart; the north-west one is at x {x}, z {z}", size(region))];
+    if tiles.len() > 1 {
+        let mut note = format!("{} tiles of {} samples, which share their edges", tiles.len(), size(first));
+        if size(last) != size(first) {
+            note += &format!("; the last is only {}, and engines expect equal tiles", size(last));
+        }
+        notes.push(note);
+    }
+    notes.push(match survey.range() {
+        Some([low, high]) => format!("Heights from {low} to {high} m"),
+        None => "The region has only holes".into(),
+    });
+    match levels {
+        Some(levels) => notes.extend(for_levels(writer, first, levels)),
+        None => notes.extend(for_floats(writer, first, survey)),
+    }
+    if levels.is_none() && options.heights.is_some() {
+        notes.push("The given height range is not used: this format holds metres".into());
+    }
+    notes
+}
+
+fn for_levels(writer: Writer, tile: &Region, levels: Levels) -> Vec<String> {
+    let [low, high, span] = [levels.low, levels.high, levels.high - levels.low].map(number);
+    let holes = if levels.hole().is_some() { "; level 0 is a hole, which engines show as a pit" } else { "" };
+    let mut notes =
+        vec![format!("Level 0 is {low} m and 65535 is {high} m, in steps of {} m{holes}", { number(levels.step()) })];
+    if writer == Writer::Raw16 {
+        let [width, length] = tile.width().to_array().map(number);
+        let fits = tile.columns == tile.rows && (5..=12).any(|power| tile.columns == (1 << power) + 1);
+        notes.push(if fits {
+            format!(
+                "Unity: Bit 16, resolution {}, byte order Windows, Flip Vertically, size X {width} Y {span} Z \
+                 {length}, position Y {low}",
+                tile.columns
+            )
+        } else {
+            "Unity: takes only squares of 33, 65, 129, … 4097 samples".into()
+        });
+    }
+    // Unreal counts centimetres. At a Z scale of 1 it has 128 levels to each, and 0 at level 32,768.
+    let [x, y] = (tile.spacing() * 100.0).to_array().map(number);
+    let [z, middle] = [levels.step() * 128.0, levels.low + levels.step() * 32_768.0].map(|m| number(m * 100.0));
+    notes.push(format!("Unreal: scale X {x} Y {y} Z {z}, location Z {middle}"));
+    notes.push(match writer {
+        Writer::Raw16 => format!(
+            "Godot (Terrain3D): size {}, range 0 to 1, scale {span}, height offset {low}, vertex spacing {}",
+            size(tile),
+            number(tile.spacing().x)
+        ),
+        _ => "Unity takes .raw, and Godot .exr".into(),
+    });
+    notes
+}
+
+fn for_floats(writer: Writer, tile: &Region, survey: Survey) -> Vec<String> {
+    let mut notes = Vec::new();
+    match writer {
+        Writer::Exr | Writer::Raw32 => {
+            let holes = if survey.holes { ", and a hole is NaN" } else { "" };
+            notes.push(format!("Values are metres{holes}. Unity and Unreal take .raw and .r16"));
+            if writer == Writer::Exr {
+                let [x, z] = tile.spacing().to_array().map(number);
+                notes.push(format!("Godot: height scale 1, offset 0, vertex spacing X {x} Z {z}"));
+            }
+        }
+        Writer::Gltf | Writer::Obj => notes.push("Metres with y up: import at scale 1, or 100 for centimetres".into()),
+        _ => notes.push("Values are metres; easting is x and northing is -z".into()),
+    }
+    if writer == Writer::AsciiGrid && !ascii::has_square_cells(tile) {
+        notes.push("The cells are oblong, so the header has dx and dy, which GDAL reads and ArcGIS may not".into());
+    }
+    if writer == Writer::Obj && tile.origin().abs().max_element() > 1e5 {
+        notes.push("This far from the origin, programs that read OBJ as f32 lose detail; .glb keeps it".into());
+    }
+    notes
+}
+
+fn size(region: &Region) -> String {
+    format!("{} × {}", region.columns, region.rows)
+}
+
+/// To a micrometre, without trailing zeros.
+fn number(value: f64) -> String {
+    format!("{value:.6}").trim_end_matches('0').trim_end_matches('.').into()
+}

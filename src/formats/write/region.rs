@@ -1,0 +1,110 @@
+//! Which vertices are exported, and into which files.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, I64Vec2};
+
+use super::ExportOptions;
+use crate::error::{Error, check_range};
+use crate::grid::Grid;
+use crate::source::HeightField;
+use crate::terrain::Terrain;
+
+/// Samples along a side of a region. It bounds the memory of a band.
+const MAX_SIDE: i64 = 131_073;
+const MAX_TILES: usize = 16_384;
+
+/// A rectangle of at least 2 × 2 samples, all on the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    grid: Grid,
+    /// The vertex of the north-west sample.
+    pub first: I64Vec2,
+    /// Cells between samples.
+    pub step: i64,
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Region {
+    pub fn covering(terrain: &Terrain, options: &ExportOptions) -> Result<Self, Error> {
+        let cells = terrain.cells_covering(options.min, options.max)?;
+        let step = i64::from(options.step);
+        if !(1..=cells.size().min_element()).contains(&step) {
+            let allowed = format!("from 1 to {}, the cells across the region", cells.size().min_element());
+            return Err(Error::out_of_range("the step", step, allowed));
+        }
+        let size = cells.size() / step + 1;
+        if size.max_element() > MAX_SIDE {
+            let allowed = format!("at most {MAX_SIDE} samples along a side; take a smaller region or a larger step");
+            return Err(Error::out_of_range("the export's size", format_args!("{} × {}", size.x, size.y), allowed));
+        }
+        Ok(Self { grid: terrain.grid, first: cells.first, step, columns: size.x as usize, rows: size.y as usize })
+    }
+
+    /// Each file and its samples, row by row. The first is the largest, and the last the smallest.
+    pub fn tiles(&self, path: &Path, side: Option<u32>) -> Result<Vec<(PathBuf, Region)>, Error> {
+        let tiles = match side {
+            Some(side) => self.split(path, side)?,
+            None => vec![(path.into(), *self)],
+        };
+        let Region { columns, rows, .. } = tiles[0].1;
+        // Whatever is written can be read back.
+        if tiles[0].1.count() > HeightField::MAX_SAMPLES as u64 {
+            let allowed = "at most 32,769² samples in a file; split it into tiles, or take a larger step";
+            return Err(Error::out_of_range("the export's size", format_args!("{columns} × {rows}"), allowed));
+        }
+        Ok(tiles)
+    }
+
+    fn split(&self, path: &Path, side: u32) -> Result<Vec<(PathBuf, Region)>, Error> {
+        check_range("the tile size", side, 2..=MAX_SIDE as u32)?;
+        let cells = side as usize - 1;
+        let [across, down] = [self.columns, self.rows].map(|samples| (samples - 1).div_ceil(cells));
+        if across.saturating_mul(down) > MAX_TILES {
+            let allowed = format!("at most {MAX_TILES} in all; take larger tiles");
+            return Err(Error::out_of_range("the number of tiles", format_args!("{across} × {down}"), allowed));
+        }
+        let tile = |i: usize, j: usize| {
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("_x{i}_y{j}."));
+            name.push(path.extension().unwrap_or_default());
+            let first = self.vertex(i * cells, j * cells);
+            let [columns, rows] = [self.columns - i * cells, self.rows - j * cells].map(|left| left.min(cells + 1));
+            (path.with_file_name(name), Region { first, columns, rows, ..*self })
+        };
+        Ok((0..across * down).map(|index| tile(index % across, index / across)).collect())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.columns as u64 * self.rows as u64
+    }
+
+    fn vertex(&self, column: usize, row: usize) -> I64Vec2 {
+        self.first + I64Vec2::new(column as i64, row as i64) * self.step
+    }
+
+    /// The x and z of a sample, in metres.
+    pub fn position(&self, column: usize, row: usize) -> DVec2 {
+        self.grid.position(self.vertex(column, row))
+    }
+
+    pub fn origin(&self) -> DVec2 {
+        self.position(0, 0)
+    }
+
+    /// Metres between samples.
+    pub fn spacing(&self) -> DVec2 {
+        self.grid.cell_size * self.step as f64
+    }
+
+    /// Metres from the first sample to the last.
+    pub fn width(&self) -> DVec2 {
+        self.spacing() * DVec2::new((self.columns - 1) as f64, (self.rows - 1) as f64)
+    }
+}
+
+/// A place on a map is east and north. Subtracting from 0 keeps "-0" out of the files.
+pub(super) fn easting_northing(position: DVec2) -> DVec2 {
+    DVec2::new(position.x, 0.0 - position.y)
+}
