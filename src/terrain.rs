@@ -11,7 +11,7 @@ use crate::error::{Error, check_range};
 use crate::grid::Grid;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
-use crate::source::{Function, HeightField, Kernel, MAX_HEIGHT, Pyramid, Source};
+use crate::source::{Function, HeightField, Kernel, MAX_HEIGHT, Pyramid, Refined, Source};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -66,6 +66,29 @@ impl Terrain {
         Ok(Self::assemble(Grid::endless(cell_size), source, &Recipe::default()))
     }
 
+    /// A [sampled field](Self::from_field) on a finer grid, regenerated on demand like endless ground.
+    ///
+    /// Each cell is split evenly into cells of about `cell_size` metres, up to 4,096 each way. Smooth
+    /// splines run through the samples, and noise from `seed` is added: none at `roughness` 0, and at
+    /// 1 bumps about a hundredth of a coarse cell high. A coarse cell that touches a hole is all hole.
+    pub fn refined(&self, cell_size: f64, roughness: f64, seed: u64) -> Result<Terrain, Error> {
+        let field =
+            self.field().ok_or_else(|| Error::out_of_range("the terrain to refine", self, "made from a field"))?;
+        let coarse = field.cell_size().max_element();
+        check_range("the refined cell size", cell_size, coarse / 4096.0..=coarse)?;
+        check_range("roughness", roughness, 0.0..=10.0)?;
+        let factor = (field.cell_size() / cell_size).round().max(DVec2::ONE).as_i64vec2();
+        let grid = Grid::finite(field.origin(), field.width(), self.grid.last_vertex * factor);
+        let source = Source::Refined(Refined::new(self.source.clone(), self.grid, factor, roughness, seed));
+        Ok(Self { scenery: self.scenery.clone(), ..Self::assemble(grid, source, &Recipe::default()) })
+    }
+
+    /// The same ground with a recipe's surfaces, water, trees and rocks. Its layers play no part.
+    pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
+        recipe.check()?;
+        Ok(Self { scenery: Arc::new(Scenery::new(recipe)), ..self.clone() })
+    }
+
     fn assemble(grid: Grid, source: Source, look: &Recipe) -> Self {
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
         Self { grid, source: Arc::new(source), scenery: Arc::new(Scenery::new(look)), heights }
@@ -94,7 +117,7 @@ impl Terrain {
 
     /// A slope (rise over run) that no triangle exceeds. It is proven, and often far from tight.
     pub fn max_slope(&self) -> f64 {
-        (self.source.steepest_rise(self.cell_size()) / self.cell_size()).length()
+        (self.source.steepest_rise(&self.grid) / self.cell_size()).length()
     }
 
     /// The samples of a terrain that was made [from a field](Self::from_field).
@@ -107,15 +130,6 @@ impl Terrain {
 
     pub(crate) fn may_have_holes(&self) -> bool {
         !matches!(*self.source, Source::Recipe(_))
-    }
-
-    /// A height for a vertex that is a hole, so that a coarse mesh can span it.
-    #[cfg(feature = "render")]
-    pub(crate) fn height_near_hole(&self, vertex: glam::I64Vec2) -> f32 {
-        match &*self.source {
-            Source::Field(_, pyramid) => pyramid.height_near(vertex.min(self.grid.last_cell())),
-            _ => ((self.heights[0] + self.heights[1]) / 2.0) as f32,
-        }
     }
 }
 

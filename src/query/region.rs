@@ -40,7 +40,7 @@ impl Block {
 }
 
 impl Terrain {
-    /// The most cells that one search or box may cover on endless ground: 16,384².
+    /// The most cells that one search or box may cover, unless the ground is a stored field: 16,384².
     pub const MAX_QUERY_CELLS: u64 = 1 << 28;
     /// The most cells that may lie under one sphere or capsule: 1,024².
     pub const MAX_SHAPE_CELLS: u64 = 1 << 20;
@@ -52,7 +52,7 @@ impl Terrain {
             return Err(Error::out_of_range("the box", [min.to_array(), max.to_array()], "free of NaN"));
         }
         let cells = self.cells_under(across(min), across(max));
-        if self.is_endless() {
+        if self.field().is_none() {
             check_area("the box", cells.map_or(0.0, Cells::count), Self::MAX_QUERY_CELLS)?;
         }
         Ok(cells.into_iter().flat_map(move |cells| self.triangles_of(cells, [min.y, max.y])))

@@ -67,7 +67,7 @@ impl Terrain {
     /// `distance` is how far the centre has moved. It is 0 if the sphere starts in or under the
     /// ground, and the hit is then its deepest [contact](Self::sphere_contacts).
     pub fn sweep_sphere(&self, ray: &Ray, radius: f64) -> Result<Option<Hit>, Error> {
-        if self.is_endless() {
+        if self.field().is_none() {
             let (width, length) = (2.0 * radius / self.cell_size().x + 1.0, ray.max_distance / self.cell_size().x);
             check_area(
                 "the sweep",

@@ -62,6 +62,18 @@ layers! {
 }
 
 impl Layer {
+    /// Refuses a value outside its range, and values that do not fit together.
+    pub(crate) fn check_after(&self, earlier: &[Layer], owner: &str) -> Result<(), Error> {
+        self.clone().check(owner)?;
+        match (self, self.gate().and_then(|gate| gate.mask)) {
+            (Self::Curve(curve), _) => curve.check_shape(owner),
+            (_, Some(ends)) if !earlier.iter().any(|layer| matches!(layer, Self::Mask(_))) => {
+                Err(Error::out_of_range(format_args!("{owner}mask"), ends, "left out, unless a mask layer comes first"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn gate(&self) -> Option<&Gate> {
         match self {
             Self::Noise(NoiseLayer { gate, .. })
@@ -218,7 +230,7 @@ impl CurveLayer {
         self.points.windows(2).map(|pair| (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0]))
     }
 
-    pub(crate) fn check_shape(&self, owner: &str) -> Result<(), Error> {
+    fn check_shape(&self, owner: &str) -> Result<(), Error> {
         let allowed = if !(2..=16).contains(&self.points.len()) {
             "2 to 16 points"
         } else if !self.points.is_sorted_by(|a, b| a[0] < b[0]) {

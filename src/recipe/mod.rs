@@ -89,28 +89,11 @@ impl Recipe {
         check_range("cell_size", self.cell_size, CELL_SIZES)?;
         check_range("the number of layers", self.layers.len(), 0..=MAX_LAYERS)?;
         check_range("the number of scatter rules", self.scatter.len(), 0..=MAX_SCATTER_RULES)?;
-        for (number, layer) in (1..).zip(&self.layers) {
-            let owner = format!("layer {number} ({}): ", layer.kind());
-            layer.clone().check(&owner)?;
-            let mut earlier = self.layers[..number - 1].iter();
-            if let Some(ends) = layer.gate().and_then(|gate| gate.mask)
-                && !earlier.any(|layer| matches!(layer, Layer::Mask(_)))
-            {
-                return Err(Error::out_of_range(
-                    format!("{owner}mask"),
-                    ends,
-                    "left out, unless a mask layer comes first",
-                ));
-            }
-            if let Layer::Curve(curve) = layer {
-                curve.check_shape(&owner)?;
-            }
+        for (index, layer) in self.layers.iter().enumerate() {
+            layer.check_after(&self.layers[..index], &format!("layer {} ({}): ", index + 1, layer.kind()))?;
         }
         for (number, rule) in (1..).zip(&self.scatter) {
-            rule.clone().check(&format!("scatter {number}: "))?;
-            if let Some((lowest, highest)) = rule.min_height.zip(rule.max_height) {
-                check_range(format_args!("scatter {number}: max_height"), highest, lowest..=1e5)?;
-            }
+            rule.check_whole(&format!("scatter {number}: "))?;
         }
         self.surface.clone().check("surface: ")
     }

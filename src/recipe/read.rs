@@ -68,9 +68,10 @@ fn read_recipe(document: &Item) -> Result<Recipe, Error> {
             "layer" => recipe.layers = item.each_table(read_layer)?,
             "surface" => read_settings(&mut recipe.surface, &item.entries()?)?,
             "scatter" => {
-                recipe.scatter = item.each_table(|table| {
+                recipe.scatter = item.each_table(|table, _| {
                     let mut rule = Scatter::default();
-                    read_settings(&mut rule, &table.entries()?).map(|()| rule)
+                    read_settings(&mut rule, &table.entries()?)?;
+                    rule.check_whole("").map(|()| rule).map_err(|error| table.error(error))
                 })?;
             }
             _ => return Err(item.unknown(&["version", "seed", "cell_size", "layer", "surface", "scatter"])),
@@ -79,7 +80,7 @@ fn read_recipe(document: &Item) -> Result<Recipe, Error> {
     Ok(recipe)
 }
 
-fn read_layer(table: &Item) -> Result<Layer, Error> {
+fn read_layer(table: &Item, earlier: &[Layer]) -> Result<Layer, Error> {
     let mut items = table.entries()?;
     let Some(position) = items.iter().position(|item| item.name == "kind") else {
         return Err(table.error(format_args!("this layer needs a `kind`: one of {}", Layer::KINDS.join(", "))));
@@ -87,9 +88,7 @@ fn read_layer(table: &Item) -> Result<Layer, Error> {
     let kind = Layer::KINDS[items.remove(position).choice(Layer::KINDS)?];
     let mut layer = Layer::of_kind(kind).expect("every listed kind exists");
     read_settings(&mut layer, &items)?;
-    if let Layer::Curve(curve) = &layer {
-        curve.check_shape("").map_err(|error| table.error(error))?;
-    }
+    layer.check_after(earlier, "").map_err(|error| table.error(error))?;
     Ok(layer)
 }
 
@@ -174,8 +173,13 @@ impl<'a> Item<'a> {
         Ok(array.iter().map(|value| Item { text: self.text, name: self.name.clone(), value }).collect())
     }
 
-    fn each_table<T>(&self, read: impl Fn(&Item) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-        self.elements(&format!("headed [[{}]], with double brackets", self.name))?.iter().map(read).collect()
+    /// `read` also gets what the tables before gave.
+    fn each_table<T>(&self, read: impl Fn(&Item, &[T]) -> Result<T, Error>) -> Result<Vec<T>, Error> {
+        let mut all = Vec::new();
+        for table in self.elements(&format!("headed [[{}]], with double brackets", self.name))? {
+            all.push(read(&table, &all)?);
+        }
+        Ok(all)
     }
 
     fn number(&self) -> Result<f64, Error> {

@@ -1,6 +1,7 @@
 //! The settings for what covers the ground and what stands on it.
 
-use crate::settings::{choices, settings};
+use crate::error::{Error, check_range};
+use crate::settings::{Settings, choices, settings};
 
 settings! {
     /// What the ground is made of, by height and slope. What no rule claims is grass.
@@ -67,5 +68,15 @@ settings! {
         max_height: Option<f64> = None, in -1e5..=1e5;
         /// The steepest ground for it, in degrees.
         max_slope: f64 = 33.0, in 0.0..=90.0;
+    }
+}
+
+impl Scatter {
+    /// Refuses a value outside its range, and heights that leave no room.
+    pub(crate) fn check_whole(&self, owner: &str) -> Result<(), Error> {
+        self.clone().check(owner)?;
+        let heights = self.min_height.zip(self.max_height);
+        heights
+            .map_or(Ok(()), |(lowest, highest)| check_range(format_args!("{owner}max_height"), highest, lowest..=1e5))
     }
 }

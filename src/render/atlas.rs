@@ -60,7 +60,9 @@ impl Atlas {
 fn heights_without_holes(terrain: &Terrain, chunk: &Chunk) -> Vec<f32> {
     let vertices = cells_between(I64Vec2::ZERO, I64Vec2::splat(Chunk::QUADS as i64));
     let fill = |(&height, at): (&f32, I64Vec2)| match height.is_nan() {
-        true => terrain.height_near_hole(chunk.key().first_vertex() + at * chunk.key().step()),
+        true => terrain
+            .source
+            .height_near((chunk.key().first_vertex() + at * chunk.key().step()).min(terrain.grid.last_cell())),
         false => height,
     };
     chunk.heights().iter().zip(vertices).map(fill).collect()

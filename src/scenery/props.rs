@@ -78,7 +78,7 @@ impl Scatter {
         // The pattern is roughly normal, and this is roughly its quantile.
         let edge = 0.5 - self.cover as f32;
         let cube = edge * edge * edge;
-        let threshold = edge * 1.1 + edge * cube * cube * 400.0;
+        let threshold = edge * 0.8 + edge * cube * cube * 400.0;
         ((stands - threshold) * 7.0 + 0.5).clamp(self.strays as f32, 1.0)
     }
 

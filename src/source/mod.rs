@@ -4,6 +4,7 @@ mod field;
 mod function;
 mod kernel;
 mod pyramid;
+mod refined;
 mod spread;
 mod strays;
 
@@ -15,19 +16,20 @@ pub use self::field::HeightField;
 pub(crate) use self::function::Function;
 pub(crate) use self::kernel::Kernel;
 pub(crate) use self::pyramid::Pyramid;
+pub(crate) use self::refined::Refined;
 pub(crate) use self::spread::Spread;
 pub(crate) use self::strays::Strays;
-use crate::grid::{CORNERS, Cells, Half, TriangleId};
+use crate::grid::{CORNERS, Cells, Grid, Half, TriangleId};
 
 /// No ground is further from height 0, in metres.
 pub(crate) const MAX_HEIGHT: f32 = 1e7;
 
 /// Where heights come from. Callers ask only for vertices that the grid has; NaN is a hole.
-#[expect(clippy::large_enum_variant, reason = "a terrain has one, and a box would slow every query")]
 pub(crate) enum Source {
     Recipe(Kernel),
     Function(Function),
     Field(HeightField, Pyramid),
+    Refined(Refined),
 }
 
 impl Source {
@@ -38,6 +40,7 @@ impl Source {
             Self::Recipe(kernel) => kernel.corners(cell, unused),
             Self::Function(function) => function.corners(cell, unused),
             Self::Field(field, _) => CORNERS.map(|corner| field.height(cell + corner)),
+            Self::Refined(refined) => refined.corners(cell),
         }
     }
 
@@ -52,6 +55,7 @@ impl Source {
             Self::Recipe(kernel) => kernel.vertices(vertices, out),
             Self::Function(function) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = function.height(at)),
             Self::Field(field, _) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = field.height(at)),
+            Self::Refined(refined) => refined.vertices(vertices, out),
         }
     }
 
@@ -69,17 +73,29 @@ impl Source {
             Self::Recipe(kernel) => kernel.range(cells),
             Self::Function(Function { heights, .. }) => [*heights.start(), *heights.end()].map(f64::from),
             Self::Field(_, pyramid) => pyramid.range(cells).map(f64::from),
+            Self::Refined(refined) => refined.range(cells),
         }
     }
 
     /// The most that neighbouring vertices differ, along x and along z.
-    pub fn steepest_rise(&self, cell_size: DVec2) -> DVec2 {
+    pub fn steepest_rise(&self, grid: &Grid) -> DVec2 {
         match self {
-            Self::Recipe(kernel) => DVec2::splat(kernel.spread(cell_size.x).change),
-            Self::Function(Function { heights, .. }) => {
-                DVec2::splat(f64::from(*heights.end()) - f64::from(*heights.start()))
-            }
+            Self::Recipe(kernel) => DVec2::splat(kernel.spread(grid.cell_size.x).change),
             Self::Field(field, _) => field.steepest_rise(),
+            Self::Function(_) | Self::Refined(_) => {
+                let [low, high] = self.range(grid.cells());
+                DVec2::splat((high - low).max(0.0))
+            }
+        }
+    }
+
+    /// A height for a cell that is a hole, so that a coarse mesh can span it.
+    #[cfg(feature = "render")]
+    pub fn height_near(&self, cell: I64Vec2) -> f32 {
+        match self {
+            Self::Field(_, pyramid) => pyramid.height_near(cell),
+            Self::Refined(refined) => refined.coarse.height_near(cell / refined.factor),
+            _ => (self.range(Cells { first: cell, last: cell }).iter().sum::<f64>() / 2.0) as f32,
         }
     }
 }

@@ -132,3 +132,36 @@ fn a_baked_region_has_the_same_surface() {
         }
     }
 }
+
+#[test]
+fn refining_runs_smoothly_through_the_samples() {
+    // Catmull-Rom splines are exact for a quadratic, away from the edges.
+    let bowl = |x: f64, z: f64| 0.002 * x * x - 0.001 * z * z + 0.001 * x * z;
+    let coarse =
+        field([9, 7], DVec2::ZERO, DVec2::new(30.0, 20.0), |x, z| bowl(x as f64 * 30.0, z as f64 * 20.0) as f32);
+    let [smooth, rough] = [0.0, 1.0].map(|roughness| coarse.refined(1.0, roughness, 1).unwrap());
+    assert_eq!((smooth.cell_size(), smooth.extent()), (DVec2::ONE, coarse.extent()));
+    assert_eq!(smooth.height(240.0, 120.0), coarse.height(240.0, 120.0));
+    let mut bumps = 0.0;
+    for DVec2 { x, y: z } in scattered(DVec2::new(120.0, 60.0), 39.0, 500) {
+        assert!((smooth.height(x, z).unwrap() - bowl(x, z)).abs() < 2e-3);
+        bumps += (rough.height(x, z).unwrap() - bowl(x, z)).abs() / 500.0;
+    }
+    assert!((0.03..0.3).contains(&bumps), "{bumps} m");
+    assert!(coarse.refined(31.0, 1.0, 1).is_err() && smooth.refined(0.5, 1.0, 1).is_err());
+}
+
+#[test]
+fn a_refined_field_keeps_its_holes_and_its_bounds() {
+    let spiky = |x: usize, z: usize| if (x, z) == (5, 5) { f32::NAN } else { ((x / 2 + z / 2) % 2 * 9) as f32 };
+    let refined = field([40, 40], DVec2::ZERO, DVec2::splat(8.0), spiky).refined(1.0, 3.0, 2).unwrap();
+    assert!(refined.height(40.0, 33.5).is_none() && refined.height(40.0, 32.0).is_some());
+    let [min, max] = refined.extent();
+    let baked = Terrain::from_field(refined.bake(min, max).unwrap());
+    for pair in scattered(max / 2.0, 150.0, 2000).chunks(2) {
+        let y = pair[0].x.fract() * 16.0 - 3.5;
+        let ray = Ray::between(DVec3::new(pair[0].x, y, pair[0].y), DVec3::new(pair[1].x, y, pair[1].y)).unwrap();
+        let [found, expected] = [&refined, &baked].map(|terrain| terrain.cast_ray(&ray).map(|hit| hit.distance));
+        crate::oracle::assert_close(found, expected, 1e-8, ray);
+    }
+}

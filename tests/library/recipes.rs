@@ -111,8 +111,9 @@ fn wild_recipes_give_bounded_heights_on_every_path_or_an_error() {
     for seed in 0..1500 {
         let random = &mut random(seed);
         let cell_size = [1.0 / 64.0, 1.0, 512.0][random.gen_range(0..3)];
-        let layers: String = (0..[1, 2, 4, 8, 32][seed as usize % 5]).map(|_| wild_layer(random)).collect();
-        let text = format!("version = 1\nseed = {seed}\ncell_size = {cell_size}\n{layers}");
+        let layers: String = (0..[1, 2, 4, 8, 31][seed as usize % 5]).map(|_| wild_layer(random)).collect();
+        let mask = if layers.contains("mask =") { "[[layer]]\nkind = 'mask'\n" } else { "" };
+        let text = format!("version = 1\nseed = {seed}\ncell_size = {cell_size}\n{mask}{layers}");
         let recipe: Recipe = text.parse().unwrap();
         assert_eq!(recipe.to_string().parse::<Recipe>().unwrap(), recipe);
         let Ok(terrain) = Terrain::from_recipe(&recipe) else { continue };

@@ -61,7 +61,7 @@ fn cover_is_roughly_the_share_of_the_land_with_stands() {
     for cover in [0.0, 0.2, 0.5, 0.8, 1.0] {
         let terrain = from_toml(&format!("[[scatter]]\nspacing = 200\nstrays = 0\ncover = {cover}"));
         let share = props(&terrain, DVec2::ZERO, DVec2::splat(20_000.0)).len() as f64 / 1e4;
-        assert!((share - cover).abs() < if cover % 1.0 == 0.0 { 1e-9 } else { 0.1 }, "{share} for {cover}");
+        assert!((share - cover).abs() < if cover % 1.0 == 0.0 { 1e-9 } else { 0.07 }, "{share} for {cover}");
     }
 }
 

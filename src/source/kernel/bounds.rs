@@ -72,14 +72,14 @@ fn noise(path: Spread, frequency: f64) -> Spread {
 
 fn sum<'a>(octaves: impl Iterator<Item = &'a Octave>, path: Spread) -> Spread {
     octaves.fold(Spread::constant(0.0), |total, octave| {
-        total.plus(noise(path, octave.frequency()).scaled(octave.amplitude.into()))
+        total.plus(noise(path, f64::from(octave.frequency)).scaled(octave.amplitude.into()))
     })
 }
 
 fn damped_sum(octaves: &Octaves, path: Spread, damping: f64) -> Spread {
     let (mut total, mut steepness) = (Spread::constant(0.0), Spread::constant(0.0));
     for octave in &octaves.list {
-        let (amplitude, frequency) = (f64::from(octave.amplitude), octave.frequency());
+        let (amplitude, frequency) = (f64::from(octave.amplitude), f64::from(octave.frequency));
         // 1 / (1 + k s²) is steepest at s = 1 / √(3k).
         let lowest = 1.0 / (1.0 + damping * steepness.high * steepness.high);
         let weight = steepness.through([lowest, 1.0], 0.65 * damping.sqrt(), f64::INFINITY);
@@ -93,7 +93,8 @@ fn damped_sum(octaves: &Octaves, path: Spread, damping: f64) -> Spread {
 fn ridges(octaves: &Octaves, path: Spread, roundness: f64, weighting: f64) -> Spread {
     let (mut total, mut weight) = (Spread::constant(0.0), Spread::constant(1.0));
     for octave in &octaves.list {
-        let signal = noise(path, octave.frequency()).through([0.0, 1.0], 2.0, 2.0 + 2.0 / roundness).times(weight);
+        let signal =
+            noise(path, f64::from(octave.frequency)).through([0.0, 1.0], 2.0, 2.0 + 2.0 / roundness).times(weight);
         total = total.plus(signal.scaled(octave.amplitude.into()));
         weight = signal.scaled(weighting).raised(1.0 - weighting);
     }
@@ -128,11 +129,11 @@ fn crate_noise(source: &CrateNoise, path: Spread) -> Spread {
     let layer = &source.layer;
     let next = |&(frequency, gain): &(f64, f64)| Some((frequency * layer.lacunarity, gain * layer.gain));
     let octaves = std::iter::successors(Some((1.0 / layer.wavelength, 1.0)), next).take(layer.octaves as usize);
-    // That crate's `Perlin` has gradients of ±√2 where ours reach ±2, and is clamped to ±1.
+    // That crate's `Perlin` has gradients of ±√2 where ours reach ±2, and a crease where it is clamped to ±1.
     let perlin = |frequency: f64| {
         // 10¹² m out, its `f64` coordinates are only good to a few 10⁻⁴ cells.
         let path = Spread { change: path.change * 1.01, stray: path.change * 0.01, ..path };
-        Spread { low: -1.0, high: 1.0, ..noise(path, frequency).scaled(SQRT_2 / 2.0) }
+        noise(path, frequency).scaled(SQRT_2 / 2.0).through([-1.0, 1.0], 1.0, f64::INFINITY)
     };
     let mean = |shape: &dyn Fn(Spread) -> Spread| {
         let weighted = octaves.clone().map(|(frequency, gain)| shape(perlin(frequency)).scaled(gain));

@@ -10,6 +10,7 @@ use glam::I64Vec2;
 use super::lanes::{Real, Sloped};
 use super::noise::{FRACTION_UNIT, LatticePoint, gradient_noise};
 use super::octave::{Octave, OctaveGroup, Octaves};
+use super::stripes::Wave;
 use crate::grid::CORNERS;
 
 /// Some vertices that are evaluated together, one to a lane of `V`.
@@ -48,6 +49,14 @@ pub trait Layout {
             |octave, noise| total = total.plus(noise.scaled(octave.amplitude)),
         );
         total
+    }
+
+    /// The sum of [`Wave::from_corner`] over the four corners of each point's lattice cell.
+    #[inline(always)]
+    fn blend_corners(&self, point: LatticePoint<Self::V>, across: [Self::V; 2]) -> Wave<Self::V> {
+        let (near, far) = (self.constant(0.0), self.constant(1.0));
+        let left = Wave::from_corner(point, [near, near], across).plus(Wave::from_corner(point, [near, far], across));
+        left.plus(Wave::from_corner(point, [far, near], across).plus(Wave::from_corner(point, [far, far], across)))
     }
 
     #[inline(always)]
@@ -122,6 +131,13 @@ fn quarters<S: Simd>(lanes: f32x16<S>) -> [f32x4<S>; 4] {
     [first, second, third, fourth]
 }
 
+#[inline(always)]
+fn add_quarters<S: Simd>(lanes: f32x16<S>) -> f32x4<S> {
+    let (low, high) = lanes.split();
+    let (left, right) = (low + high).split();
+    left + right
+}
+
 impl<S: Simd> Layout for Corners<S> {
     type V = f32x4<S>;
 
@@ -141,6 +157,22 @@ impl<S: Simd> Layout for Corners<S> {
             cell: [cell_u, cell_v],
             fraction: [f32x4::from_signed(low_u) * FRACTION_UNIT, f32x4::from_signed(low_v) * FRACTION_UNIT],
         }
+    }
+
+    /// The lanes hold the four lattice corners of the four vertices.
+    #[inline(always)]
+    fn blend_corners(&self, point: LatticePoint<f32x4<S>>, across: [f32x4<S>; 2]) -> Wave<f32x4<S>> {
+        let ([cell_u, cell_v], [u, v]) = (point.cell, point.fraction);
+        let point = LatticePoint {
+            cell: [u32x16::block_splat(cell_u), u32x16::block_splat(cell_v)],
+            fraction: [f32x16::block_splat(u), f32x16::block_splat(v)],
+        };
+        let corner = [
+            f32x16::load_array(self.simd, from_fn(|lane| (lane / 4 % 2) as f32)),
+            f32x16::load_array(self.simd, from_fn(|lane| (lane / 8) as f32)),
+        ];
+        let waves = Wave::from_corner(point, corner, [f32x16::block_splat(across[0]), f32x16::block_splat(across[1])]);
+        Wave { crest: add_quarters(waves.crest), flank: add_quarters(waves.flank) }
     }
 
     #[inline(always)]

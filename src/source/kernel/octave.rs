@@ -21,6 +21,9 @@ pub struct Octave {
     pub start: [u64; 2],
     /// `a` and `b` in lattice cells per metre.
     pub per_metre: [f32; 2],
+    /// Its length, and its unit direction.
+    pub frequency: f32,
+    pub turn: [f32; 2],
     pub amplitude: f32,
 }
 
@@ -32,11 +35,15 @@ impl Octave {
         let (sin, cos) = if rotate { libm::sincos(angle) } else { (0.0, 1.0) };
         // An odd step visits every fixed-point value before it repeats.
         let (a, b) = ((per_cell * cos) as i64 | 1, (per_cell * sin) as i64);
+        let per_metre = [a, b].map(|step| step as f64 / ONE / cell_size);
+        let frequency = libm::hypot(per_metre[0], per_metre[1]);
         Self {
             a: a as u64,
             b: b as u64,
             start: [random.bits(), random.bits()],
-            per_metre: [a, b].map(|step| (step as f64 / ONE / cell_size) as f32),
+            per_metre: per_metre.map(|step| step as f32),
+            frequency: frequency as f32,
+            turn: per_metre.map(|step| (step / frequency) as f32),
             amplitude: amplitude as f32,
         }
     }
@@ -49,11 +56,6 @@ impl Octave {
             i.wrapping_mul(self.a).wrapping_add(j.wrapping_mul(self.b)).wrapping_add(self.start[0]),
             j.wrapping_mul(self.a).wrapping_sub(i.wrapping_mul(self.b)).wrapping_add(self.start[1]),
         ]
-    }
-
-    /// Lattice cells per metre.
-    pub fn frequency(&self) -> f64 {
-        libm::hypot(self.per_metre[0].into(), self.per_metre[1].into())
     }
 }
 

@@ -12,16 +12,14 @@ use super::octave::{Octave, Octaves};
 pub const DUNES_PER_CELL: f32 = 1.6;
 /// No wave is further from 0.
 pub const MAX_WAVE: f64 = 1.001;
-/// Where the corners' stripes cancel to less than this, the blend fades and so stays continuous.
-const MIN_STRENGTH: f32 = 0.45;
 /// The slope of `Wave::crest` per period is this times `Wave::flank`.
 const WAVE_SLOPE: f32 = -6.0;
 
 /// Like the cosine and the sine of a phase.
 #[derive(Clone, Copy)]
-struct Wave<V> {
-    crest: V,
-    flank: V,
+pub struct Wave<V> {
+    pub crest: V,
+    pub flank: V,
 }
 
 impl<V: Real> Wave<V> {
@@ -34,36 +32,50 @@ impl<V: Real> Wave<V> {
     }
 
     #[inline(always)]
-    fn mix(self, other: Self, share: V) -> Self {
-        Self { crest: self.crest.mix(other.crest, share), flank: self.flank.mix(other.flank, share) }
+    fn scaled(self, factor: V) -> Self {
+        Self { crest: self.crest * factor, flank: self.flank * factor }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self { crest: self.crest + other.crest, flank: self.flank + other.flank }
+    }
+
+    /// Where the corners' stripes partly cancel, this restores most of their strength. It is the
+    /// start of the series for 1 / √s, so the wave stays within ±1, and a query waits for no division.
+    #[inline(always)]
+    fn restored(self) -> Self {
+        let squared = self.crest * self.crest + self.flank * self.flank;
+        self.scaled(squared * (squared * 0.375 - 1.25) + 1.875)
+    }
+
+    /// The share of one `corner` (0 or 1 along each axis) of the point's lattice cell.
+    ///
+    /// Its stripes have `across` periods to a cell, and a crest through a random pivot up to half a
+    /// cell from it. Reversing `across` leaves the crests in place, so gullies meet over a ridge.
+    #[inline(always)]
+    pub fn from_corner(point: LatticePoint<V>, corner: [V; 2], across: [V; 2]) -> Self {
+        const TO_CELLS: f32 = 1.0 / (1u64 << 32) as f32;
+        let cell = [point.cell[0].plus(corner[0].to_signed()), point.cell[1].plus(corner[1].to_signed())];
+        let [[hash, _], _] = LatticePoint { cell, ..point }.hashes();
+        let (u, v) = (point.fraction[0] - corner[0], point.fraction[1] - corner[1]);
+        let from_pivot =
+            [u + V::from_signed(hash) * TO_CELLS, v + V::from_signed(hash.shifted_up(GRADIENT_SHIFT)) * TO_CELLS];
+        Self::at(from_pivot[0] * across[0] + from_pivot[1] * across[1]).scaled(falloff(u) * falloff(v))
     }
 }
 
-/// Stripes with `across` periods per lattice cell, and a crest through a random pivot near each
-/// lattice point. Reversing `across` changes nothing, so gullies meet over a ridge.
+/// From 1 at 0 smoothly down to 0 at ±1. Two neighbours' add up to 1.
 #[inline(always)]
-fn stripes<V: Real>(point: LatticePoint<V>, across: [V; 2]) -> Wave<V> {
-    let [u, v] = point.fraction;
-    let [near, far] = point.hashes();
-    let phase = u * across[0] + v * across[1];
-    let (share_u, share_v) = (Sloped::level(u).smoothstep().value, Sloped::level(v).smoothstep().value);
-    let near = stripe_row(near, phase, across, share_u);
-    let blend = near.mix(stripe_row(far, phase - across[1], across, share_u), share_v);
-    let strength = (blend.crest * blend.crest + blend.flank * blend.flank).root().at_least(MIN_STRENGTH);
-    let restore = u.constant(1.0) / strength;
-    Wave { crest: blend.crest * restore, flank: blend.flank * restore }
+fn falloff<V: Real>(offset: V) -> V {
+    offset * offset * (offset.magnitude() * 2.0 - 3.0) + 1.0
 }
 
+/// Stripes with `across` periods to a lattice cell, along x and z.
 #[inline(always)]
-fn stripe_row<V: Real>([left, right]: [V::Bits; 2], phase: V, across: [V; 2], share: V) -> Wave<V> {
-    Wave::at(phase + to_pivot(left, across)).mix(Wave::at(phase - across[0] + to_pivot(right, across)), share)
-}
-
-/// The periods between a lattice point and its pivot, which is up to half a cell away on each axis.
-#[inline(always)]
-fn to_pivot<V: Real>(hash: V::Bits, across: [V; 2]) -> V {
-    const TO_CELLS: f32 = 1.0 / (1u64 << 32) as f32;
-    (V::from_signed(hash) * across[0] + V::from_signed(hash.shifted_up(GRADIENT_SHIFT)) * across[1]) * TO_CELLS
+fn stripes<L: Layout>(layout: &L, octave: &Octave, point: LatticePoint<L::V>, across: [L::V; 2]) -> Wave<L::V> {
+    let turn = [layout.constant(octave.turn[0]), layout.constant(octave.turn[1])];
+    layout.blend_corners(point, to_lattice(across, turn)).restored()
 }
 
 /// Rises from 0 with slope 2, and levels off at 1.
@@ -94,23 +106,21 @@ pub fn gullies<L: Layout>(
     let mut presence = ease_out(Sloped::level(steepness).smoothstep().value);
     let reach = presence;
     for octave in &octaves.list {
-        let [a, b] = octave.per_metre;
-        let frequency = (a * a + b * b).sqrt();
         let per_slope = layout.constant(1.0) / (slope_x * slope_x + slope_z * slope_z + 0.01 * onset * onset).root();
         let across = [-slope_z * per_slope, slope_x * per_slope];
-        let turn = [layout.constant(a / frequency), layout.constant(b / frequency)];
-        let wave = stripes(layout.locate(octave), to_lattice(across, turn));
+        let wave = stripes(layout, octave, layout.locate(octave), across);
 
         inherited = inherited.mix(wave.crest, presence);
-        let rise = presence * (octave.amplitude * frequency * WAVE_SLOPE);
+        let rise = presence * (octave.amplitude * octave.frequency * WAVE_SLOPE);
         total = total.plus(Sloped {
             value: inherited * octave.amplitude,
             dx: across[0] * rise * wave.flank,
             dz: across[1] * rise * wave.flank,
         });
         // Steering by a flank of even steepness keeps the branches straight.
-        let side = (wave.flank * 2.0).within(-1.0, 1.0) * rise * branching;
-        (slope_x, slope_z) = (slope_x + across[0] * side, slope_z + across[1] * side);
+        let side = wave.flank.within(-0.5, 0.5);
+        let turning = rise * (2.0 * branching);
+        (slope_x, slope_z) = (slope_x + across[0] * turning * side, slope_z + across[1] * turning * side);
         presence = ease_out(presence).mix(reach, layout.constant(0.4)) * ease_out(wave.flank.magnitude());
     }
     total
@@ -130,15 +140,25 @@ pub fn dunes<L: Layout>(
     if let Some(shift) = shift {
         point = point.moved(shift, per_metre);
     }
-    let [a, b] = octave.per_metre;
-    let frequency = (a * a + b * b).sqrt();
     let downwind = [layout.constant(wind[0] * DUNES_PER_CELL), layout.constant(wind[1] * DUNES_PER_CELL)];
-    let wave = stripes(point, to_lattice(downwind, [layout.constant(a / frequency), layout.constant(b / frequency)]));
+    let wave = stripes(layout, octave, point, downwind);
 
     // 1 - |sin(phase / 2)| has a sharp brink and round troughs.
     let from_brink = (wave.crest.taken_from(1.0).at_least(0.0) * 0.5 + 0.001).root();
     let profile = from_brink.taken_from(1.0).at_least(0.0);
     let value = profile * (wave.flank * skew).taken_from(1.0) * octave.amplitude;
-    let rise = wave.flank / from_brink * (0.25 * WAVE_SLOPE * frequency * octave.amplitude);
+    let rise = wave.flank / from_brink * (0.25 * WAVE_SLOPE * octave.frequency * octave.amplitude);
     Sloped { value, dx: downwind[0] * rise, dz: downwind[1] * rise }
+}
+
+#[cfg(test)]
+#[test]
+fn restored_waves_stay_within_their_bound() {
+    // A blend lies inside the curve that one wave traces, so it is a wave scaled down.
+    for (phase, scale) in
+        (0..2000).flat_map(|phase| (0..=200).map(move |scale| (phase as f32 / 2000.0, scale as f32 / 200.0)))
+    {
+        let Wave { crest, flank } = Wave::at(phase).scaled(scale).restored();
+        assert!(f64::from(crest.abs().max(flank.abs())) <= MAX_WAVE, "{crest}, {flank}");
+    }
 }
