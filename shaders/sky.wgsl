@@ -3,7 +3,9 @@
 // The light that the air scatters to the eye from a direction. `sky.rs` fills the table.
 fn clear_sky(direction: vec3f) -> vec3f {
     let towards_sun = dot(direction.xz, globals.to_sun.xz) * inverseSqrt(dot(direction.xz, direction.xz) * dot(globals.to_sun.xz, globals.to_sun.xz) + 1e-12);
-    let place = sqrt(saturate(vec2f(0.5 - 0.5 * towards_sun, direction.y)));
+    // Below the horizon it evens out, or the directions would meet in a point underfoot.
+    let evened = towards_sun * (1.0 + min(direction.y, 0.0));
+    let place = sqrt(saturate(vec2f(0.5 - 0.5 * evened, direction.y)));
     let size = vec2f(textureDimensions(sky_table));
     return textureSampleLevel(sky_table, clamped, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
 }
@@ -69,7 +71,7 @@ fn through_air(colour: vec3f, position: vec3f) -> vec3f {
     let depth = distance * (24000.0 / max(globals.view_distance, 24000.0)) * (vec3f(0.8e-5, 1.25e-5, 1.8e-5) + haze * 4.2e-5);
     // Nearby air has the colour of the higher sky; only a long path whitens to the horizon's.
     let far = saturate(length(position.xz) / globals.view_distance);
-    let air = clear_sky(vec3f(direction.x, max(direction.y, 0.11 * (1.0 - far)), direction.z));
+    let air = clear_sky(vec3f(direction.x, max(direction.y, 0.11 * (1.0 - far) - pow(far, 12.0)), direction.z));
     return mix(air, colour, exp(-depth) * (1.0 - smoothstep(0.62, 0.99, far)));
 }
 

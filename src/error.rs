@@ -34,12 +34,26 @@ pub enum Error {
         /// What is wrong there.
         message: String,
     },
+    /// A file could not be read or written.
+    #[error("{}: {message}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        message: String,
+    },
     /// The graphics adapter is missing or failed.
     #[error("{0}")]
     Graphics(String),
 }
 
 impl Error {
+    #[cfg(feature = "formats")]
+    pub(crate) fn file(path: &std::path::Path, message: impl Display) -> Self {
+        Self::File { path: path.into(), message: message.to_string() }
+    }
+
     pub(crate) fn out_of_range(name: impl Display, value: impl Debug, allowed: impl Display) -> Self {
         Self::OutOfRange { name: name.to_string(), value: format!("{value:?}"), allowed: allowed.to_string() }
     }

@@ -1,7 +1,14 @@
 #![doc = include_str!("../README.md")]
 
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
+struct Manual;
+
 mod chunk;
 mod error;
+#[cfg(feature = "formats")]
+mod formats;
 mod grid;
 mod query;
 mod random;
@@ -20,6 +27,8 @@ pub use {glam, noise};
 
 pub use crate::chunk::{Chunk, ChunkKey, Mesh, Patch, StreamChanges, StreamSettings, Streamer};
 pub use crate::error::Error;
+#[cfg(feature = "formats")]
+pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions};
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 pub use crate::query::{Contact, Hit, PosedTerrain, Ray};
 pub use crate::recipe::{

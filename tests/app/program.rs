@@ -1,6 +1,6 @@
 //! The program without a window.
 
-use everground::Recipe;
+use everground::{Recipe, Terrain};
 use tempfile::tempdir;
 
 use crate::support::{fails, gpu, program, read_png, succeeds};
@@ -73,4 +73,45 @@ fn bad_arguments_name_their_cause() {
         assert!(said.contains(cause), "{arguments}: {said}");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn query_answers_each_row_and_leaves_no_ground_empty() {
+    let (folder, terrain) = (tempdir().unwrap(), Terrain::new(4));
+    std::fs::write(folder.path().join("points.csv"), "\u{feff}Plots\r\nz;x\r\n-2,5;1e11\r\n\r\n0;1e30\r\n").unwrap();
+    let said = succeeds(&mut program(folder.path(), "query points.csv --seed 4"));
+    let rows: Vec<Vec<_>> = said.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(rows[1][2].parse().ok(), terrain.height(1e11, -2.5));
+    assert_eq!(rows[1][6..], [terrain.surface(1e11, -2.5).unwrap().name(), "100000000000:-3:0"]);
+    assert_eq!((rows.len(), &rows[2][2..]), (3, &[""; 6][..]));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (folder, (reader, writer)) = (tempdir().unwrap(), std::io::pipe().unwrap());
+    drop(reader);
+    assert_eq!(succeeds(program(folder.path(), "query --at 1,2").stdout(writer)), "");
+}
+
+#[test]
+fn an_export_is_a_world_with_the_same_ground() {
+    let folder = tempdir().unwrap();
+    let run = |arguments: &str| succeeds(&mut program(folder.path(), arguments));
+    let height = |world: &str| -> f64 {
+        let said = run(&format!("query --world {world} --at -1003.25,2001.5"));
+        said.lines().nth(1).unwrap().split(',').nth(2).unwrap().parse().unwrap()
+    };
+    for file in ["a.png", "a.r16", "a.r32", "a.exr", "a.tif", "a.asc"] {
+        run(&format!("export --world fbm --at -1000,2000 --size 33x18 --output {file}"));
+        assert!((height(file) - height("fbm")).abs() < 1e-3, "{file}");
+        run(&format!("info --json --world {file} --output info.json"));
+        let info: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(folder.path().join("info.json")).unwrap()).unwrap();
+        assert_eq!(
+            ["columns", "rows", "holes", "cell_x_m", "cell_z_m"].map(|key| info[key].as_f64().unwrap()),
+            [33.0, 18.0, 0.0, 1.0, 1.0]
+        );
+        assert!(["min_m", "mean_m", "max_m"].map(|key| info[key].as_f64().unwrap()).is_sorted());
+    }
+    assert!(fails(&mut program(folder.path(), "info --refine 1")).contains("not a height map"));
 }

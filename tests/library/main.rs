@@ -6,8 +6,12 @@ mod common;
 mod batches;
 mod chunks;
 mod contacts;
+#[cfg(feature = "formats")]
+mod exports;
 mod fields;
 mod heights;
+#[cfg(feature = "formats")]
+mod imports;
 mod layers;
 mod long_drives;
 mod noise_quality;

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use everground::glam::{DVec2, UVec2};
-use everground::{Quality, Recipe};
+use everground::{ByteOrder, Encoding, Quality, Recipe};
 
 use crate::chase::Mount;
+use crate::table::Decimal;
 
 /// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
 ///
@@ -23,11 +24,16 @@ pub struct Cli {
     pub world: WorldOptions,
 }
 
+/// In pixels.
+const LONGEST_PICTURE: u32 = 16_385;
+
 const EXAMPLES: &str = "Examples:
   everground drive --fleet 200
   everground fly --seed 7 --at 1e11,-250
   everground shot --hour 17.3 --size 1920x1080 --output evening.png
-  everground recipe --output mine.toml && everground fly --world mine.toml";
+  everground drive --world N44W072.hgt --refine 1
+  everground export --world alpine --size 2049 --output alpine.r16
+  everground query points.csv";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -39,6 +45,12 @@ pub enum Command {
     Shot(ShotOptions),
     /// Save a shaded relief map, without a graphics adapter
     Map(MapOptions),
+    /// Print the height, normal, surface and triangle under each x,z row of a table, as CSV
+    Query(QueryOptions),
+    /// Save a region as a height map or a mesh, for another engine
+    Export(ExportOptions),
+    /// Describe the world
+    Info(InfoOptions),
     /// Print the world's recipe as commented TOML, to edit and use with --world
     Recipe(RecipeOptions),
 }
@@ -54,10 +66,44 @@ pub struct WorldOptions {
     /// Where, in metres east and south of the origin [default: a good place near the middle]
     #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true, value_parser = point)]
     pub at: Option<DVec2>,
+    #[command(flatten)]
+    pub height_map: HeightMapOptions,
+}
+
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "When the world is a height map")]
+pub struct HeightMapOptions {
+    /// Metres between samples [default: the file's own, or a guess that is printed]
+    #[arg(long, global = true, value_name = "METRES|X,Z", value_parser = one_or_two)]
+    pub cell_size: Option<DVec2>,
+    /// The heights of the lowest and the highest level, in metres
+    #[arg(long, global = true, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = point)]
+    pub heights: Option<DVec2>,
+    /// The columns and rows of a RAW file that is not square
+    #[arg(long, global = true, value_name = "WxH", value_parser = size(1 << 24))]
+    pub raw_size: Option<UVec2>,
+    /// The byte order of a RAW file [default: the smoother of the two]
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of(ByteOrder::ALL, ByteOrder::name))]
+    pub byte_order: Option<ByteOrder>,
+    /// How a PNG holds heights
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of(Encoding::ALL, Encoding::name))]
+    pub encoding: Option<Encoding>,
+    /// Smooth it onto cells of about this size, and add detail to drive on
+    #[arg(long, global = true, value_name = "METRES", value_parser = number(1e-6..=1e6))]
+    pub refine: Option<f64>,
+    /// How much detail --refine adds, from 0 (none) to 10 [default: 1]
+    #[arg(long, global = true, requires = "refine", value_parser = number(0.0..=10.0))]
+    pub roughness: Option<f64>,
+    /// Take surfaces, water and trees from this preset or recipe [default: woods, and no water]
+    #[arg(long, global = true, value_name = "PRESET|FILE")]
+    pub scenery: Option<PathBuf>,
 }
 
 fn world_help() -> String {
-    format!("A preset ({}) or a recipe file", Recipe::PRESETS.join(", "))
+    format!(
+        "A preset ({}), a recipe file, or a height map (.tif, .hgt, .asc, .png, .raw, .r16, .r32, .exr)",
+        Recipe::PRESETS.join(", ")
+    )
 }
 
 #[derive(Args)]
@@ -79,7 +125,7 @@ pub struct ViewOptions {
     #[arg(long, ignore_case = true, value_parser = one_of(Quality::ALL, Quality::name))]
     pub quality: Option<Quality>,
     /// Width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size(LONGEST_PICTURE))]
     pub size: UVec2,
     /// Draw the mesh's edges
     #[arg(long)]
@@ -131,9 +177,51 @@ pub struct MapOptions {
     #[arg(long, value_name = "METRES", value_parser = number(0.01..=1e9))]
     pub width: Option<f64>,
     /// Width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1200x1200", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1200x1200", value_parser = size(LONGEST_PICTURE))]
     pub size: UVec2,
     /// The PNG file to write [default: a new everground-map.png]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct QueryOptions {
+    /// A table of x and z in metres, with any usual separator [default: --at, or else standard input]
+    #[arg(value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// The table's decimal mark [default: told from its numbers]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub decimal: Option<Decimal>,
+    /// The CSV file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ExportOptions {
+    /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .glb or .obj
+    #[arg(long, short, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Samples along x and z, centred on --at [default: 1025, or all of a height map]
+    #[arg(long, value_name = "N|WxH", value_parser = size(1 << 24))]
+    pub size: Option<UVec2>,
+    /// Take every Nth vertex
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub step: u32,
+    /// Split it into files of N × N samples that share their edges
+    #[arg(long, value_name = "N")]
+    pub tile: Option<u32>,
+    /// The heights of 16-bit levels 0 and 65535, in metres [default: the region's own]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = point)]
+    pub export_heights: Option<DVec2>,
+}
+
+#[derive(Args)]
+pub struct InfoOptions {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -168,10 +256,15 @@ fn point(text: &str) -> Result<DVec2, String> {
     point.ok_or_else(|| "expected two numbers with a comma between, such as 1500,-2e6".into())
 }
 
-fn size(text: &str) -> Result<UVec2, String> {
-    const LONGEST: u32 = 16_385;
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST).contains(side));
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let size = side(width).zip(side(height)).map(UVec2::from);
-    size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {LONGEST}"))
+fn one_or_two(text: &str) -> Result<DVec2, String> {
+    text.trim().parse().map(DVec2::splat).or_else(|_| point(text))
+}
+
+fn size(longest: u32) -> impl Fn(&str) -> Result<UVec2, String> + Clone {
+    move |text| {
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=longest).contains(side));
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let size = side(width).zip(side(height)).map(UVec2::from);
+        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {longest}"))
+    }
 }

@@ -2,11 +2,15 @@
 
 mod chase;
 mod cli;
+mod export;
+mod info;
 mod map;
 mod marks;
 mod output;
+mod query;
 mod rally;
 mod shot;
+mod table;
 mod viewpoint;
 mod window;
 mod world;
@@ -34,12 +38,19 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli) -> Result<()> {
     let world = World::open(&cli.world)?;
+    // To a query, a place with no ground is an answer.
+    if !matches!(cli.command, Some(Command::Query(_))) {
+        world.check_place()?;
+    }
     match cli.command {
         None => show_somehow(world),
         Some(Command::Drive(options)) => window::run(window::connect()?, world, Mode::Driving, options),
         Some(Command::Fly(options)) => window::run(window::connect()?, world, Mode::Flying, options),
         Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &world, &options),
         Some(Command::Map(options)) => map::run(&world, &options),
+        Some(Command::Query(options)) => query::run(&world, &options),
+        Some(Command::Export(options)) => export::run(&world, &options),
+        Some(Command::Info(options)) => info::run(&world, &options),
         Some(Command::Recipe(options)) => {
             if let Some(path) = options.output.as_ref().filter(|path| path.is_file()) {
                 bail!("{} exists and may hold your edits; remove it or choose another name", path.display());

@@ -80,7 +80,7 @@ impl Viewpoint {
         let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
         let altitude = altitude.unwrap_or((radius / 90.0).max(2.0));
         // How far down the view looks, as a drop over run.
-        let dip = altitude / (0.3 * radius);
+        let dip = (altitude / (0.3 * radius)).min(altitude / radius + 0.25);
         let reach = if world.options.at.is_some() { 0 } else { REACH };
         let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
         let places: Vec<_> =
@@ -137,15 +137,18 @@ struct Sight {
     /// The shares of the samples that are visible land in the distance, and visible water.
     land: f64,
     water: f64,
+    /// The share of the samples that are off the ground.
+    void: f64,
 }
 
 impl Sight {
     fn along(terrain: &Terrain, eye: DVec3, heading: f64, radius: f64) -> Self {
-        let mut sight = Self { heading, skyline: -1.0, foreground: -1.0, land: 0.0, water: 0.0 };
+        let mut sight = Self { heading, skyline: -1.0, foreground: -1.0, land: 0.0, water: 0.0, void: 0.0 };
         for sample in (0..SAMPLES).rev() {
             let distance = radius * 0.85_f64.powi(sample);
             let Some(ground) = terrain.height(eye.x + distance * heading.sin(), eye.z - distance * heading.cos())
             else {
+                sight.void += 1.0 / f64::from(SAMPLES);
                 continue;
             };
             let floor = ground.max(terrain.sea_level().unwrap_or(ground));
@@ -172,7 +175,7 @@ fn appeal(sights: &[Sight], middle: usize, dip: f64) -> f64 {
     let variety = mean(&|sight| (sight.skyline.clamp(-0.05, 0.3) - skyline).abs());
     let blocked = mean(&|sight| (sight.foreground + 0.02).max(0.0));
     let side_light = -((sights[middle].heading - SUN_HEADING.to_radians()).cos() + 0.15).abs();
-    6.0 * skyline + 9.0 * variety - 9.0 * (blocked + looming)
+    6.0 * skyline + 9.0 * variety - 9.0 * (blocked + looming + mean(&|sight| sight.void))
         + mean(&|sight| sight.land)
         + 3.0 * mean(&|sight| sight.water).min(0.2)
         + 0.9 * side_light

@@ -1,0 +1,47 @@
+//! `everground export`.
+
+use anyhow::Result;
+use everground::glam::{DVec2, UVec2};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cli::ExportOptions;
+use crate::output::say;
+use crate::world::World;
+
+/// A size that Unity, Unreal and Godot all take.
+const DEFAULT_SAMPLES: u32 = 1025;
+const TICKS: f64 = 1000.0;
+
+pub fn run(world: &World, options: &ExportOptions) -> Result<()> {
+    let [min, max] = region(world, options);
+    let mut request = everground::ExportOptions::new(min, max);
+    (request.step, request.tile) = (options.step, options.tile);
+    request.heights = options.export_heights.map(Into::into);
+
+    // It shows only on a terminal.
+    let bar =
+        ProgressBar::new(TICKS as u64).with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}% {eta}")?);
+    let export = world.terrain.export(&options.output, &request, |done| bar.set_position((done * TICKS) as u64));
+    bar.finish_and_clear();
+    let export = export?;
+    match &export.files[..] {
+        [first, .., last] if export.files.len() > 4 => {
+            say(format_args!("Wrote {} files, {} to {}", export.files.len(), first.display(), last.display()))?;
+        }
+        files => files.iter().try_for_each(|file| say(format_args!("Wrote {}", file.display())))?,
+    }
+    export.notes.iter().try_for_each(say)
+}
+
+/// The first and the last vertex, in metres.
+fn region(world: &World, options: &ExportOptions) -> [DVec2; 2] {
+    let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
+    if !terrain.is_endless() && options.size.is_none() && world.options.at.is_none() {
+        return [min, max];
+    }
+    let cells = (options.size.unwrap_or(UVec2::splat(DEFAULT_SAMPLES)) - 1).as_dvec2() * f64::from(options.step);
+    let (origin, cell) = (if terrain.is_endless() { DVec2::ZERO } else { min }, terrain.cell_size());
+    let first = ((world.centre() - origin) / cell - cells / 2.0).round();
+    // A little inside the two vertices, so that rounding outwards lands on them.
+    [first + 0.01, (first + cells - 0.01).max(first + 0.01)].map(|vertex| origin + vertex * cell)
+}

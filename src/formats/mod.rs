@@ -1,0 +1,53 @@
+//! Height maps and meshes as files. A raster's first row is its northern one, and its first column
+//! its western one.
+
+mod read;
+mod scale;
+mod write;
+
+use std::path::Path;
+
+pub use self::read::{ByteOrder, Encoding, Import, ImportOptions};
+pub use self::write::{Export, ExportOptions};
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// `.png`: grey levels, or heights coded as colours.
+    Png,
+    /// `.r16` or `.raw`: 16-bit levels with no header.
+    Raw16,
+    /// `.r32`: 32-bit floats with no header.
+    Raw32,
+    /// `.exr`: OpenEXR.
+    Exr,
+    /// `.tif` or `.tiff`.
+    GeoTiff,
+    /// `.asc`: an ESRI ASCII grid.
+    AsciiGrid,
+    /// `.hgt`: an SRTM tile. It is only read.
+    Srtm,
+    /// `.glb`: a binary glTF mesh. It is only written.
+    Gltf,
+    /// `.obj`: a Wavefront mesh. It is only written.
+    Obj,
+}
+
+impl Format {
+    /// The format that a path's extension stands for, in any letter case.
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        Some(match path.as_ref().extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "png" => Self::Png,
+            "r16" | "raw" => Self::Raw16,
+            "r32" => Self::Raw32,
+            "exr" => Self::Exr,
+            "tif" | "tiff" => Self::GeoTiff,
+            "asc" => Self::AsciiGrid,
+            "hgt" => Self::Srtm,
+            "glb" => Self::Gltf,
+            "obj" => Self::Obj,
+            _ => return None,
+        })
+    }
+}
