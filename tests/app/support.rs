@@ -11,7 +11,7 @@ use everground::Gpu;
 pub fn skip(reason: impl std::fmt::Display) {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "this test must run in CI, but {reason}");
     let test = std::thread::current();
-    writeln!(std::io::stderr(), "skipped {}: {reason}", test.name().unwrap_or_default()).unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", test.name().unwrap_or_default());
 }
 
 pub fn gpu() -> Option<&'static Gpu> {

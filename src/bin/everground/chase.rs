@@ -71,7 +71,7 @@ impl Chase {
             Mount::Orbit => self.circling(terrain, pose, DVec2::new(-2.2, 0.16), 5.4, -0.03),
             Mount::Bonnet => {
                 let eye = above_ground(terrain, pose.position + pose.rotation * DVec3::new(0.0, 0.84, -0.5));
-                let mut camera = Camera::new(eye, self.offset.x, -0.13 - self.offset.y);
+                let mut camera = Camera::new(eye, self.offset.x, -0.08 - self.offset.y);
                 camera.rotation = DQuat::normalize(pose.rotation * camera.rotation);
                 camera
             }

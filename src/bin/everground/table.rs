@@ -187,10 +187,14 @@ impl<R: Read> Table<R> {
 }
 
 fn split(line: &str, separator: char) -> Vec<&str> {
-    let mut quoted = false;
+    // A quote opens only at the start of a cell, or to go on after a doubled one.
+    let (mut quoted, mut may_open) = (false, true);
     let cells = line.split(|c: char| {
-        quoted ^= c == '"';
-        !quoted && (c == separator || (separator == ' ' && c == '\t'))
+        let is_quote = c == '"' && (quoted || may_open);
+        quoted ^= is_quote;
+        let ends_cell = !quoted && (c == separator || (separator == ' ' && c == '\t'));
+        may_open = is_quote || ends_cell || (may_open && c == ' ');
+        ends_cell
     });
     cells.map(|cell| cell.trim().trim_matches('"').trim()).filter(|cell| separator != ' ' || !cell.is_empty()).collect()
 }
