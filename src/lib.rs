@@ -10,6 +10,8 @@ mod error;
 #[cfg(feature = "formats")]
 mod formats;
 mod grid;
+#[cfg(feature = "rapier")]
+mod physics;
 mod query;
 mod random;
 mod recipe;
@@ -21,6 +23,8 @@ mod source;
 mod terrain;
 mod vehicle;
 
+#[cfg(feature = "rapier")]
+pub use rapier3d_f64;
 #[cfg(feature = "render")]
 pub use wgpu;
 pub use {glam, noise};
@@ -30,7 +34,9 @@ pub use crate::error::Error;
 #[cfg(feature = "formats")]
 pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions};
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
-pub use crate::query::{Contact, Hit, PosedTerrain, Ray};
+#[cfg(feature = "rapier")]
+pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
+pub use crate::query::{Contact, HeightPatch, Hit, PosedTerrain, Ray};
 pub use crate::recipe::{
     CurveLayer, DuneLayer, ErosionLayer, Gate, Generator, Layer, MaskLayer, NoiseCrateLayer, NoiseLayer, PropKind,
     Recipe, RidgeLayer, Scatter, SurfaceRules, TerraceLayer, WarpLayer,

@@ -6,6 +6,7 @@ mod closest;
 mod contact;
 mod geometry;
 mod height;
+mod patch;
 mod posed;
 mod ray;
 mod region;
@@ -17,8 +18,11 @@ mod walk;
 use glam::DVec3;
 
 pub use self::contact::Contact;
+pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
+#[cfg(feature = "rapier")]
+pub(crate) use self::search::{Goal, Search};
 use crate::grid::TriangleId;
 
 /// A point of the ground that a query found.

@@ -9,7 +9,7 @@ use crate::source::range_of;
 use crate::terrain::Terrain;
 
 /// What a search minimises. Positions count from the search's origin.
-pub(super) trait Goal {
+pub(crate) trait Goal {
     /// A distance that nothing inside the box can beat.
     fn bound(&self, min: DVec3, max: DVec3) -> f64;
 
@@ -17,7 +17,7 @@ pub(super) trait Goal {
     fn test(&self, id: TriangleId, triangle: &[DVec3; 3]) -> Option<Hit>;
 }
 
-pub(super) struct Search<'a, G> {
+pub(crate) struct Search<'a, G> {
     pub terrain: &'a Terrain,
     pub origin: DVec3,
     pub goal: G,

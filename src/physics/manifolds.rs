@@ -1,0 +1,192 @@
+//! Persistent contacts: one manifold for each triangle that a convex part is near.
+
+use std::mem::swap;
+
+use glam::{DVec3, Vec3Swizzles};
+use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d_f64::parry::math::Pose;
+use rapier3d_f64::parry::query::details::NormalConstraints;
+use rapier3d_f64::parry::query::{
+    ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher, TypedWorkspaceData,
+    WorkspaceData,
+};
+use rapier3d_f64::parry::shape::{Shape, Triangle};
+
+use super::normals::Surroundings;
+use super::subshape;
+use super::window::Window;
+use crate::grid::{Cells, Half, TriangleId};
+use crate::terrain::Terrain;
+
+/// Contacts are kept while no point of the shape has moved this share of the prediction distance.
+/// Rapier does that itself for other colliders, but allows less turning the larger they are.
+const DRIFT: f64 = 0.1;
+
+/// What a pair keeps from step to step.
+#[derive(Clone, Default)]
+struct Memory {
+    window: Window,
+    /// The shape's pose and the prediction distance when the contacts were last found anew.
+    found_at: Option<(Pose, f64)>,
+    /// Metres from the shape's origin to its furthest point, or more.
+    radius: f64,
+}
+
+impl Memory {
+    fn still_holds(&self, pose: &Pose, prediction: f64) -> bool {
+        self.found_at.is_some_and(|(then, predicted)| {
+            let turn = 2.0 * (then.rotation.inverse() * pose.rotation).xyz().length();
+            let drift = then.translation.distance(pose.translation) + turn * self.radius;
+            prediction <= predicted && drift < DRIFT * prediction
+        })
+    }
+}
+
+impl WorkspaceData for Memory {
+    fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
+        TypedWorkspaceData::Custom
+    }
+
+    fn clone_dyn(&self) -> Box<dyn WorkspaceData> {
+        Box::new(self.clone())
+    }
+}
+
+/// Updates the manifolds of a terrain, which is their first shape, and a shape at `pose` in it.
+pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>(
+    terrain: &Terrain,
+    pose: &Pose,
+    shape: &dyn Shape,
+    prediction: f64,
+    manifolds: &mut Vec<ContactManifold<M, C>>,
+    workspace: &mut Option<ContactManifoldsWorkspace>,
+) {
+    if !workspace.as_ref().is_some_and(|workspace| workspace.0.is::<Memory>()) {
+        manifolds.clear();
+        *workspace = Some(Memory::default().into());
+    }
+    let Some(memory) = workspace.as_mut().and_then(|workspace| workspace.0.downcast_mut::<Memory>()) else { return };
+    let composite = shape.as_composite_shape();
+    if memory.still_holds(pose, prediction) && !composite.is_some_and(|composite| composite.is_deformable()) {
+        for manifold in manifolds {
+            manifold.update_separations(&manifold.subshape_pos2().map_or(*pose, |within| pose * within));
+        }
+        return;
+    }
+    let bounds = shape.compute_aabb(pose).loosened(prediction);
+    memory.found_at = Some((*pose, prediction));
+    memory.radius = (bounds.maxs - pose.translation).max(pose.translation - bounds.mins).length();
+    let cells = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz());
+    let Some(cells) = cells.filter(|cells| cells.count() <= Terrain::MAX_SHAPE_CELLS as f64) else {
+        return manifolds.clear();
+    };
+    memory.window.cover(terrain, cells);
+
+    let window = &memory.window;
+    let mut pass = Pass { terrain, window, cells, pose, prediction, manifolds, done: 0 };
+    match composite {
+        None => pass.collide(Part { id: 0, pose: None, shape, constraints: None }, bounds),
+        Some(composite) => {
+            let top = window.top + prediction;
+            for id in composite.bvh().leaves(|node| node.aabb().transform_by(pose).mins.y <= top) {
+                composite.map_part_at(id, &mut |within, shape, constraints| {
+                    let bounds = shape.compute_aabb(&within.map_or(*pose, |within| pose * within));
+                    pass.collide(Part { id, pose: within, shape, constraints }, bounds.loosened(prediction));
+                });
+            }
+        }
+    }
+    pass.manifolds.truncate(pass.done);
+}
+
+/// Exchanges a manifold's two shapes.
+pub(super) fn swap_sides<M, C>(manifold: &mut ContactManifold<M, C>) {
+    swap(&mut manifold.local_n1, &mut manifold.local_n2);
+    swap(&mut manifold.subshape1, &mut manifold.subshape2);
+    if let Some(poses) = manifold.subshape_poses.as_deref_mut() {
+        swap(&mut poses.pos1, &mut poses.pos2);
+    }
+    for point in &mut manifold.points {
+        swap(&mut point.local_p1, &mut point.local_p2);
+        swap(&mut point.fid1, &mut point.fid2);
+    }
+}
+
+/// A convex shape, or one piece of a composite one.
+struct Part<'a> {
+    id: u32,
+    pose: Option<&'a Pose>,
+    shape: &'a dyn Shape,
+    constraints: Option<&'a dyn NormalConstraints>,
+}
+
+struct Pass<'a, M, C> {
+    terrain: &'a Terrain,
+    window: &'a Window,
+    /// The cells under the whole shape.
+    cells: Cells,
+    pose: &'a Pose,
+    prediction: f64,
+    /// The first `done` are up to date, and the rest are from the step before.
+    manifolds: &'a mut Vec<ContactManifold<M, C>>,
+    done: usize,
+}
+
+impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_, M, C> {
+    /// `bounds` holds the part and its prediction distance, in the terrain's frame.
+    fn collide(&mut self, part: Part<'_>, bounds: Aabb) {
+        let (terrain, window, prediction) = (self.terrain, self.window, self.prediction);
+        if bounds.mins.y > window.top {
+            return;
+        }
+        let Some(cells) = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz()) else { return };
+        let cells = Cells { first: cells.first.max(self.cells.first), last: cells.last.min(self.cells.last) };
+        let origin = self.pose.translation;
+        let turned = Pose::from_parts(DVec3::ZERO, self.pose.rotation);
+        let pose = part.pose.map_or(turned, |within| turned * *within);
+        let point = |vertex| terrain.grid.point(vertex, window.height(vertex)) - origin;
+        let (low, high) = (bounds.mins.y - origin.y, bounds.maxs.y - origin.y);
+
+        for id in cells.iter().flat_map(|cell| Half::BOTH.map(|half| TriangleId::new(cell, half))) {
+            let [a, b, c] = id.vertices().map(point);
+            let heights = DVec3::new(a.y, b.y, c.y);
+            if heights.is_nan() || heights.max_element() < low || heights.min_element() > high {
+                continue;
+            }
+            let normal = (b - a).cross(c - a).normalize();
+            let lowest = part.shape.as_support_map().map(|shape| shape.support_point_toward(&pose, -normal));
+            if lowest.is_some_and(|lowest| (lowest - a).dot(normal) > prediction) {
+                continue;
+            }
+            let manifold = self.manifold(subshape::wrap(id), part.id);
+            manifold.set_subshape_pos2(part.pose.copied());
+            manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
+            let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
+                &pose,
+                &Triangle::new(a, b, c),
+                part.shape,
+                Some(&Surroundings::new(id, normal, point)),
+                part.constraints,
+                prediction,
+                manifold,
+            );
+            if outcome.is_err() {
+                manifold.clear();
+            }
+            manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+        }
+    }
+
+    /// The pair's manifold from the step before, or else a new one.
+    fn manifold(&mut self, triangle: u32, part: u32) -> &mut ContactManifold<M, C> {
+        let is_wanted = |old: &ContactManifold<M, C>| (old.subshape1, old.subshape2) == (triangle, part);
+        let index = self.manifolds[self.done..].iter().position(is_wanted).map(|index| self.done + index);
+        let index = index.unwrap_or_else(|| {
+            self.manifolds.push(ContactManifold::with_data(triangle, part, M::default()));
+            self.manifolds.len() - 1
+        });
+        self.manifolds.swap(self.done, index);
+        self.done += 1;
+        &mut self.manifolds[self.done - 1]
+    }
+}

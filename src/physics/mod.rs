@@ -1,0 +1,19 @@
+//! A terrain as one Rapier collider.
+//!
+//! Parry's own triangle tests do the geometry. Each runs in a frame that is centred on the other
+//! shape, so distance from the origin costs no precision beyond that of the shape's position.
+
+mod casts;
+mod character;
+mod dispatcher;
+mod manifolds;
+mod normals;
+mod proximity;
+mod search;
+mod shape;
+mod subshape;
+mod window;
+
+pub use self::character::move_character;
+pub use self::dispatcher::TerrainDispatcher;
+pub use self::shape::TerrainShape;

@@ -1,0 +1,144 @@
+//! The terrain as a parry shape, with its ray and point queries.
+
+use std::f64::consts::FRAC_PI_4;
+
+use glam::{DVec3, Vec3Swizzles};
+use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingSphere};
+use rapier3d_f64::parry::mass_properties::MassProperties;
+use rapier3d_f64::parry::query::{self, PointProjection, PointQuery, RayCast, RayIntersection};
+use rapier3d_f64::parry::shape::{FeatureId, Shape, ShapeType, SharedShape, TypedShape};
+use rapier3d_f64::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
+
+use super::{TerrainDispatcher, subshape};
+use crate::grid::TriangleId;
+use crate::query::{Hit, Ray};
+use crate::terrain::Terrain;
+
+/// A whole terrain as a parry shape: a sheet of triangles with no inside and no mass.
+///
+/// Rays and points need nothing else. Other shapes meet it through a [`TerrainDispatcher`].
+#[derive(Clone, Debug)]
+pub struct TerrainShape {
+    terrain: Terrain,
+}
+
+impl Terrain {
+    /// A new Rapier world with this terrain as its one fixed collider.
+    ///
+    /// ```
+    /// use everground::{Terrain, rapier3d_f64::prelude::*};
+    ///
+    /// let (mut world, _ground) = Terrain::new(1).physics_world();
+    /// let body = RigidBodyBuilder::dynamic().translation(Vector::new(5e6, 2000.0, 0.0));
+    /// world.insert(body, ColliderBuilder::ball(0.5));
+    /// world.step();
+    /// ```
+    pub fn physics_world(&self) -> (PhysicsWorld, ColliderHandle) {
+        let mut world = PhysicsWorld { narrow_phase: TerrainDispatcher::narrow_phase(), ..PhysicsWorld::default() };
+        let ground = world.colliders.insert(self.collider());
+        (world, ground)
+    }
+
+    /// A Rapier collider for all of this terrain, to pose and to give friction as any other.
+    /// Bodies fall through it unless the world has [`TerrainDispatcher::narrow_phase`].
+    pub fn collider(&self) -> ColliderBuilder {
+        ColliderBuilder::new(SharedShape::new(TerrainShape::new(self.clone())))
+    }
+}
+
+impl TerrainShape {
+    /// It generates and stores nothing.
+    pub fn new(terrain: Terrain) -> Self {
+        Self { terrain }
+    }
+
+    /// The terrain that it stands for.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// The triangle behind the `subshape` of a ray hit, projection, shape cast or contact manifold.
+    ///
+    /// Those ids repeat every 16,384 cells, so `near` says which is meant: any point within 8,000
+    /// cells of the hit, in the collider's own frame.
+    pub fn triangle_id(&self, subshape: u32, near: DVec3) -> TriangleId {
+        subshape::unwrap(subshape, self.terrain.grid.nearest_cell(near.xz()))
+    }
+}
+
+impl Shape for TerrainShape {
+    fn compute_local_aabb(&self) -> Aabb {
+        let ([min, max], heights) = (self.terrain.extent(), self.terrain.height_range());
+        Aabb::new(DVec3::new(min.x, *heights.start(), min.y), DVec3::new(max.x, *heights.end(), max.y))
+    }
+
+    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
+        self.compute_local_aabb().bounding_sphere()
+    }
+
+    fn clone_dyn(&self) -> Box<dyn Shape> {
+        Box::new(self.clone())
+    }
+
+    /// A terrain has its own scale.
+    fn scale_dyn(&self, scale: DVec3, _subdivisions: u32) -> Option<Box<dyn Shape>> {
+        (scale == DVec3::ONE).then(|| self.clone_dyn())
+    }
+
+    fn mass_properties(&self, _density: f64) -> MassProperties {
+        MassProperties::default()
+    }
+
+    fn shape_type(&self) -> ShapeType {
+        ShapeType::Custom
+    }
+
+    fn as_typed_shape(&self) -> TypedShape<'_> {
+        TypedShape::Custom(self)
+    }
+
+    fn ccd_thickness(&self) -> f64 {
+        0.0
+    }
+
+    fn ccd_angular_thickness(&self) -> f64 {
+        FRAC_PI_4
+    }
+}
+
+impl RayCast for TerrainShape {
+    fn cast_local_ray_and_get_normal(&self, ray: &query::Ray, max_time: f64, _solid: bool) -> Option<RayIntersection> {
+        let speed = ray.dir.length();
+        let path = Ray::new(ray.origin, ray.dir, (max_time * speed).min(Ray::MAX_DISTANCE)).ok()?;
+        let hit = self.terrain.cast_ray(&path)?;
+        // Parry's normals face the ray.
+        let normal = if hit.normal.dot(ray.dir) > 0.0 { -hit.normal } else { hit.normal };
+        let id = subshape::wrap(hit.triangle);
+        Some(RayIntersection::new(hit.distance / speed, normal, FeatureId::Face(id)).with_subshape(id))
+    }
+}
+
+fn projection(hit: Hit) -> PointProjection {
+    PointProjection::new(false, hit.point).with_subshape(subshape::wrap(hit.triangle))
+}
+
+impl PointQuery for TerrainShape {
+    fn project_local_point_with_max_dist(&self, point: DVec3, _solid: bool, reach: f64) -> Option<PointProjection> {
+        self.terrain.closest_point(point, reach).map(projection)
+    }
+
+    fn project_local_point(&self, point: DVec3, _solid: bool) -> PointProjection {
+        // Parry needs an answer even where there is none. This one loses to every other shape.
+        let nowhere = PointProjection::new(false, DVec3::splat(f64::MAX));
+        self.terrain.closest_point(point, f64::INFINITY).map_or(nowhere, projection)
+    }
+
+    fn project_local_point_and_get_feature(&self, point: DVec3) -> (PointProjection, FeatureId) {
+        let projection = self.project_local_point(point, false);
+        (projection, FeatureId::Face(projection.subshape))
+    }
+
+    fn contains_local_point(&self, _point: DVec3) -> bool {
+        false
+    }
+}

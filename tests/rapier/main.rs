@@ -1,0 +1,8 @@
+//! The feature `rapier`, against stock height fields and plain geometry.
+
+mod bodies;
+#[path = "../common/mod.rs"]
+mod common;
+mod controllers;
+mod queries;
+mod support;
