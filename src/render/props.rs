@@ -138,7 +138,7 @@ impl Props {
         let layer = |(index, rule): (usize, &Scatter)| {
             // As far as one is a pixel or two, unless there would be too many.
             let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
-            let detailed_to = (quality.model_detail() * rule.size.sqrt() * 0.8).min(0.25 * reach);
+            let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
             Layer { rule: Some((index, rule.kind)), tallest: rule.size * Scatter::TALLEST, reach, detailed_to }
         };
         let grass =

@@ -90,7 +90,8 @@ impl Grower {
             Detail::Middle => {
                 self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius * 1.2, -0.06], [radius * 0.5, top]], 4, BARK)
             }
-            Detail::Far => {}
+            Detail::Far if kind == PropKind::Conifer => {}
+            Detail::Far => self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius, -0.1], [radius, top]], 3, BARK),
         }
     }
 
@@ -155,12 +156,12 @@ impl Grower {
                 BARK,
             );
         }
-        self.crown(Vec3::Y * self.pick([0.61, 0.61, 0.52]), vec3(0.43, self.pick([0.39, 0.39, 0.48]), 0.43), 17);
+        self.crown(Vec3::Y * 0.61, vec3(0.43, 0.39, 0.43), 17);
     }
 
     /// Clumps of leaves over an ellipsoid. Their normals lean towards the whole crown's.
     fn crown(&mut self, centre: Vec3, radii: Vec3, clumps: u32) {
-        let (rings, sides, heart, light) = self.pick([(4, 7, 0.52, 0.3), (3, 6, 0.7, 0.6), (3, 5, 1.0, 1.0)]);
+        let (rings, sides, heart, light) = self.pick([(4, 7, 0.52, 0.3), (3, 6, 0.7, 0.6), (3, 6, 1.08, 1.0)]);
         let exposure = |from_centre: Vec3| (0.25 + 0.45 * from_centre.length() + 0.3 * from_centre.y).clamp(0.0, 1.0);
         self.globe(rings, sides, |out| {
             (centre + out * radii * heart, Some(out), foliage(LEAVES, exposure(out * 0.8) * light))
