@@ -104,5 +104,9 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     let surroundings = mix(ambient(vec3f(0.0, -1.0, 0.0)), clear_sky(mirrored), smoothstep(-0.1, 0.1, mirrored.y));
     let fresnel = 0.04 + 0.4 * pow(1.0 - saturate(dot(normal, to_eye)), 5.0);
     colour += gloss * point.colour.a * (surroundings * fresnel + direct * facing * highlight(normal, to_eye, 12.0 + 150.0 * gloss));
+    // Boughs melt away in front of a camera that drives through them. Low quality keeps its early depth test.
+    if QUALITY > 0 && leafy > 0.5 && length(point.position) < 3.5 + 1.5 * dither(point.pixel.xy) {
+        discard;
+    }
     return develop(arrive(colour, point.position), point.pixel.xy);
 }

@@ -63,6 +63,7 @@ fn bad_arguments_name_their_cause() {
         ("map --world typo.toml", "typo.toml: line 4: unknown key `octavs`; did you mean `octaves`?"),
         ("map --at 1e300,0", "off the ground"),
         ("recipe --output typo.toml", "may hold your edits"),
+        ("export --size 1 --output one.png", "at least 2"),
         ("map --at nan,0", "two numbers"),
         ("map --size 0x9", "from 1 to"),
         ("map --output nowhere/map.png", "folder does not exist"),

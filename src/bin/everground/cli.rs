@@ -116,7 +116,7 @@ pub struct ViewOptions {
     #[arg(long, value_name = "DEGREES", value_parser = number(-90.0..=90.0))]
     pub pitch: Option<f64>,
     /// Metres above the ground or the water [default: to suit the world]
-    #[arg(long, value_name = "METRES", value_parser = number(0.5..=50_000.0))]
+    #[arg(long, value_name = "METRES", value_parser = number(0.5..=15_000.0))]
     pub altitude: Option<f64>,
     /// The time of day. The sun rises at 6 and sets at 18
     #[arg(long, default_value_t = 15.5, value_parser = number(0.0..=24.0))]

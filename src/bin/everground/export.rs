@@ -1,6 +1,6 @@
 //! `everground export`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use everground::glam::{DVec2, UVec2};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -13,6 +13,7 @@ const DEFAULT_SAMPLES: u32 = 1025;
 const TICKS: f64 = 1000.0;
 
 pub fn run(world: &World, options: &ExportOptions) -> Result<()> {
+    ensure!(options.size.is_none_or(|size| size.min_element() >= 2), "--size must be at least 2 samples each way");
     let [min, max] = region(world, options);
     let mut request = everground::ExportOptions::new(min, max);
     (request.step, request.tile) = (options.step, options.tile);
@@ -43,5 +44,5 @@ fn region(world: &World, options: &ExportOptions) -> [DVec2; 2] {
     let (origin, cell) = (if terrain.is_endless() { DVec2::ZERO } else { min }, terrain.cell_size());
     let first = ((world.centre() - origin) / cell - cells / 2.0).round();
     // A little inside the two vertices, so that rounding outwards lands on them.
-    [first + 0.01, (first + cells - 0.01).max(first + 0.01)].map(|vertex| origin + vertex * cell)
+    [first + 0.01, first + cells - 0.01].map(|vertex| origin + vertex * cell)
 }

@@ -78,7 +78,8 @@ impl Viewpoint {
     ) -> Self {
         let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
         let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
-        let altitude = altitude.unwrap_or((radius / 90.0).max(2.0));
+        // Over a small field it stays above the treetops.
+        let altitude = altitude.unwrap_or((radius / 90.0).max((radius / 4.0).clamp(2.0, 90.0)));
         // How far down the view looks, as a drop over run.
         let dip = (altitude / (0.3 * radius)).min(altitude / radius + 0.25);
         let reach = if world.options.at.is_some() { 0 } else { REACH };
