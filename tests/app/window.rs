@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
 use tempfile::{TempDir, tempdir};
@@ -18,6 +19,17 @@ impl Drop for Running {
     }
 }
 
+/// Ends a process unless the sender is dropped in time, so that a lost key fails a test and does not hang it.
+fn kill_when_hung(process: u32) -> Sender<()> {
+    let (sender, receiver) = channel();
+    std::thread::spawn(move || {
+        if receiver.recv_timeout(Duration::from_secs(600)) == Err(RecvTimeoutError::Timeout) {
+            let _ = Command::new("sh").arg("-c").arg(format!("kill {process}")).status();
+        }
+    });
+    sender
+}
+
 struct Desktop {
     program: Running,
     messages: BufReader<ChildStderr>,
@@ -25,6 +37,7 @@ struct Desktop {
     window: String,
     folder: TempDir,
     _server: Running,
+    _watchdog: Sender<()>,
 }
 
 impl Desktop {
@@ -42,8 +55,10 @@ impl Desktop {
         let mut command = program(folder.path(), &format!("{arguments} --size 320x200 --quality low"));
         let mut program =
             Running(command.env("DISPLAY", &display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        let _watchdog = kill_when_hung(program.0.id());
         let messages = BufReader::new(program.0.stderr.take()?);
-        let mut desktop = Self { program, messages, display, window: String::new(), folder, _server: server };
+        let mut desktop =
+            Self { program, messages, display, window: String::new(), folder, _server: server, _watchdog };
         desktop.wait_for("Drawing with ");
         desktop.window = desktop.xdotool("search --sync --name everground").trim().into();
         desktop.xdotool(&format!("windowfocus --sync {0} mousemove --window {0} 300 100", desktop.window));
