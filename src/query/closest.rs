@@ -38,12 +38,7 @@ impl Terrain {
     pub fn try_closest_point(&self, point: DVec3, max_distance: f64) -> Result<Option<Hit>, Error> {
         check_point("the point", point)?;
         check_range("max_distance", max_distance, 0.0..=f64::INFINITY)?;
-        let straight = self.under(point.x, point.z).map(|(spot, heights)| {
-            let ground = point.with_y(spot.id.half.interpolate(heights, spot.fraction));
-            let normal = self.grid.normal(spot.id.half, heights);
-            Hit { distance: (point.y - ground.y).abs(), point: ground, normal, triangle: spot.id }
-        });
-        let straight = straight.filter(|hit| hit.distance <= max_distance);
+        let straight = self.plumb(point).filter(|hit| hit.distance <= max_distance);
         let limit = straight.map_or(max_distance, |hit| hit.distance);
 
         let heights = self.height_range();

@@ -6,6 +6,7 @@
 
 use glam::{DVec3, I64Vec2};
 
+use super::Hit;
 use super::geometry::{Feature, across, area_normal, nearest_shares, nearest_to_origin};
 use super::region::check_area;
 use crate::error::{Error, check_point, check_range};
@@ -121,14 +122,8 @@ impl Terrain {
 
     /// The contact of a ball whose centre is under the ground.
     fn way_out(&self, centre: DVec3, radius: f64) -> Option<Candidate> {
-        let (spot, heights) = self.under(centre.x, centre.z)?;
-        let under = spot.id.half.interpolate(heights, spot.fraction) - centre.y;
-        if under < 0.0 {
-            return None;
-        }
-        let normal = self.grid.normal(spot.id.half, heights);
-        let overhead =
-            Contact { point: centre + DVec3::Y * under, normal, depth: radius + under * normal.y, triangle: spot.id };
+        let Hit { distance, point, normal, triangle } = self.plumb(centre).filter(|hit| hit.point.y >= centre.y)?;
+        let overhead = Contact { point, normal, depth: radius + distance * normal.y, triangle };
         let nearest = self.closest_point(centre, DEEP * self.cell_size().min_element());
         let contact = nearest.map_or(overhead, |hit| {
             // Far from the origin, the offset of a very near point is mostly rounding.

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::Hit;
 use crate::grid::{Half, Quad, Spot, Triangle, TriangleId};
 use crate::terrain::Terrain;
 
@@ -76,6 +77,15 @@ impl Terrain {
         let south = south_west + fraction.x * (south_east - south_west);
         let height = north + fraction.y * (south - north);
         if height.is_nan() { self.height(x, z) } else { Some(height) }
+    }
+
+    /// The ground straight above or below a point, and how far away it is.
+    #[inline]
+    pub(crate) fn plumb(&self, from: DVec3) -> Option<Hit> {
+        let (spot, heights) = self.under(from.x, from.z)?;
+        let point = from.with_y(spot.id.half.interpolate(heights, spot.fraction));
+        let normal = self.grid.normal(spot.id.half, heights);
+        Some(Hit { distance: (point.y - from.y).abs(), point, normal, triangle: spot.id })
     }
 
     /// The triangle under a point, and its vertices' heights.

@@ -104,11 +104,8 @@ impl Terrain {
 
     /// It meets the very triangle and height that `height` gives.
     fn cast_upright(&self, ray: &Ray) -> Option<Hit> {
-        let (spot, heights) = self.under(ray.origin.x, ray.origin.z)?;
-        let point = ray.origin.with_y(spot.id.half.interpolate(heights, spot.fraction));
-        let distance = (point.y - ray.origin.y) * ray.direction.y + 0.0;
-        let hit = || Hit { distance, point, normal: self.grid.normal(spot.id.half, heights), triangle: spot.id };
-        (0.0..=ray.max_distance).contains(&distance).then(hit)
+        let in_reach = |hit: &Hit| (0.0..=ray.max_distance).contains(&((hit.point.y - ray.origin.y) * ray.direction.y));
+        self.plumb(ray.origin).filter(in_reach)
     }
 
     /// The distances between which a ray is inside the box that holds all the ground.

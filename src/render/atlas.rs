@@ -8,6 +8,7 @@ use wgpu::TextureFormat;
 use super::context::Context;
 use crate::chunk::{Chunk, ChunkKey, Shading, StreamChanges, Streamer};
 use crate::grid::{CORNERS, cells_between};
+use crate::source::range_of;
 use crate::terrain::Terrain;
 
 pub(super) struct Atlas {
@@ -71,6 +72,5 @@ fn heights_without_holes(terrain: &Terrain, chunk: &Chunk) -> Vec<f32> {
 fn height_range(heights: &[f32], quarter: I64Vec2) -> [f32; 2] {
     const HALF: usize = Chunk::QUADS / 2;
     let rows = heights.chunks(Chunk::VERTICES).skip(quarter.y as usize * HALF).take(HALF + 1);
-    let heights = rows.flat_map(|row| &row[quarter.x as usize * HALF..][..=HALF]);
-    heights.fold([f32::MAX, f32::MIN], |[low, high], &height| [low.min(height), high.max(height)])
+    range_of(rows.flat_map(|row| &row[quarter.x as usize * HALF..][..=HALF]).copied()).map(|height| height as f32)
 }

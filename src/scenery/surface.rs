@@ -94,11 +94,7 @@ impl Terrain {
     }
 
     pub(crate) fn point_and_normal(&self, at: DVec2) -> Option<(DVec3, DVec3)> {
-        let (spot, heights) = self.under(at.x, at.y)?;
-        Some((
-            DVec3::new(at.x, spot.id.half.interpolate(heights, spot.fraction), at.y),
-            self.grid.normal(spot.id.half, heights),
-        ))
+        self.plumb(DVec3::new(at.x, 0.0, at.y)).map(|hit| (hit.point, hit.normal))
     }
 
     /// The surface at a point of the ground that is already known.

@@ -145,10 +145,10 @@ struct Sight {
 impl Sight {
     fn along(terrain: &Terrain, eye: DVec3, heading: f64, radius: f64) -> Self {
         let mut sight = Self { heading, skyline: -1.0, foreground: -1.0, land: 0.0, water: 0.0, void: 0.0 };
+        let ahead = towards(heading);
         for sample in (0..SAMPLES).rev() {
             let distance = radius * 0.85_f64.powi(sample);
-            let Some(ground) = terrain.height(eye.x + distance * heading.sin(), eye.z - distance * heading.cos())
-            else {
+            let Some(ground) = terrain.height(eye.x + distance * ahead.x, eye.z + distance * ahead.y) else {
                 sight.void += 1.0 / f64::from(SAMPLES);
                 continue;
             };
