@@ -1,7 +1,10 @@
 //! The height under a point: regenerated, beside the ways to store it. See docs/benchmarks.md.
 
+#[path = "support/short_runs.rs"]
+mod short_runs;
 mod support;
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
@@ -10,10 +13,11 @@ use everground::glam::{DVec2, I64Vec2};
 use parry3d::shape::{HeightField, TriMesh};
 
 use support::array::PlainArray;
+use support::height::{HeightPeer, check};
 use support::noise_crate::NoiseCrate;
 use support::obvhs::Obvhs;
 use support::parry::{Parry, ParryCell};
-use support::{Scene, common, height};
+use support::{Scene, common};
 
 /// The points in one call of `heights`.
 const BATCH: usize = 1000;
@@ -21,14 +25,28 @@ const BATCH: usize = 1000;
 const GRID_SIDE: usize = 257;
 
 fn peers(criterion: &mut Criterion) {
-    for scene in Scene::SIDES.map(Scene::new) {
-        height::bench::<Terrain>(criterion, &scene);
-        height::bench::<PlainArray>(criterion, &scene);
-        height::bench::<ParryCell>(criterion, &scene);
-        height::bench::<Parry<HeightField>>(criterion, &scene);
-        height::bench::<NoiseCrate>(criterion, &scene);
-        height::bench::<Obvhs>(criterion, &scene);
-        height::bench::<Parry<TriMesh>>(criterion, &scene);
+    for scene in Scene::SIDES.map(|side| Scene::new("fbm", side)) {
+        bench::<Terrain>(criterion, &scene);
+        bench::<PlainArray>(criterion, &scene);
+        bench::<ParryCell>(criterion, &scene);
+        bench::<Parry<HeightField>>(criterion, &scene);
+        bench::<NoiseCrate>(criterion, &scene);
+        bench::<Obvhs>(criterion, &scene);
+        bench::<Parry<TriMesh>>(criterion, &scene);
+    }
+}
+
+/// Times one query per iteration. A peer that the command line filters out is never built.
+fn bench<P: HeightPeer>(criterion: &mut Criterion, scene: &Scene) {
+    let peer = LazyCell::new(|| P::build_and_report(scene));
+    for (pattern, points) in scene.point_sets() {
+        let checked = LazyCell::new(|| println!("\n{} misses", check(&*peer, scene, &points, P::one_by_one)));
+        // It runs on from sample to sample, so that no sample finds the last one's cells in cache.
+        let mut upcoming = points.iter().cycle();
+        criterion.bench_function(&format!("height/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
+            let (peer, ()) = (black_box(&*peer), *checked);
+            bencher.iter(|| peer.height(*upcoming.next().unwrap()));
+        });
     }
 }
 
@@ -61,7 +79,7 @@ fn grid(criterion: &mut Criterion, name: &str, fill: impl Fn(I64Vec2, &mut [f32]
 }
 
 fn main() {
-    let mut criterion = support::criterion();
+    let mut criterion = short_runs::criterion();
     peers(&mut criterion);
     presets(&mut criterion);
     criterion.final_summary();

@@ -1,5 +1,7 @@
 //! Rays and sphere contacts: regenerated, beside the ways to store the ground. See docs/benchmarks.md.
 
+#[path = "support/short_runs.rs"]
+mod short_runs;
 mod support;
 
 use std::cell::LazyCell;
@@ -20,15 +22,15 @@ use support::{Peer, Scene, common};
 const PICKING_PITCHES: [f64; 8] = [10.0, 7.0, 5.0, 3.0, 2.0, 1.0, 0.5, 0.0];
 
 fn peers(criterion: &mut Criterion) {
-    let scene = Scene::new(2049);
+    let scene = Scene::new("fbm", 2049);
     let sets = rays::ray_sets(&scene);
     rays_and_contacts::<Terrain>(criterion, &scene, &sets);
     rays_and_contacts::<Field>(criterion, &scene, &sets);
     rays_and_contacts::<Parry<HeightField>>(criterion, &scene, &sets);
     rays_and_contacts::<Parry<TriMesh>>(criterion, &scene, &sets);
-    rays::bench(criterion, &scene, &sets, &LazyCell::new(|| Obvhs::build_and_report(&scene)));
+    bench_rays(criterion, &scene, &sets, &LazyCell::new(|| Obvhs::build_and_report(&scene)));
 
-    let (terrain, uncut) = (Scene::terrain(), rays::grazing(&scene));
+    let (terrain, uncut) = (&scene.terrain, rays::grazing(&scene));
     let mut upcoming = uncut.iter().cycle();
     criterion.bench_function("ray/endless/grazing/everground", |bencher| {
         bencher.iter(|| terrain.cast_ray(upcoming.next().unwrap()));
@@ -47,8 +49,33 @@ fn peers(criterion: &mut Criterion) {
 
 fn rays_and_contacts<P: RayPeer + ContactPeer>(criterion: &mut Criterion, scene: &Scene, sets: &[(&str, Vec<Ray>)]) {
     let peer = LazyCell::new(|| P::build_and_report(scene));
-    rays::bench(criterion, scene, sets, &peer);
-    rays::bench_contacts(criterion, scene, &peer);
+    bench_rays(criterion, scene, sets, &peer);
+
+    let centres = rays::spheres(scene);
+    let checked = LazyCell::new(|| println!("\n{} spheres differ", rays::check_contacts(&*peer, scene, &centres)));
+    let mut upcoming = centres.iter().cycle();
+    criterion.bench_function(&format!("sphere/{}/{}", scene.side, P::NAME), |bencher| {
+        let (peer, ()) = (black_box(&*peer), *checked);
+        bencher.iter(|| peer.deepest_contact(*upcoming.next().unwrap(), rays::RADIUS));
+    });
+}
+
+/// Times one ray per iteration. A peer that the command line filters out is never built.
+fn bench_rays<P: RayPeer>(
+    criterion: &mut Criterion,
+    scene: &Scene,
+    sets: &[(&str, Vec<Ray>)],
+    peer: &LazyCell<P, impl FnOnce() -> P>,
+) {
+    for (pattern, set) in sets {
+        let checked =
+            LazyCell::new(|| println!("\n{} rays differ", rays::check_rays(&**peer, scene, set, P::one_by_one)));
+        let mut upcoming = set.iter().cycle();
+        criterion.bench_function(&format!("ray/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
+            let (peer, ()) = (black_box(&**peer), *checked);
+            bencher.iter(|| peer.cast(upcoming.next().unwrap()));
+        });
+    }
 }
 
 /// Rays of 20 km on the default world, from eye level and from the air.
@@ -93,7 +120,7 @@ fn report_spread(terrain: &Terrain, rays: &[Ray]) {
 }
 
 fn main() {
-    let mut criterion = support::criterion();
+    let mut criterion = short_runs::criterion();
     peers(&mut criterion);
     picking(&mut criterion);
     criterion.final_summary();

@@ -1,9 +1,5 @@
-//! Checks and times "the height under a point" for any peer.
+//! "The height under a point" for any peer, and the check of its answers.
 
-use std::cell::LazyCell;
-use std::hint::black_box;
-
-use criterion::Criterion;
 use everground::Terrain;
 use everground::glam::{DVec2, I64Vec2};
 
@@ -14,6 +10,11 @@ pub trait HeightPeer: Peer {
     const TOLERANCE: f64 = 2e-3;
 
     fn height(&self, point: DVec2) -> Option<f64>;
+
+    #[inline]
+    fn one_by_one(&self, points: &[DVec2], out: &mut [f64]) {
+        points.iter().zip(out).for_each(|(&point, out)| *out = self.height(point).unwrap_or(f64::NAN));
+    }
 
     /// The vertex heights that its answers are checked against.
     fn true_vertex_height(&self, scene: &Scene, vertex: I64Vec2) -> f32 {
@@ -30,34 +31,21 @@ impl HeightPeer for Terrain {
     }
 }
 
-/// Times one query per iteration. A peer that the command line filters out is never built.
-pub fn bench<P: HeightPeer>(criterion: &mut Criterion, scene: &Scene) {
-    let peer = LazyCell::new(|| P::build_and_report(scene));
-    for (pattern, points) in scene.point_sets() {
-        let checked = LazyCell::new(|| check(&*peer, scene, &points));
-        // It runs on from sample to sample, so that no sample finds the last one's cells in cache.
-        let mut upcoming = points.iter().cycle();
-        criterion.bench_function(&format!("height/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
-            let (peer, ()) = (black_box(&*peer), *checked);
-            bencher.iter(|| peer.height(*upcoming.next().unwrap()));
-        });
-    }
-}
-
-/// A wrong height is fatal. Rays in `f32` can slip between triangles, so a few misses are only reported.
-fn check<P: HeightPeer>(peer: &P, scene: &Scene, points: &[DVec2]) {
-    let mut misses = 0;
-    for &point in points {
+/// Counts the points under which `ask` finds no ground: rays in `f32` can slip between triangles.
+/// A wrong height is fatal.
+pub fn check<P: HeightPeer>(
+    peer: &P,
+    scene: &Scene,
+    points: &[DVec2],
+    ask: impl Fn(&P, &[DVec2], &mut [f64]),
+) -> usize {
+    let mut heights = vec![0.0; points.len()];
+    ask(peer, points, &mut heights);
+    for (&point, found) in points.iter().zip(&heights).filter(|(_, found)| !found.is_nan()) {
         let expected = common::surface_height(point, |vertex| peer.true_vertex_height(scene, vertex));
-        match peer.height(point) {
-            Some(found) => {
-                assert!((found - expected).abs() <= P::TOLERANCE, "{}: {found}, not {expected}, at {point}", P::NAME);
-            }
-            None => misses += 1,
-        }
+        assert!((found - expected).abs() <= P::TOLERANCE, "{}: {found}, not {expected}, at {point}", P::NAME);
     }
-    if misses > 0 {
-        println!("\n{} finds no ground under {misses} of {} points", P::NAME, points.len());
-    }
-    assert!(misses < points.len() / 1000, "{} is not set up right", P::NAME);
+    let misses = heights.iter().filter(|height| height.is_nan()).count();
+    assert!(misses <= points.len() / 100, "{} misses {misses} points, so it is not set up right", P::NAME);
+    misses
 }

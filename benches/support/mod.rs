@@ -16,10 +16,17 @@ mod scene;
 
 use std::time::{Duration, Instant};
 
-use criterion::Criterion;
 use everground::Terrain;
 
 pub use self::scene::Scene;
+
+/// What it took to build a peer.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub time: Duration,
+    pub bytes: u64,
+    pub peak_bytes: u64,
+}
 
 /// One way to hold the ground.
 pub trait Peer: Sized {
@@ -27,30 +34,31 @@ pub trait Peer: Sized {
 
     fn build(scene: &Scene) -> Self;
 
-    /// Builds it, and prints the time that took and the memory that it keeps.
-    fn build_and_report(scene: &Scene) -> Self {
+    /// The bytes that it keeps outside Rust's allocator, and the most that it had there.
+    fn native_bytes(&self) -> [u64; 2] {
+        [0, 0]
+    }
+
+    fn build_with_cost(scene: &Scene) -> (Self, Cost) {
         let (start, mut peer) = (Instant::now(), None);
         let heap = allocation_counter::measure(|| peer = Some(Self::build(scene)));
-        let (bytes, time) = (heap.bytes_current + size_of::<Self>() as i64, start.elapsed());
+        let (time, peer) = (start.elapsed(), peer.unwrap());
+        let [kept, peak] = peer.native_bytes();
+        let bytes = kept + heap.bytes_current as u64 + size_of::<Self>() as u64;
+        (peer, Cost { time, bytes, peak_bytes: peak + heap.bytes_max })
+    }
+
+    fn build_and_report(scene: &Scene) -> Self {
+        let (peer, Cost { time, bytes, .. }) = Self::build_with_cost(scene);
         println!("\n{} over {}²: {bytes} bytes, built in {time:.1?}", Self::NAME, scene.side);
-        peer.unwrap()
+        peer
     }
 }
 
 impl Peer for Terrain {
     const NAME: &str = "everground";
 
-    fn build(_: &Scene) -> Self {
-        Scene::terrain()
+    fn build(scene: &Scene) -> Self {
+        common::preset(scene.preset, 1)
     }
-}
-
-/// Short runs, unless the command line asks for longer ones.
-pub fn criterion() -> Criterion {
-    Criterion::default()
-        .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(1))
-        .sample_size(20)
-        .nresamples(2000)
-        .configure_from_args()
 }

@@ -1,10 +1,7 @@
-//! Checks and times rays and sphere contacts for any peer.
+//! Rays and sphere contacts for any peer, and the checks of its answers.
 
-use std::cell::LazyCell;
 use std::f64::consts::TAU;
-use std::hint::black_box;
 
-use criterion::Criterion;
 use everground::glam::{DVec2, DVec3, Vec3Swizzles};
 use everground::{HeightField, Ray, Terrain};
 use parry3d::math::{Pose, Vector};
@@ -17,7 +14,7 @@ use super::parry::Parry;
 use super::{Peer, Scene, common};
 
 /// Metres, about a car's wheel.
-const RADIUS: f64 = 0.5;
+pub const RADIUS: f64 = 0.5;
 
 pub trait RayPeer: Peer {
     /// How far its answer may be from everground's, in metres. In `f32`, a shallow ray turns a
@@ -28,6 +25,11 @@ pub trait RayPeer: Peer {
 
     /// The distance to the first hit.
     fn cast(&self, ray: &Ray) -> Option<f64>;
+
+    #[inline]
+    fn one_by_one(&self, rays: &[Ray], out: &mut [Option<f64>]) {
+        rays.iter().zip(out).for_each(|(ray, out)| *out = self.cast(ray));
+    }
 }
 
 pub trait ContactPeer: Peer {
@@ -133,7 +135,7 @@ pub fn aim(terrain: &Terrain, place: DVec2, height: f64, heading: DVec2, pitch: 
 /// Named sets of rays, each cut where it leaves the scene, so that endless ground has no more to
 /// search than a mesh.
 pub fn ray_sets(scene: &Scene) -> [(&'static str, Vec<Ray>); 3] {
-    let (terrain, reach, mut random) = (Scene::terrain(), scene.reach() - 0.01, common::random(2));
+    let (terrain, reach, mut random) = (&scene.terrain, scene.reach() - 0.01, common::random(2));
     let cut = |ray: Ray| {
         let (origin, direction) = (ray.origin().xz(), ray.direction().xz());
         let inside = ((direction.signum() * reach - origin) / direction).min_element();
@@ -142,7 +144,7 @@ pub fn ray_sets(scene: &Scene) -> [(&'static str, Vec<Ray>); 3] {
     let mut scatter = |count, reach, height, pitches: [f64; 2], length| {
         let ray = |place| {
             let (heading, pitch) = (random.gen_range(0.0..TAU), random.gen_range(pitches[0]..=pitches[1]));
-            cut(aim(&terrain, place, height, DVec2::from_angle(heading), pitch, length))
+            cut(aim(terrain, place, height, DVec2::from_angle(heading), pitch, length))
         };
         common::scattered(DVec2::ZERO, reach, count).into_iter().map(ray).collect()
     };
@@ -154,82 +156,55 @@ pub fn ray_sets(scene: &Scene) -> [(&'static str, Vec<Ray>); 3] {
 /// Rays of 5 km from the scene's border across its middle. Each is aimed at the skyline, give or
 /// take 0.1°, so that it skims a crest and either hits it or flies on.
 pub fn grazing(scene: &Scene) -> Vec<Ray> {
-    let (terrain, reach, mut random) = (Scene::terrain(), scene.reach() - 1.0, common::random(3));
+    let (terrain, reach, mut random) = (&scene.terrain, scene.reach() - 1.0, common::random(3));
     let ray = |_| {
         let outwards = DVec2::from_angle(random.gen_range(0.0..TAU));
         let place = outwards * (reach / outwards.abs().max_element());
         let heading = DVec2::from_angle(random.gen_range(-0.3..0.3)).rotate(-outwards);
-        let eye = above(&terrain, place, 30.0).y;
+        let eye = above(terrain, place, 30.0).y;
         let ahead = (1..).map(|step| f64::from(step) * 8.0).map(|run| (run, place + heading * run));
         let inside = ahead.take_while(|(_, at)| at.abs().max_element() < reach);
-        let skyline = inside.map(|(run, at)| (above(&terrain, at, 0.0).y - eye) / run).fold(f64::MIN, f64::max);
-        aim(&terrain, place, 30.0, heading, random.gen_range(-0.1..0.1) - skyline.atan().to_degrees(), 5000.0)
+        let skyline = inside.map(|(run, at)| (above(terrain, at, 0.0).y - eye) / run).fold(f64::MIN, f64::max);
+        aim(terrain, place, 30.0, heading, random.gen_range(-0.1..0.1) - skyline.atan().to_degrees(), 5000.0)
     };
     (0..1 << 12).map(ray).collect()
 }
 
-/// Times one ray per iteration. A peer that the command line filters out is never built.
-pub fn bench<P: RayPeer>(
-    criterion: &mut Criterion,
-    scene: &Scene,
-    sets: &[(&str, Vec<Ray>)],
-    peer: &LazyCell<P, impl FnOnce() -> P>,
-) {
-    for (pattern, rays) in sets {
-        let checked = LazyCell::new(|| check_rays(&**peer, scene, rays));
-        let mut upcoming = rays.iter().cycle();
-        criterion.bench_function(&format!("ray/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
-            let (peer, ()) = (black_box(&**peer), *checked);
-            bencher.iter(|| peer.cast(upcoming.next().unwrap()));
-        });
-    }
+/// The centres of spheres that are scattered over the scene and sunk 0.1 m into the ground.
+pub fn spheres(scene: &Scene) -> Vec<DVec3> {
+    let places = common::scattered(DVec2::ZERO, scene.reach() - 2.0, 1 << 17);
+    places.into_iter().map(|place| above(&scene.terrain, place, RADIUS - 0.1)).collect()
 }
 
-/// Times one sphere per iteration. Each is scattered over the scene and sunk 0.1 m into the ground.
-pub fn bench_contacts<P: ContactPeer>(
-    criterion: &mut Criterion,
-    scene: &Scene,
-    peer: &LazyCell<P, impl FnOnce() -> P>,
-) {
-    let (terrain, places) = (Scene::terrain(), common::scattered(DVec2::ZERO, scene.reach() - 2.0, 1 << 17));
-    let centres: Vec<_> = places.into_iter().map(|place| above(&terrain, place, RADIUS - 0.1)).collect();
-    let checked = LazyCell::new(|| {
-        let differs = |&&centre: &&DVec3| {
-            let expected = RADIUS - terrain.closest_point(centre, RADIUS).unwrap().distance;
-            peer.deepest_contact(centre, RADIUS).is_none_or(|depth| (depth - expected).abs() > 2e-3)
-        };
-        let wrong = centres.iter().filter(differs).count();
-        println!("\n{} has another depth for {wrong} of {} spheres", P::NAME, centres.len());
-        assert!(wrong < centres.len() / 100, "{} is not set up right", P::NAME);
-    });
-    let mut upcoming = centres.iter().cycle();
-    criterion.bench_function(&format!("sphere/{}/{}", scene.side, P::NAME), |bencher| {
-        let (peer, ()) = (black_box(&**peer), *checked);
-        bencher.iter(|| peer.deepest_contact(*upcoming.next().unwrap(), RADIUS));
-    });
+/// Counts the spheres whose deepest contact is not at everground's closest point.
+pub fn check_contacts<P: ContactPeer>(peer: &P, scene: &Scene, centres: &[DVec3]) -> usize {
+    let differs = |&&centre: &&DVec3| {
+        let expected = RADIUS - scene.terrain.closest_point(centre, RADIUS).unwrap().distance;
+        peer.deepest_contact(centre, RADIUS).is_none_or(|depth| (depth - expected).abs() > 2e-3)
+    };
+    let wrong = centres.iter().filter(differs).count();
+    assert!(wrong < centres.len() / 100, "{} is not set up right", P::NAME);
+    wrong
 }
 
-/// The reference is everground's hit, which must lie on the scene's own triangles.
-fn check_rays<P: RayPeer>(peer: &P, scene: &Scene, rays: &[Ray]) {
-    let terrain = Scene::terrain();
-    let (mut hits, mut missed, mut different, mut flown) = (0, 0, 0, 0.0);
-    for ray in rays {
-        let expected = terrain.cast(ray);
-        if let Some(point) = expected.map(|distance| ray.point_at(distance)) {
-            let ground = common::surface_height(point.xz(), |vertex| scene.vertex_height(vertex));
-            assert!((point.y - ground).abs() < 1e-6, "{ray:?} stops at {point}, off the ground");
-            hits += 1;
-        }
-        flown += expected.unwrap_or(ray.max_distance());
-        match (expected, peer.cast(ray)) {
-            (None, None) => {}
-            (Some(expected), Some(found)) if (found - expected).abs() <= P::TOLERANCE => {}
-            (Some(_), None) => missed += 1,
-            _ => different += 1,
-        }
-    }
-    let (name, count) = (P::NAME, rays.len() as f64);
-    println!("\n{hits} of {count} rays hit, and the mean flight is {:.1} m", flown / count);
-    println!("{name} misses {missed}, and has another hit for {different}");
-    assert!(f64::from(missed + different) <= count * P::WRONG_SHARE, "{name} is not set up right");
+/// Counts the rays for which `cast` has no hit or another hit. The reference is everground's, which
+/// must lie on the scene's own triangles.
+pub fn check_rays<P: RayPeer>(
+    peer: &P,
+    scene: &Scene,
+    rays: &[Ray],
+    cast: impl Fn(&P, &[Ray], &mut [Option<f64>]),
+) -> usize {
+    let mut distances = vec![None; rays.len()];
+    cast(peer, rays, &mut distances);
+    let differs = |&(ray, found): &(&Ray, Option<f64>)| {
+        let Some(expected) = scene.terrain.cast(ray) else { return found.is_some() };
+        let point = ray.point_at(expected);
+        let ground = common::surface_height(point.xz(), |vertex| scene.vertex_height(vertex));
+        assert!((point.y - ground).abs() < 1e-6, "{ray:?} stops at {point}, off the ground");
+        found.is_none_or(|found| (found - expected).abs() > P::TOLERANCE)
+    };
+    let wrong = rays.iter().zip(distances).filter(differs).count();
+    assert!(wrong as f64 <= rays.len() as f64 * P::WRONG_SHARE, "{} is not set up right", P::NAME);
+    wrong
 }

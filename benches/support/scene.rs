@@ -5,8 +5,10 @@ use everground::glam::{DVec2, I64Vec2};
 
 use super::common;
 
-/// A square of the preset `fbm`, centred on the origin, with 1 m cells.
+/// A square of a preset with 1 m cells, centred on the origin.
 pub struct Scene {
+    pub preset: &'static str,
+    pub terrain: Terrain,
     /// The vertices along a side.
     pub side: usize,
     /// Vertex heights, row by row.
@@ -17,12 +19,11 @@ impl Scene {
     /// The first fits in a core's own cache, and the second does not.
     pub const SIDES: [usize; 2] = [257, 2049];
 
-    pub fn terrain() -> Terrain {
-        common::preset("fbm", 1)
-    }
-
-    pub fn new(side: usize) -> Self {
-        Self { side, heights: common::vertex_heights(&Self::terrain(), I64Vec2::splat(-(side as i64 / 2)), side) }
+    pub fn new(preset: &'static str, side: usize) -> Self {
+        let terrain = common::preset(preset, 1);
+        assert_eq!(terrain.cell_size(), DVec2::ONE);
+        let heights = common::vertex_heights(&terrain, I64Vec2::splat(-(side as i64 / 2)), side);
+        Self { preset, terrain, side, heights }
     }
 
     /// Metres from the centre to each edge.
