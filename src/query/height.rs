@@ -13,17 +13,14 @@ impl Terrain {
     /// that triangle's vertices. It takes no lock and allocates nothing.
     #[inline]
     pub fn height(&self, x: f64, z: f64) -> Option<f64> {
-        // Not through `under`: where its two paths join, the heights pass through memory and stall.
-        let spot = self.grid.locate(DVec2::new(x, z))?;
-        match self.source.triangle(spot.id) {
-            Some(heights) => Some(spot.id.half.interpolate(heights, spot.fraction)),
-            None => self.height_beside_hole(x, z),
-        }
+        let height = self.source.height(&self.grid, DVec2::new(x, z));
+        if height.is_nan() { self.height_on_border(x, z) } else { Some(height) }
     }
 
+    /// The rim of a hole is ground, and so is the far border.
     #[cold]
-    fn height_beside_hole(&self, x: f64, z: f64) -> Option<f64> {
-        let (spot, heights) = self.beside_hole(self.grid.locate(DVec2::new(x, z))?)?;
+    fn height_on_border(&self, x: f64, z: f64) -> Option<f64> {
+        let (spot, heights) = self.under(x, z)?;
         Some(spot.id.half.interpolate(heights, spot.fraction))
     }
 

@@ -3,7 +3,9 @@
 mod bake;
 mod batch;
 mod closest;
+mod cluster;
 mod contact;
+mod fill;
 mod geometry;
 mod height;
 mod patch;

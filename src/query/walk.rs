@@ -171,7 +171,7 @@ impl<'a> Walker<'a> {
 }
 
 /// `floor` itself is a library call on baseline x86-64.
-pub(super) fn floor(position: f64) -> i64 {
+fn floor(position: f64) -> i64 {
     let whole = position as i64;
     whole - i64::from(whole as f64 > position)
 }

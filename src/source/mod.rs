@@ -8,8 +8,10 @@ mod refined;
 mod spread;
 mod strays;
 
-use std::hint::select_unpredictable;
+use std::array::from_fn;
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 use glam::{DVec2, I64Vec2};
 
 pub use self::field::HeightField;
@@ -19,6 +21,7 @@ pub(crate) use self::pyramid::Pyramid;
 pub(crate) use self::refined::Refined;
 pub(crate) use self::spread::Spread;
 pub(crate) use self::strays::Strays;
+use crate::grid::lanes::Spots;
 use crate::grid::{CORNERS, Cells, Grid, Half, TriangleId};
 
 /// No ground is further from height 0, in metres.
@@ -44,6 +47,21 @@ impl Source {
         }
     }
 
+    /// The height at a point. It is NaN where there is no ground, and may be on a border of it.
+    #[inline]
+    pub fn height(&self, grid: &Grid, point: DVec2) -> f64 {
+        match self {
+            Self::Recipe(kernel) => kernel.height(grid, point.x, point.y),
+            _ => self.scalar_height(grid, point).unwrap_or(f64::NAN),
+        }
+    }
+
+    #[inline(never)]
+    fn scalar_height(&self, grid: &Grid, point: DVec2) -> Option<f64> {
+        let spot = grid.locate(point)?;
+        Some(spot.id.half.interpolate(self.triangle(spot.id)?, spot.fraction))
+    }
+
     /// The heights of a triangle's vertices, unless one is a hole.
     #[inline]
     pub fn triangle(&self, id: TriangleId) -> Option<[f32; 3]> {
@@ -56,6 +74,26 @@ impl Source {
             Self::Function(function) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = function.height(at)),
             Self::Field(field, _) => out.iter_mut().zip(vertices).for_each(|(out, &at)| *out = field.height(at)),
             Self::Refined(refined) => refined.vertices(vertices, out),
+        }
+    }
+
+    /// The heights of each of the three vertices of up to sixteen triangles. Holes are left as NaN.
+    #[inline(always)]
+    pub fn triangles<S: Simd>(&self, simd: S, spots: &[Spots<S>; 2], count: usize) -> [f32x16<S>; 3] {
+        match self {
+            // Below this, the vertices fit in fewer batches.
+            Self::Recipe(kernel) if count > 10 => kernel.triangles(simd, spots),
+            _ => {
+                let (mut vertices, mut heights) = ([[I64Vec2::ZERO; 3]; 16], [[0.0; 3]; 16]);
+                for (spots, vertices) in spots.iter().zip(vertices[..count].chunks_mut(8)) {
+                    let indices = spots.vertices();
+                    for (lane, vertices) in vertices.iter_mut().enumerate() {
+                        *vertices = from_fn(|k| I64Vec2::new(indices[k][0][lane], indices[k][1][lane]));
+                    }
+                }
+                self.vertices(vertices[..count].as_flattened(), heights[..count].as_flattened_mut());
+                from_fn(|k| f32x16::load_array(simd, from_fn(|lane| heights[lane][k])))
+            }
         }
     }
 
@@ -109,12 +147,7 @@ pub(crate) fn range_of(heights: impl IntoIterator<Item = f32>) -> [f64; 2] {
 /// The heights of one half of a cell, unless it touches a hole.
 #[inline]
 pub(crate) fn solid(half: Half, corners: [f32; 4]) -> Option<[f32; 3]> {
-    // For scattered points the half is a coin toss. Chosen as floats, the heights would cost a branch.
-    let pick = |k: usize| {
-        let bits = |half: Half| corners[half.corners()[k]].to_bits();
-        f32::from_bits(select_unpredictable(half == Half::NorthWest, bits(Half::NorthWest), bits(Half::SouthEast)))
-    };
-    let heights = [pick(0), pick(1), pick(2)];
+    let heights = half.pick(&corners);
     (!(heights[0] + heights[1] + heights[2]).is_nan()).then_some(heights)
 }
 

@@ -2,23 +2,26 @@
 
 use super::Spread;
 
-/// Three lengths to each doubling, from 2 cells to about 100,000.
-const LENGTHS: usize = 48;
-/// Cells of reach for the vertices that straddle a chord's ends (1) and for the ground being flat
-/// triangles between its own vertices (√½).
-const STRADDLE: f64 = 1.71;
+/// Three lengths to each doubling, from 1 cell to about 100,000.
+const LENGTHS: usize = 51;
+/// The radius in cells of the circle through a triangle's vertices, rounded up.
+const TRIANGLE: f64 = 0.71;
 
-/// For each of some lengths in cells: the most that the ground differs from a blend of vertices
-/// whose positions blend to the same place, if they lie within a cell of a chord of that length.
+/// For each of some lengths in cells: the most that the ground differs from a blend of samples whose
+/// positions blend to the same place, if they lie in a disc that wide.
 pub struct Strays([f64; LENGTHS]);
 
 impl Strays {
     pub fn new(cell_size: f64, spread: impl Fn(f64) -> Spread) -> Self {
-        Self(std::array::from_fn(|index| spread((Self::length(index) / 2.0 + STRADDLE) * cell_size).stray))
+        let stray = |cells: f64| spread(cells * cell_size).stray;
+        let triangle = stray(TRIANGLE);
+        // By way of the smooth function, or in one step. Either is proven.
+        let tighter = |radius: f64| (stray(radius) + triangle).min(stray(radius + TRIANGLE));
+        Self(std::array::from_fn(|index| tighter(Self::length(index) / 2.0)))
     }
 
     pub fn length(index: usize) -> f64 {
-        [2.0, 2.52, 3.175][index % 3] * f64::from(1 << (index / 3))
+        [1.0, 1.26, 1.587][index % 3] * f64::from(1 << (index / 3))
     }
 
     pub fn get(&self, index: usize) -> f64 {
@@ -30,8 +33,13 @@ impl Strays {
         self.0.partition_point(|&stray| stray < limit).checked_sub(1)
     }
 
+    /// The index of the shortest length that is at least `length`. It may be past the last.
+    pub fn shortest_over(length: f64) -> usize {
+        let octave = 3 * (length as u64).clamp(1, 1 << 20).ilog2() as usize;
+        octave + (octave..octave + 3).filter(|&index| Self::length(index) < length).count()
+    }
+
     pub fn over(&self, length: f64) -> f64 {
-        let finest = 3 * (length as u64 / 2).max(1).ilog2() as usize;
-        (finest..LENGTHS).find(|&index| Self::length(index) >= length).map_or(f64::INFINITY, |index| self.0[index])
+        self.0.get(Self::shortest_over(length)).copied().unwrap_or(f64::INFINITY)
     }
 }

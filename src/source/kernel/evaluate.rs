@@ -4,6 +4,7 @@
 
 use super::lanes::{Real, Sloped};
 use super::layout::Layout;
+use super::noise::Profile;
 use super::octave::Octaves;
 use super::steps::{Action, Curve, Ramp, Step};
 use super::stripes;
@@ -101,7 +102,7 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
         Action::Curve(points) => return store::<_, SLOPES>(&mut ground.height, curve(height, points)),
         Action::Terraces { step, riser, strength } => terraces(height, *step, *riser).scaled(*strength),
         Action::Lift(metres) => Sloped::level(layout.constant(*metres)),
-        Action::NoiseCrate(noise) => Sloped::level(layout.each_vertex(|vertex| noise.height(vertex))),
+        Action::NoiseCrate(noise) => Sloped::level(layout.each_position(|position| noise.height(position))),
     };
     if let Some(ramp) = step.mask {
         change = change.times(fade_in(ground.mask, ramp));
@@ -125,11 +126,11 @@ fn damped_sum<L: Layout>(layout: &L, octaves: &Octaves, shift: Option<[L::V; 2]>
     layout.noise(
         octaves,
         shift,
+        Profile::Plain,
         #[inline(always)]
-        |octave, noise| {
+        |_, noise| {
             let steepness = undamped.dx * undamped.dx + undamped.dz * undamped.dz;
             let weight = layout.constant(1.0) / (steepness * damping + 1.0);
-            let noise = noise.scaled(octave.amplitude);
             total = total.plus(noise.through(noise.value * weight, weight));
             undamped = undamped.plus(noise);
         },
@@ -137,7 +138,7 @@ fn damped_sum<L: Layout>(layout: &L, octaves: &Octaves, shift: Option<[L::V; 2]>
     total
 }
 
-/// After Musgrave's ridged multifractal, with the crease rounded so that its slope is continuous.
+/// After Musgrave's ridged multifractal.
 #[inline(always)]
 fn ridges<L: Layout>(
     layout: &L,
@@ -151,11 +152,10 @@ fn ridges<L: Layout>(
     layout.noise(
         octaves,
         shift,
+        Profile::Ridge { roundness },
         #[inline(always)]
-        |octave, noise| {
-            let from_crest = (noise.value * noise.value + roundness * roundness).root();
-            let ridge = from_crest.taken_from(1.0).at_least(0.0);
-            let signal = noise.through(ridge * ridge, ridge * noise.value / from_crest * -2.0).times(weight);
+        |octave, ridge| {
+            let signal = ridge.times(weight);
             total = total.plus(signal.scaled(octave.amplitude));
             weight = signal.scaled(weighting).raised(1.0 - weighting);
         },
@@ -169,9 +169,10 @@ fn warp<L: Layout>(layout: &L, octaves: &Octaves) -> [Sloped<L::V>; 2] {
     layout.noise(
         octaves,
         None,
+        Profile::Plain,
         // The axes take turns at the front, and there is an even number of octaves.
         #[inline(always)]
-        |octave, noise| axes = [axes[1], axes[0].plus(noise.scaled(octave.amplitude))],
+        |_, noise| axes = [axes[1], axes[0].plus(noise)],
     );
     axes
 }

@@ -26,6 +26,7 @@ pub trait Real:
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
     fn round_down(self) -> Self;
+    fn round_to_even(self) -> Self;
     fn at_most(self, limit: f32) -> Self;
     fn at_least(self, limit: f32) -> Self;
     /// The bits read as `i32`, rounded to the nearest `f32`.
@@ -79,6 +80,10 @@ macro_rules! simd_lanes {
             #[inline(always)]
             fn round_down(self) -> Self {
                 self.floor()
+            }
+            #[inline(always)]
+            fn round_to_even(self) -> Self {
+                self.round_ties_even()
             }
             #[inline(always)]
             fn at_most(self, limit: f32) -> Self {

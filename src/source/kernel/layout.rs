@@ -4,13 +4,13 @@
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, u32x8, u32x16, u64x4, u64x8};
-use glam::I64Vec2;
+use fearless_simd::{f32x4, f32x16, i64x8, u32x8, u32x16, u64x4, u64x8};
+use glam::{DVec2, I64Vec2};
 
 use super::lanes::{Real, Sloped};
-use super::noise::{FRACTION_UNIT, LatticePoint, gradient_noise};
+use super::noise::{FRACTION_UNIT, LatticePoint, Profile, gradient_noise};
 use super::octave::{Octave, OctaveGroup, Octaves};
-use super::stripes::Wave;
+use super::stripes::{Stripes, Wave};
 use crate::grid::CORNERS;
 
 /// Some vertices that are evaluated together, one to a lane of `V`.
@@ -22,19 +22,25 @@ pub trait Layout {
     /// Where the vertices lie on an octave's lattice.
     fn locate(&self, octave: &Octave) -> LatticePoint<Self::V>;
 
-    /// Calls a scalar function for each vertex that is wanted.
-    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> Self::V;
+    /// Calls a scalar function with the position, in cells, of each vertex that is wanted.
+    fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Self::V;
 
     /// Passes each octave's noise to `visit`, in order, at the vertices moved by `warp` metres.
     #[inline(always)]
-    fn noise(&self, octaves: &Octaves, warp: Option<[Self::V; 2]>, mut visit: impl FnMut(&Octave, Sloped<Self::V>)) {
+    fn noise(
+        &self,
+        octaves: &Octaves,
+        warp: Option<[Self::V; 2]>,
+        profile: Profile,
+        mut visit: impl FnMut(&Octave, Sloped<Self::V>),
+    ) {
         for octave in &octaves.list {
             let per_metre = self.per_metre(octave);
             let mut point = self.locate(octave);
             if let Some(warp) = warp {
                 point = point.moved(warp, per_metre);
             }
-            visit(octave, gradient_noise(point, per_metre));
+            visit(octave, profile.apply(gradient_noise(point, per_metre), self.constant(octave.scale)));
         }
     }
 
@@ -45,18 +51,19 @@ pub trait Layout {
         self.noise(
             octaves,
             warp,
+            Profile::Plain,
             #[inline(always)]
-            |octave, noise| total = total.plus(noise.scaled(octave.amplitude)),
+            |_, noise| total = total.plus(noise),
         );
         total
     }
 
     /// The sum of [`Wave::from_corner`] over the four corners of each point's lattice cell.
     #[inline(always)]
-    fn blend_corners(&self, point: LatticePoint<Self::V>, across: [Self::V; 2]) -> Wave<Self::V> {
+    fn blend_corners(&self, point: LatticePoint<Self::V>, stripes: Stripes<Self::V>) -> Wave<Self::V> {
         let (near, far) = (self.constant(0.0), self.constant(1.0));
-        let left = Wave::from_corner(point, [near, near], across).plus(Wave::from_corner(point, [near, far], across));
-        left.plus(Wave::from_corner(point, [far, near], across).plus(Wave::from_corner(point, [far, far], across)))
+        let left = Wave::from_corner(point, [near, near], stripes).plus(Wave::from_corner(point, [near, far], stripes));
+        left.plus(Wave::from_corner(point, [far, near], stripes).plus(Wave::from_corner(point, [far, far], stripes)))
     }
 
     #[inline(always)]
@@ -73,7 +80,7 @@ pub fn split<S: Simd>([first, second]: [u64x8<S>; 2]) -> (u32x16<S>, f32x16<S>) 
 }
 
 #[inline(always)]
-fn lattice_point<S: Simd>(u: [u64x8<S>; 2], v: [u64x8<S>; 2]) -> LatticePoint<f32x16<S>> {
+pub fn lattice_point<S: Simd>(u: [u64x8<S>; 2], v: [u64x8<S>; 2]) -> LatticePoint<f32x16<S>> {
     let (u, v) = (split(u), split(v));
     LatticePoint { cell: [u.0, v.0], fraction: [u.1, v.1] }
 }
@@ -161,7 +168,7 @@ impl<S: Simd> Layout for Corners<S> {
 
     /// The lanes hold the four lattice corners of the four vertices.
     #[inline(always)]
-    fn blend_corners(&self, point: LatticePoint<f32x4<S>>, across: [f32x4<S>; 2]) -> Wave<f32x4<S>> {
+    fn blend_corners(&self, point: LatticePoint<f32x4<S>>, stripes: Stripes<f32x4<S>>) -> Wave<f32x4<S>> {
         let ([cell_u, cell_v], [u, v]) = (point.cell, point.fraction);
         let point = LatticePoint {
             cell: [u32x16::block_splat(cell_u), u32x16::block_splat(cell_v)],
@@ -171,20 +178,28 @@ impl<S: Simd> Layout for Corners<S> {
             f32x16::load_array(self.simd, from_fn(|lane| (lane / 4 % 2) as f32)),
             f32x16::load_array(self.simd, from_fn(|lane| (lane / 8) as f32)),
         ];
-        let waves = Wave::from_corner(point, corner, [f32x16::block_splat(across[0]), f32x16::block_splat(across[1])]);
+        let across = [f32x16::block_splat(stripes.across[0]), f32x16::block_splat(stripes.across[1])];
+        let waves = Wave::from_corner(point, corner, Stripes { across, periods: f32x16::block_splat(stripes.periods) });
         Wave { crest: add_quarters(waves.crest), flank: add_quarters(waves.flank) }
     }
 
     #[inline(always)]
-    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> f32x4<S> {
-        let lane = |corner| if self.unused == Some(corner) { 0.0 } else { value(self.cell + CORNERS[corner]) };
+    fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32x4<S> {
+        let lane =
+            |corner| if self.unused == Some(corner) { 0.0 } else { value((self.cell + CORNERS[corner]).as_dvec2()) };
         f32x4::load_array(self.simd, from_fn(lane))
     }
 
     #[inline(always)]
-    fn noise(&self, octaves: &Octaves, warp: Option<[f32x4<S>; 2]>, mut visit: impl FnMut(&Octave, Sloped<f32x4<S>>)) {
+    fn noise(
+        &self,
+        octaves: &Octaves,
+        warp: Option<[f32x4<S>; 2]>,
+        profile: Profile,
+        mut visit: impl FnMut(&Octave, Sloped<f32x4<S>>),
+    ) {
         for group in &octaves.groups {
-            let noise = self.group_noise(group, warp);
+            let noise = profile.apply(self.group_noise(group, warp), f32x16::load_array(self.simd, group.scale));
             let (value, dx, dz) = (quarters(noise.value), quarters(noise.dx), quarters(noise.dz));
             for k in 0..4 {
                 if k < group.count {
@@ -192,21 +207,6 @@ impl<S: Simd> Layout for Corners<S> {
                 }
             }
         }
-    }
-
-    /// Scales four octaves at once. A group's spare octaves have no amplitude, so they add nothing.
-    #[inline(always)]
-    fn sum(&self, octaves: &Octaves, warp: Option<[f32x4<S>; 2]>) -> Sloped<f32x4<S>> {
-        let mut total = Sloped::level(self.constant(0.0));
-        for group in &octaves.groups {
-            let (noise, amplitude) = (self.group_noise(group, warp), f32x16::load_array(self.simd, group.amplitude));
-            let noise = noise.through(noise.value * amplitude, amplitude);
-            let (value, dx, dz) = (quarters(noise.value), quarters(noise.dx), quarters(noise.dz));
-            for k in 0..4 {
-                total = total.plus(Sloped { value: value[k], dx: dx[k], dz: dz[k] });
-            }
-        }
-        total
     }
 }
 
@@ -227,6 +227,12 @@ impl<S: Simd> Sixteen<S> {
             (i[lane], j[lane]) = (vertex.x as u64, vertex.y as u64);
         }
         Self { simd, i: load(simd, &i), j: load(simd, &j), count: vertices.len() }
+    }
+
+    /// Two sets of eight x and z indices.
+    #[inline(always)]
+    pub fn from_lanes(simd: S, low: [i64x8<S>; 2], high: [i64x8<S>; 2]) -> Self {
+        Self { simd, i: [low[0].bitcast(), high[0].bitcast()], j: [low[1].bitcast(), high[1].bitcast()], count: 16 }
     }
 }
 
@@ -249,8 +255,11 @@ impl<S: Simd> Layout for Sixteen<S> {
     }
 
     #[inline(always)]
-    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> f32x16<S> {
+    fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32x16<S> {
         let vertex = |lane: usize| I64Vec2::new(self.i[lane / 8][lane % 8] as i64, self.j[lane / 8][lane % 8] as i64);
-        f32x16::load_array(self.simd, from_fn(|lane| if lane < self.count { value(vertex(lane)) } else { 0.0 }))
+        f32x16::load_array(
+            self.simd,
+            from_fn(|lane| if lane < self.count { value(vertex(lane).as_dvec2()) } else { 0.0 }),
+        )
     }
 }

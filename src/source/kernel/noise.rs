@@ -103,7 +103,32 @@ impl<V: Real> Row<V> {
     }
 }
 
-/// The noise, and its slopes per metre on a lattice with the steps `per_metre`.
+/// What is made of each octave by itself, so that octaves which share a vector share this work too.
+#[derive(Clone, Copy)]
+pub enum Profile {
+    /// The noise times its amplitude.
+    Plain,
+    /// From 1 on a crest down to 0, with the crease rounded so that its slope is continuous.
+    Ridge { roundness: f32 },
+}
+
+impl Profile {
+    /// `scale` is the octave's.
+    #[inline(always)]
+    pub fn apply<V: Real>(self, raw: Sloped<V>, scale: V) -> Sloped<V> {
+        match self {
+            Self::Plain => raw.through(raw.value * scale, scale),
+            Self::Ridge { roundness } => {
+                let noise = raw.scaled(SCALE);
+                let from_crest = (noise.value * noise.value + roundness * roundness).root();
+                let ridge = from_crest.taken_from(1.0).at_least(0.0);
+                noise.through(ridge * ridge, ridge * noise.value * -2.0 / from_crest)
+            }
+        }
+    }
+}
+
+/// The raw noise, before [`SCALE`], and its slopes per metre on a lattice with the steps `per_metre`.
 #[inline(always)]
 pub fn gradient_noise<V: Real>(point: LatticePoint<V>, [a, b]: [V; 2]) -> Sloped<V> {
     let [u, v] = point.fraction;
@@ -113,5 +138,5 @@ pub fn gradient_noise<V: Real>(point: LatticePoint<V>, [a, b]: [V; 2]) -> Sloped
     let share = fade(v);
     let du = (near.level_du + near.rise_du * v).mix(far.level_du + far.rise_du * (v - 1.0), share);
     let dv = near.rise.mix(far.rise, share) + fade_slope(v) * (from_far - from_near);
-    Sloped { value: from_near.mix(from_far, share), dx: du * a - dv * b, dz: du * b + dv * a }.scaled(SCALE)
+    Sloped { value: from_near.mix(from_far, share), dx: du * a - dv * b, dz: du * b + dv * a }
 }

@@ -1,6 +1,6 @@
 //! The layer that is built from the `noise` crate's generators.
 
-use glam::{DVec2, I64Vec2};
+use glam::DVec2;
 use noise::{BasicMulti, Billow, Fbm, HybridMulti, MultiFractal, NoiseFn, Perlin, RidgedMulti, Seedable};
 
 use crate::random::Random;
@@ -44,8 +44,9 @@ impl CrateNoise {
         }
     }
 
-    pub fn height(&self, vertex: I64Vec2) -> f32 {
-        let output = self.generator.get((vertex.as_dvec2() * self.wavelengths_per_cell + self.start).to_array());
+    /// `position` is in cells.
+    pub fn height(&self, position: DVec2) -> f32 {
+        let output = self.generator.get((position * self.wavelengths_per_cell + self.start).to_array());
         // `HybridMulti` can diverge, so NaN must be clamped too.
         let output = if output > -MAX_OUTPUT { output.min(MAX_OUTPUT) } else { -MAX_OUTPUT };
         (output * self.layer.amplitude) as f32

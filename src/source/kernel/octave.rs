@@ -8,11 +8,12 @@ use std::f64::consts::TAU;
 
 use glam::I64Vec2;
 
+use super::noise::SCALE;
 use crate::grid::CORNERS;
 use crate::random::Random;
 
-/// One lattice cell in fixed point.
-const ONE: f64 = (1u64 << 32) as f64;
+/// One cell in fixed point.
+pub const ONE: f64 = (1u64 << 32) as f64;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Octave {
@@ -25,6 +26,8 @@ pub struct Octave {
     pub frequency: f32,
     pub turn: [f32; 2],
     pub amplitude: f32,
+    /// Takes raw noise to that amplitude.
+    pub scale: f32,
 }
 
 impl Octave {
@@ -45,6 +48,7 @@ impl Octave {
             frequency: frequency as f32,
             turn: per_metre.map(|step| (step / frequency) as f32),
             amplitude: amplitude as f32,
+            scale: amplitude as f32 * SCALE,
         }
     }
 
@@ -57,6 +61,17 @@ impl Octave {
             j.wrapping_mul(self.a).wrapping_sub(i.wrapping_mul(self.b)).wrapping_add(self.start[1]),
         ]
     }
+
+    /// How far those coordinates move over a fixed-point number of cells.
+    #[inline(always)]
+    pub fn offset(&self, cells: I64Vec2) -> [u64; 2] {
+        let times = |cells: i64, step: u64| i128::from(cells) * i128::from(step as i64);
+        let (mut u, mut v) = (times(cells.x, self.a), times(cells.y, self.a));
+        if self.b != 0 {
+            (u, v) = (u + times(cells.y, self.b), v - times(cells.x, self.b));
+        }
+        [(u >> 32) as u64, (v >> 32) as u64]
+    }
 }
 
 /// Four octaves, laid out for sixteen lanes: lane `4 * octave + corner` of cell (0, 0).
@@ -65,7 +80,7 @@ impl Octave {
 pub struct OctaveGroup {
     pub start: [[u64; 16]; 2],
     pub per_metre: [[f32; 16]; 2],
-    pub amplitude: [f32; 16],
+    pub scale: [f32; 16],
     /// Each octave's `a`, and its `b` unless none is rotated.
     pub a: [u64; 4],
     pub b: Option<[u64; 4]>,
@@ -81,7 +96,7 @@ impl OctaveGroup {
         Self {
             start: from_fn(|axis| from_fn(|lane| octaves[lane / 4].coordinates(CORNERS[lane % 4])[axis])),
             per_metre: from_fn(|axis| from_fn(|lane| octaves[lane / 4].per_metre[axis])),
-            amplitude: from_fn(|lane| octaves[lane / 4].amplitude),
+            scale: from_fn(|lane| octaves[lane / 4].scale),
             a: octaves.map(|octave| octave.a),
             b: Some(octaves.map(|octave| octave.b)).filter(|b| *b != [0; 4]),
             octaves,

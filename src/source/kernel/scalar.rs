@@ -1,6 +1,6 @@
 //! The kernel for one vertex, in plain scalar code. Every SIMD path must agree with it to the bit.
 
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
 use super::lanes::{Bits, Real};
 use super::layout::Layout;
@@ -24,7 +24,7 @@ pub fn plain_height(octaves: &[Octave], vertex: I64Vec2) -> f32 {
             let (left, right) = (gradient(0, down), gradient(1, down));
             mix(left.0 * u, right.0 * (u - 1.0), fade(u)) + mix(left.1, right.1, fade(u)) * (v - down as f32)
         };
-        height += mix(row(0), row(1), fade(v)) * SCALE * octave.amplitude;
+        height += mix(row(0), row(1), fade(v)) * (SCALE * octave.amplitude);
     }
     height
 }
@@ -47,8 +47,8 @@ impl Layout for Vertex {
         }
     }
 
-    fn each_vertex(&self, value: impl Fn(I64Vec2) -> f32) -> f32 {
-        value(self.0)
+    fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32 {
+        value(self.0.as_dvec2())
     }
 }
 
@@ -66,6 +66,9 @@ impl Real for f32 {
     }
     fn round_down(self) -> f32 {
         self.floor()
+    }
+    fn round_to_even(self) -> f32 {
+        self.round_ties_even()
     }
     fn at_most(self, limit: f32) -> f32 {
         self.min(limit)

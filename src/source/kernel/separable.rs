@@ -1,4 +1,6 @@
-//! The fast way to fill a grid with plain, unrotated noise.
+//! Plain, unrotated noise, where u depends only on x and v only on z.
+//!
+//! A triangle's vertices have two values of each between them, and share the work on those.
 //!
 //! Down a column of vertices u is fixed, so a lattice row's share changes only when the column
 //! enters the next lattice cell. That leaves eight operations for each vertex and octave.
@@ -6,18 +8,41 @@
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
+use fearless_simd::{f32x16, i64x8, u32x16, u64x8};
 use glam::I64Vec2;
 
 use super::lanes::Real;
-use super::layout::{load, split};
-use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, SCALE, fade, row_hashes};
+use super::layout::{lattice_point, load, split};
+use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, fade, gradient_noise, row_hashes};
 use super::octave::Octave;
+use crate::grid::lanes::Spots;
 use crate::source::GridSlice;
 
 /// Rows in a tile. Its sums and the rows' terms stay in the first-level cache.
 const TILE_ROWS: usize = 64;
 const MAX_OCTAVES: usize = 16;
+
+/// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
+#[inline(always)]
+pub fn triangles<S: Simd>(simd: S, octaves: &[Octave], [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
+    let zero = f32x16::splat(simd, 0.0);
+    let (low, high, mut sums) = (low.vertices(), high.vertices(), [zero; 3]);
+    for octave in octaves {
+        // The compiler finds what the three have in common, given a copy that nothing can change.
+        let octave = &{ *octave };
+        for k in 0..3 {
+            let (u, v) = (along(octave, 0, [low[k][0], high[k][0]]), along(octave, 1, [low[k][1], high[k][1]]));
+            sums[k] += gradient_noise(lattice_point(u, v), [zero; 2]).value * octave.scale;
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn along<S: Simd>(octave: &Octave, axis: usize, [low, high]: [i64x8<S>; 2]) -> [u64x8<S>; 2] {
+    let (low, high): (u64x8<S>, u64x8<S>) = (low.bitcast(), high.bitcast());
+    [low * octave.a + octave.start[axis], high * octave.a + octave.start[axis]]
+}
 
 /// What a tile's rows contribute to one octave.
 #[derive(Clone, Copy)]
@@ -85,13 +110,10 @@ fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, term
         let hashed_v = u32x16::splat(simd, cell.wrapping_mul(HASH_V));
         let near = Row::new(row_hashes(hashed_u, hashed_v, HASH_MIX), u);
         let far = Row::new(row_hashes(hashed_u, hashed_v + HASH_V, HASH_MIX), u);
-        // A power of two scales exactly, so it may come before the blend as well as after.
-        let (near_level, near_rise) = (near.level * SCALE, near.rise * SCALE);
-        let (far_level, far_rise) = (far.level * SCALE, far.rise * SCALE);
         while row < sums.len() && terms.cell[row] == cell {
-            let from_near = near_level + near_rise * terms.v[row];
-            let from_far = far_level + far_rise * terms.past_far[row];
-            sums[row] += from_near.mix(from_far, f32x16::splat(simd, terms.share[row])) * octave.amplitude;
+            let from_near = near.level + near.rise * terms.v[row];
+            let from_far = far.level + far.rise * terms.past_far[row];
+            sums[row] += from_near.mix(from_far, f32x16::splat(simd, terms.share[row])) * octave.scale;
             row += 1;
         }
     }

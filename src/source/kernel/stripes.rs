@@ -22,13 +22,24 @@ pub struct Wave<V> {
     pub flank: V,
 }
 
+/// The stripes of one lattice cell: `across`, which is along u and v, times `periods` of them.
+/// The factors stay apart, so that a query can work with one while it waits for the other.
+#[derive(Clone, Copy)]
+pub struct Stripes<V> {
+    pub across: [V; 2],
+    pub periods: V,
+}
+
 impl<V: Real> Wave<V> {
-    /// A cubic that is close to the cosine. `phase` is in periods.
+    /// A cubic that is close to the cosine, times `weight`. `phase` is in periods from a trough.
     #[inline(always)]
-    fn at(phase: V) -> Self {
-        let from_crest = (phase - phase.round_down()) * 2.0 - 1.0;
-        let away = from_crest.magnitude();
-        Self { crest: away * away * (away * 4.0 - 6.0) + 1.0, flank: from_crest * away.taken_from(1.0) * 4.0 }
+    fn at(phase: V, weight: V) -> Self {
+        let from_trough = phase - phase.round_to_even();
+        let (away, weighted) = (from_trough.magnitude(), from_trough * weight);
+        Self {
+            crest: weighted * from_trough * (away * 32.0).taken_from(24.0) - weight,
+            flank: weighted * (away * 16.0 - 8.0),
+        }
     }
 
     #[inline(always)]
@@ -51,17 +62,17 @@ impl<V: Real> Wave<V> {
 
     /// The share of one `corner` (0 or 1 along each axis) of the point's lattice cell.
     ///
-    /// Its stripes have `across` periods to a cell, and a crest through a random pivot up to half a
-    /// cell from it. Reversing `across` leaves the crests in place, so gullies meet over a ridge.
+    /// Its stripes have a trough through a random pivot up to half a cell from it. Reversing their
+    /// direction leaves the troughs in place, so gullies meet over a ridge.
     #[inline(always)]
-    pub fn from_corner(point: LatticePoint<V>, corner: [V; 2], across: [V; 2]) -> Self {
+    pub fn from_corner(point: LatticePoint<V>, corner: [V; 2], Stripes { across, periods }: Stripes<V>) -> Self {
         const TO_CELLS: f32 = 1.0 / (1u64 << 32) as f32;
         let cell = [point.cell[0].plus(corner[0].to_signed()), point.cell[1].plus(corner[1].to_signed())];
         let [[hash, _], _] = LatticePoint { cell, ..point }.hashes();
         let (u, v) = (point.fraction[0] - corner[0], point.fraction[1] - corner[1]);
         let from_pivot =
             [u + V::from_signed(hash) * TO_CELLS, v + V::from_signed(hash.shifted_up(GRADIENT_SHIFT)) * TO_CELLS];
-        Self::at(from_pivot[0] * across[0] + from_pivot[1] * across[1]).scaled(falloff(u) * falloff(v))
+        Self::at((from_pivot[0] * across[0] + from_pivot[1] * across[1]) * periods, falloff(u) * falloff(v))
     }
 }
 
@@ -71,11 +82,17 @@ fn falloff<V: Real>(offset: V) -> V {
     offset * offset * (offset.magnitude() * 2.0 - 3.0) + 1.0
 }
 
-/// Stripes with `across` periods to a lattice cell, along x and z.
+/// Like [`Layout::blend_corners`], with `across` along x and z.
 #[inline(always)]
-fn stripes<L: Layout>(layout: &L, octave: &Octave, point: LatticePoint<L::V>, across: [L::V; 2]) -> Wave<L::V> {
+fn blend<L: Layout>(
+    layout: &L,
+    octave: &Octave,
+    point: LatticePoint<L::V>,
+    across: [L::V; 2],
+    periods: L::V,
+) -> Wave<L::V> {
     let turn = [layout.constant(octave.turn[0]), layout.constant(octave.turn[1])];
-    layout.blend_corners(point, to_lattice(across, turn)).restored()
+    layout.blend_corners(point, Stripes { across: to_lattice(across, turn), periods })
 }
 
 /// Rises from 0 with slope 2, and levels off at 1.
@@ -106,9 +123,11 @@ pub fn gullies<L: Layout>(
     let mut presence = ease_out(Sloped::level(steepness).smoothstep().value);
     let reach = presence;
     for octave in &octaves.list {
-        let per_slope = layout.constant(1.0) / (slope_x * slope_x + slope_z * slope_z + 0.01 * onset * onset).root();
-        let across = [-slope_z * per_slope, slope_x * per_slope];
-        let wave = stripes(layout, octave, layout.locate(octave), across);
+        // The root and the division run side by side.
+        let squared = slope_x * slope_x + slope_z * slope_z + 0.01 * onset * onset;
+        let per_slope = squared.root() * (layout.constant(1.0) / squared);
+        let blended = blend(layout, octave, layout.locate(octave), [-slope_z, slope_x], per_slope);
+        let (wave, across) = (blended.restored(), [-slope_z * per_slope, slope_x * per_slope]);
 
         inherited = inherited.mix(wave.crest, presence);
         let rise = presence * (octave.amplitude * octave.frequency * WAVE_SLOPE);
@@ -118,8 +137,9 @@ pub fn gullies<L: Layout>(
             dz: across[1] * rise * wave.flank,
         });
         // Steering by a flank of even steepness keeps the branches straight.
-        let side = wave.flank.within(-0.5, 0.5);
-        let turning = rise * (2.0 * branching);
+        // It is taken before it is restored, since the next octave waits for it.
+        let side = blended.flank.within(-1.0 / 3.0, 1.0 / 3.0);
+        let turning = rise * (3.0 * branching);
         (slope_x, slope_z) = (slope_x + across[0] * turning * side, slope_z + across[1] * turning * side);
         presence = ease_out(presence).mix(reach, layout.constant(0.4)) * ease_out(wave.flank.magnitude());
     }
@@ -141,7 +161,7 @@ pub fn dunes<L: Layout>(
         point = point.moved(shift, per_metre);
     }
     let downwind = [layout.constant(wind[0] * DUNES_PER_CELL), layout.constant(wind[1] * DUNES_PER_CELL)];
-    let wave = stripes(layout, octave, point, downwind);
+    let wave = blend(layout, octave, point, downwind, layout.constant(1.0)).restored();
 
     // 1 - |sin(phase / 2)| has a sharp brink and round troughs.
     let from_brink = (wave.crest.taken_from(1.0).at_least(0.0) * 0.5 + 0.001).root();
@@ -158,7 +178,7 @@ fn restored_waves_stay_within_their_bound() {
     for (phase, scale) in
         (0..2000).flat_map(|phase| (0..=200).map(move |scale| (phase as f32 / 2000.0, scale as f32 / 200.0)))
     {
-        let Wave { crest, flank } = Wave::at(phase).scaled(scale).restored();
+        let Wave { crest, flank } = Wave::at(phase, scale).restored();
         assert!(f64::from(crest.abs().max(flank.abs())) <= MAX_WAVE, "{crest}, {flank}");
     }
 }

@@ -2,7 +2,7 @@ use fearless_simd::{Level, Simd};
 use glam::I64Vec2;
 
 use super::lanes::Sloped;
-use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, gradient_noise};
+use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
 use super::scalar::{Vertex, plain_height};
 use super::*;
 use crate::grid::ENDLESS_CELLS;
@@ -133,7 +133,7 @@ fn bounds_hold_for_the_worst_gradients() {
 #[test]
 fn noise_slopes_match_finite_differences() {
     let octave = octave::Spectrum::new(1.0, 3000.0, 1).octaves(Random::new(3), 1.0)[0];
-    let at = |vertex| -> Sloped<f32> { gradient_noise(Vertex(vertex).locate(&octave), octave.per_metre) };
+    let at = |vertex| -> Sloped<f32> { gradient_noise(Vertex(vertex).locate(&octave), octave.per_metre).scaled(SCALE) };
     for vertex in (0..300).map(|k| I64Vec2::new(k * 997, k * k * 13)) {
         let difference = |along: I64Vec2| (at(vertex + along * 5).value - at(vertex - along * 5).value) / 10.0;
         assert!((at(vertex).dx - difference(I64Vec2::X)).abs() < 1e-6);

@@ -1,4 +1,4 @@
-//! Cells, triangle ids, the diagonal and the half-space test. No other file knows these rules.
+//! Cells, triangle ids, the diagonal and the half-space test. No other module knows these rules.
 //!
 //! ```text
 //!   (i, j) 0───────1 (i+1, j)      → +x, east
@@ -8,12 +8,17 @@
 //! (i, j+1) 2───────3 (i+1, j+1)
 //! ```
 
+pub(crate) mod lanes;
+
 use std::fmt;
 
 use glam::{DVec2, DVec3, I64Vec2};
 
 /// Endless ground reaches this many cells from the origin along each axis.
 pub(crate) const ENDLESS_CELLS: i64 = 1 << 40;
+
+/// Adding this to a number below 2⁵¹ rounds it to a whole one, which is then the sum's low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
 
 /// A cell's corners, as offsets from its own index.
 pub(crate) const CORNERS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
@@ -40,7 +45,16 @@ impl Half {
     /// Indices into [`CORNERS`]: the right angle first, then counter-clockwise seen from above.
     #[inline]
     pub(crate) fn corners(self) -> [usize; 3] {
-        [[0, 2, 1], [3, 1, 2]][self as usize]
+        let half = self as usize;
+        [3 * half, 2 - half, 1 + half]
+    }
+
+    /// This half's three of a cell's corners. It indexes and does not branch: for scattered points
+    /// the half is a coin toss.
+    #[inline]
+    pub(crate) fn pick(self, corners: &[f32; 4]) -> [f32; 3] {
+        let [corner, along_z, along_x] = self.corners();
+        [corners[corner], corners[along_z], corners[along_x]]
     }
 
     /// The one index into [`CORNERS`] that this half does not touch.
@@ -196,6 +210,8 @@ pub(crate) struct Grid {
     /// The position of vertex (0, 0) in metres.
     pub origin: DVec2,
     pub cell_size: DVec2,
+    /// Cells in a metre, if they are a power of two. A product then gives the quotient's bits, sooner.
+    per_metre: Option<DVec2>,
     pub first_vertex: I64Vec2,
     pub last_vertex: I64Vec2,
     /// The corners of the ground in metres. The border belongs to it.
@@ -209,6 +225,7 @@ impl Grid {
         Self {
             origin: DVec2::ZERO,
             cell_size: DVec2::splat(cell_size),
+            per_metre: exact_reciprocal(DVec2::splat(cell_size)),
             first_vertex: I64Vec2::splat(-ENDLESS_CELLS),
             last_vertex: I64Vec2::splat(ENDLESS_CELLS),
             min: -max,
@@ -221,6 +238,7 @@ impl Grid {
         Self {
             origin,
             cell_size,
+            per_metre: exact_reciprocal(cell_size),
             first_vertex: I64Vec2::ZERO,
             last_vertex: cells,
             min: origin,
@@ -258,7 +276,10 @@ impl Grid {
     /// Metres to cells.
     #[inline]
     pub fn in_cells(&self, point: DVec2) -> DVec2 {
-        (point - self.origin) / self.cell_size
+        match self.per_metre {
+            Some(per_metre) => (point - self.origin) * per_metre,
+            None => (point - self.origin) / self.cell_size,
+        }
     }
 
     /// The cell under `point`, or the nearest one if it is off the ground.
@@ -328,12 +349,15 @@ impl Grid {
     }
 }
 
+fn exact_reciprocal(size: DVec2) -> Option<DVec2> {
+    // A power of two has no bits in its mantissa.
+    size.to_array().iter().all(|side| side.to_bits() << 12 == 0).then(|| size.recip())
+}
+
 /// The floor of a position below 2⁵¹, and the rest. On baseline x86-64 `floor` is a library call
 /// and `as i64` a dozen instructions, and every query waits for this.
 #[inline]
 fn whole_and_fraction(position: f64) -> (i64, f64) {
-    // Adding this rounds to a whole number, which is then the sum's low bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     let sum = position + ROUNDER;
     let rest = position - (sum - ROUNDER);
     let rounded_up = u8::from(rest < 0.0);
