@@ -44,8 +44,12 @@ pub enum Error {
         message: String,
     },
     /// The graphics adapter is missing or failed.
-    #[error("{0}")]
-    Graphics(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Graphics {
+        /// What went wrong, and what may help.
+        message: String,
+    },
 }
 
 impl Error {

@@ -29,7 +29,7 @@ pub use rapier3d_f64;
 pub use wgpu;
 pub use {glam, noise};
 
-pub use crate::chunk::{Chunk, ChunkKey, Mesh, Patch, StreamChanges, StreamSettings, Streamer};
+pub use crate::chunk::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
 pub use crate::error::Error;
 #[cfg(feature = "formats")]
 pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions};
@@ -38,8 +38,8 @@ pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
 pub use crate::query::{Contact, HeightPatch, Hit, PosedTerrain, Ray};
 pub use crate::recipe::{
-    CurveLayer, DuneLayer, ErosionLayer, Gate, Generator, Layer, MaskLayer, NoiseCrateLayer, NoiseLayer, PropKind,
-    Recipe, RidgeLayer, Scatter, SurfaceRules, TerraceLayer, WarpLayer,
+    CurveLayer, DuneLayer, ErosionLayer, Gate, Layer, MaskLayer, NoiseCrateLayer, NoiseGenerator, NoiseLayer, PropKind,
+    Recipe, RidgeLayer, ScatterRule, SurfaceRules, TerraceLayer, WarpLayer,
 };
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};

@@ -13,7 +13,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::{Chunk, ChunkKey};
 use crate::error::{Error, check_range};
@@ -51,13 +51,13 @@ impl Default for StreamSettings {
 /// A quarter of a chunk, to be drawn. The patches of one update cover the view exactly once.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Patch {
+pub struct ChunkPatch {
     /// The chunk.
     pub key: ChunkKey,
     /// Which quarter: 0 or 1 along x and along z.
     pub quarter: I64Vec2,
     /// The distances in metres between which vertices go from their own heights to their
-    /// [coarse heights](crate::Mesh::coarse_heights). Measure from
+    /// [coarse heights](crate::ChunkMesh::coarse_heights). Measure from
     /// [`Streamer::focus`](crate::Streamer::focus) to the vertex's (x, 0, z), and blend linearly.
     /// Both are finite, and the first is the smaller.
     pub morph: [f64; 2],
@@ -132,7 +132,7 @@ impl Levels {
 
     /// From the eye to the nearest point of a chunk, along the ground and then in full.
     pub fn distances(&self, key: ChunkKey, focus: DVec3) -> [f64; 2] {
-        let (first, eye) = (self.grid.position(key.first_vertex()), DVec2::new(focus.x, focus.z));
+        let (first, eye) = (self.grid.position(key.first_vertex()), focus.xz());
         let across = (eye.clamp(first, first + self.size(key.level)) - eye).length_squared();
         [across.sqrt(), (across + focus.y * focus.y).sqrt()]
     }
@@ -148,13 +148,13 @@ impl Levels {
         let margin = margin * self.width(level);
         let radius = self.full_range(level).min(self.view_distance) + margin;
         let cells = I64Vec2::splat(ChunkKey::new(level, I64Vec2::ZERO).cells());
-        let index = |offset: f64| self.grid.nearest_cell(DVec2::new(focus.x, focus.z) + offset).div_euclid(cells);
+        let index = |offset: f64| self.grid.nearest_cell(focus.xz() + offset).div_euclid(cells);
         let keys = cells_between(index(-radius), index(radius)).map(move |index| ChunkKey::new(level, index));
         keys.filter(move |&key| self.lead(key, focus) < margin)
     }
 
     /// Every patch in view, given each level's range.
-    pub fn select(&self, focus: DVec3, ranges: &[f64], patches: &mut Vec<Patch>) {
+    pub fn select(&self, focus: DVec3, ranges: &[f64], patches: &mut Vec<ChunkPatch>) {
         patches.clear();
         let mut pending: Vec<_> = self.near(self.top, focus, 0.0).collect();
         while let Some(key) = pending.pop() {
@@ -172,7 +172,7 @@ impl Levels {
                         continue;
                     }
                 }
-                patches.push(Patch { key, quarter, morph });
+                patches.push(ChunkPatch { key, quarter, morph });
             }
         }
     }

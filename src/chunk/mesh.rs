@@ -8,7 +8,7 @@ use crate::grid::{cells_between, mesh_triangles};
 /// An indexed triangle mesh. Vertices go row by row, `columns` to a row.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Mesh {
+pub struct ChunkMesh {
     /// Where to place the mesh, in metres. Subtract your camera from it in `f64`. Its `y` is 0.
     pub origin: DVec3,
     /// The vertices in a row.
@@ -17,7 +17,7 @@ pub struct Mesh {
     pub positions: Vec<[f32; 3]>,
     /// Unit normals for smooth shading, good to 0.002. Neighbours of one level agree along their edge.
     pub normals: Vec<[f32; 3]>,
-    /// Each vertex's height on the next coarser level's surface, to [morph](crate::Patch::morph) to.
+    /// Each vertex's height on the next coarser level's surface, to [morph](crate::ChunkPatch::morph) to.
     pub coarse_heights: Vec<f32>,
     /// Three to a triangle, counter-clockwise seen from above. Triangles at holes are left out.
     pub indices: Vec<u32>,
@@ -25,7 +25,7 @@ pub struct Mesh {
 
 impl Chunk {
     /// The chunk's mesh. At the edge of finite ground it has fewer rows or columns.
-    pub fn mesh(&self) -> Mesh {
+    pub fn mesh(&self) -> ChunkMesh {
         let (first, step) = (self.key.first_vertex(), self.key.step());
         let cells = (self.grid.last_vertex - first).min(I64Vec2::splat(self.key.cells()));
         let last = (cells + step - 1) / step;
@@ -38,7 +38,7 @@ impl Chunk {
         };
         let holes: Vec<bool> = vertices.clone().map(|at| self.height(at).is_nan()).collect();
         let triangles = mesh_triangles(last.x as u32 + 1, last.y as u32 + 1);
-        Mesh {
+        ChunkMesh {
             origin: self.grid.point(first, 0.0),
             columns: last.x as usize + 1,
             positions: vertices.clone().map(position).collect(),

@@ -7,8 +7,8 @@ mod stream;
 
 use glam::{DVec2, I64Vec2};
 
-pub use self::detail::{Patch, StreamSettings};
-pub use self::mesh::Mesh;
+pub use self::detail::{ChunkPatch, StreamSettings};
+pub use self::mesh::ChunkMesh;
 pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
 use crate::grid::Grid;

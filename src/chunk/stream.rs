@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, I64Vec2};
 use rayon::prelude::*;
 
 use super::detail::{KEEP, LOOK_AHEAD, Levels};
-use super::{Chunk, ChunkKey, Patch, StreamSettings};
+use super::{Chunk, ChunkKey, ChunkPatch, StreamSettings};
 use crate::error::Error;
 use crate::grid::{Half, Spot, TriangleId};
 use crate::terrain::Terrain;
@@ -40,7 +40,7 @@ pub struct Streamer {
     /// Each level's present range, in metres.
     ranges: Vec<f64>,
     focus: DVec3,
-    patches: Vec<Patch>,
+    patches: Vec<ChunkPatch>,
     missing: usize,
 }
 
@@ -221,7 +221,7 @@ impl Streamer {
     }
 
     /// What to draw. Each patch's chunk is loaded, and so is that chunk's parent, if it has one.
-    pub fn patches(&self) -> &[Patch] {
+    pub fn patches(&self) -> &[ChunkPatch] {
         &self.patches
     }
 
@@ -236,10 +236,10 @@ impl Streamer {
     pub fn drawn_height(&self, x: f64, z: f64) -> Option<f64> {
         let grid = &self.terrain().grid;
         let Spot { id, fraction } = grid.locate(DVec2::new(x, z))?;
-        let covers = |patch: &&Patch| {
+        let covers = |patch: &&ChunkPatch| {
             id.cell.div_euclid(I64Vec2::splat(patch.key.cells() / 2)) == patch.key.index * 2 + patch.quarter
         };
-        let Patch { key, morph: [start, end], .. } = *self.patches.iter().find(covers)?;
+        let ChunkPatch { key, morph: [start, end], .. } = *self.patches.iter().find(covers)?;
         let quads = ((id.cell - key.first_vertex()).as_dvec2() + fraction) / key.step() as f64;
         let quad = quads.as_i64vec2().min(I64Vec2::splat(Chunk::QUADS as i64 - 1));
         let fraction = quads - quad.as_dvec2();

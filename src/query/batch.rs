@@ -22,7 +22,7 @@ impl Terrain {
     /// If the slices differ in length.
     pub fn heights(&self, points: &[DVec2], out: &mut [f64]) {
         assert_eq!(points.len(), out.len(), "`points` and `out` differ in length");
-        dispatch!(Level::new(), simd => self.heights_in_lanes(simd, points, out));
+        self.heights_at_level(Level::new(), points, out);
     }
 
     /// [`heights`](Self::heights) on rayon's threads.
@@ -32,6 +32,10 @@ impl Terrain {
     pub fn par_heights(&self, points: &[DVec2], out: &mut [f64]) {
         assert_eq!(points.len(), out.len(), "`points` and `out` differ in length");
         points.par_chunks(JOB).zip(out.par_chunks_mut(JOB)).for_each(|(points, out)| self.heights(points, out));
+    }
+
+    pub(crate) fn heights_at_level(&self, level: Level, points: &[DVec2], out: &mut [f64]) {
+        dispatch!(level, simd => self.heights_in_lanes(simd, points, out));
     }
 
     #[inline(always)]

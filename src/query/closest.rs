@@ -1,9 +1,9 @@
 //! The nearest point of the ground.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::Hit;
-use super::geometry::{across, area_normal, nearest_to_origin};
+use super::geometry::{area_normal, nearest_to_origin};
 use super::region::check_area;
 use super::search::{Goal, Search};
 use crate::error::{Error, check_point, check_range};
@@ -44,7 +44,7 @@ impl Terrain {
         let heights = self.height_range();
         let climb = (point.y - heights.end()).max(heights.start() - point.y).max(0.0);
         let reach = ((limit - climb).max(0.0) * (limit + climb)).sqrt();
-        let Some(cells) = self.cells_under(across(point) - reach, across(point) + reach) else { return Ok(None) };
+        let Some(cells) = self.cells_under(point.xz() - reach, point.xz() + reach) else { return Ok(None) };
         if self.field().is_none() {
             check_area("the search for the closest point", cells.count(), Self::MAX_QUERY_CELLS)?;
         }

@@ -4,10 +4,10 @@
 //! neighbour that shares it comes nearer, so what is left are the places where the ground as a
 //! whole comes nearest.
 
-use glam::{DVec3, I64Vec2};
+use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
 use super::Hit;
-use super::geometry::{Feature, across, area_normal, nearest_shares, nearest_to_origin};
+use super::geometry::{Feature, area_normal, nearest_shares, nearest_to_origin};
 use super::region::check_area;
 use crate::error::{Error, check_point, check_range};
 use crate::grid::{Triangle, TriangleId, cells_between};
@@ -85,7 +85,7 @@ impl Terrain {
         check_point("the shape's position", start).and(check_point("the shape's position", end))?;
         check_range("the radius", radius, 0.0..=1e6)?;
         let (min, max) = (start.min(end) - radius, start.max(end) + radius);
-        let Some(cells) = self.cells_under(across(min), across(max)) else { return Ok(Vec::new()) };
+        let Some(cells) = self.cells_under(min.xz(), max.xz()) else { return Ok(Vec::new()) };
         check_area("the shape", cells.count(), Self::MAX_SHAPE_CELLS)?;
         // Ground above the shape counts too: the shape may be under it.
         let triangles: Vec<_> = self.triangles_of(cells, [min.y, f64::INFINITY]).collect();
@@ -142,8 +142,8 @@ impl Terrain {
         let crossings = triangles.iter().map(local).flat_map(|triangle| {
             (0..3).filter_map(move |edge| {
                 let (from, along) = (triangle[edge], triangle[(edge + 1) % 3] - triangle[edge]);
-                let [share, on_edge] = [along, axis]
-                    .map(|other| across(from).perp_dot(across(other)) / across(axis).perp_dot(across(along)));
+                let [share, on_edge] =
+                    [along, axis].map(|other| from.xz().perp_dot(other.xz()) / axis.xz().perp_dot(along.xz()));
                 let under = from.y + along.y * on_edge - axis.y * share;
                 ([share, on_edge].iter().all(|share| (0.0..=1.0).contains(share)) && under >= 0.0)
                     .then_some((under, share))

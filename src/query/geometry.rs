@@ -1,12 +1,7 @@
 //! Distances between points, segments, boxes and triangles. The methods are the usual ones, as in
 //! Ericson, "Real-Time Collision Detection" (2005), chapter 5.
 
-use glam::{DVec2, DVec3};
-
-/// The x and z of a point.
-pub(crate) fn across(point: DVec3) -> DVec2 {
-    DVec2::new(point.x, point.z)
-}
+use glam::DVec3;
 
 /// The distances between which a ray from the origin is inside a box.
 pub(super) fn slab(min: DVec3, max: DVec3, direction: DVec3, length: f64) -> Option<[f64; 2]> {

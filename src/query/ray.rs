@@ -1,10 +1,10 @@
 //! Rays.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::Hit;
-use super::geometry::{across, slab};
+use super::geometry::slab;
 use super::skip;
 use super::walk::Walker;
 use crate::error::{Error, check_point, check_range};
@@ -68,7 +68,7 @@ impl Terrain {
     ///
     /// No ray leaks between triangles or steps over ground. It takes no lock and allocates nothing.
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
-        if across(ray.direction) == DVec2::ZERO {
+        if ray.direction.xz() == DVec2::ZERO {
             return self.cast_upright(ray);
         }
         let [from, to] = self.clip(ray)?;
@@ -118,11 +118,11 @@ impl Terrain {
 
     /// Whether a few heights show the ray on both sides of ground that has no holes.
     fn plainly_crosses(&self, ray: &Ray) -> bool {
-        let long = across(ray.direction).length() * ray.max_distance > 32.0 * self.cell_size().x;
+        let long = ray.direction.xz().length() * ray.max_distance > 32.0 * self.cell_size().x;
         let Some([from, to]) = self.clip(ray).filter(|_| long && !self.may_have_holes()) else { return false };
         let points = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| ray.point_at(from + (to - from) * share));
         let mut heights = [0.0; 5];
-        self.heights(&points.map(across), &mut heights);
+        self.heights(&points.map(DVec3::xz), &mut heights);
         // Far out, positions round, and on a cliff that moves the height by more than `MARGIN`.
         let gaps = points.iter().zip(heights).map(|(point, height)| (point.y - height) / self.cell_size().x);
         gaps.clone().any(|gap| gap > 0.1) && gaps.clone().any(|gap| gap < -0.1)

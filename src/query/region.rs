@@ -1,8 +1,7 @@
 //! The triangles of a region.
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-use super::geometry::across;
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Half, Triangle, cells_between};
 use crate::source::{GridSlice, range_of};
@@ -51,7 +50,7 @@ impl Terrain {
         if min.is_nan() || max.is_nan() {
             return Err(Error::out_of_range("the box", [min.to_array(), max.to_array()], "free of NaN"));
         }
-        let cells = self.cells_under(across(min), across(max));
+        let cells = self.cells_under(min.xz(), max.xz());
         if self.field().is_none() {
             check_area("the box", cells.map_or(0.0, Cells::count), Self::MAX_QUERY_CELLS)?;
         }

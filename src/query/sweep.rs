@@ -1,8 +1,8 @@
 //! A sphere moving along a ray.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
-use super::geometry::{across, area_normal, nearest_to_origin, outside_edges, slab};
+use super::geometry::{area_normal, nearest_to_origin, outside_edges, slab};
 use super::region::check_area;
 use super::search::{Goal, Search};
 use super::{Hit, Ray};
@@ -71,7 +71,7 @@ impl Terrain {
             let (width, length) = (2.0 * radius / self.cell_size().x + 1.0, ray.max_distance / self.cell_size().x);
             check_area(
                 "the sweep",
-                (width * (width + length * across(ray.direction).length())).max(0.0),
+                (width * (width + length * ray.direction.xz().length())).max(0.0),
                 Self::MAX_QUERY_CELLS,
             )?;
         }
@@ -83,7 +83,7 @@ impl Terrain {
                 triangle: contact.triangle,
             }));
         }
-        let (start, end) = (across(ray.origin), across(ray.point_at(ray.max_distance)));
+        let (start, end) = (ray.origin.xz(), ray.point_at(ray.max_distance).xz());
         let goal = Sweep { direction: ray.direction, radius };
         let search = Search { terrain: self, origin: ray.origin, goal, limit: ray.max_distance };
         Ok(self.cells_under(start.min(end) - radius, start.max(end) + radius).and_then(|cells| search.run(cells)))

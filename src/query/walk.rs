@@ -3,9 +3,8 @@
 //! The ray's height above the ground is worked out once at each edge that it crosses, and carried
 //! into the next triangle. A hit is a change of sign, so no ray can slip between two triangles.
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, Vec3Swizzles};
 
-use super::geometry::across;
 use super::ray::MARGIN;
 use super::{Hit, Ray};
 use crate::grid::{CORNERS, Half, Spot, TriangleId};
@@ -41,11 +40,11 @@ impl<'a> Walker<'a> {
     /// The ray comes within [`Ray::MAX_DISTANCE`] of the ground.
     pub fn new(terrain: &'a Terrain, ray: &'a Ray) -> Self {
         let grid = &terrain.grid;
-        let (origin, mut position) = (across(ray.origin), grid.in_cells(across(ray.origin)));
+        let (origin, mut position) = (ray.origin.xz(), grid.in_cells(ray.origin.xz()));
         // Division may round a start on the far border past it.
         position = DVec2::select(origin.cmple(grid.max), position.min(grid.last_vertex.as_dvec2()), position);
         let base = position.as_i64vec2();
-        let cells_per_metre = across(ray.direction) / grid.cell_size;
+        let cells_per_metre = ray.direction.xz() / grid.cell_size;
         Self {
             terrain,
             ray,

@@ -261,7 +261,7 @@ settings! {
 
 choices! {
     /// A generator of the `noise` crate, over its `Perlin`.
-    pub enum Generator {
+    pub enum NoiseGenerator {
         /// `Fbm<Perlin>`.
         Fbm = "fbm",
         /// `Billow<Perlin>`.
@@ -280,7 +280,7 @@ settings! {
     /// and it repeats every 256 wavelengths, as that crate's `Perlin` does.
     pub struct NoiseCrateLayer {
         /// Which generator.
-        generator: Generator = Generator::Fbm;
+        generator: NoiseGenerator = NoiseGenerator::Fbm;
         /// Metres for each unit of the generator's output, which is clamped to ±2.
         amplitude: f64 = 100.0, in 0.0..=2e4;
         /// One over the generator's frequency, in metres.

@@ -8,10 +8,10 @@ mod write;
 use std::ops::RangeInclusive;
 
 pub use layers::{
-    CurveLayer, DuneLayer, ErosionLayer, Gate, Generator, Layer, MaskLayer, NoiseCrateLayer, NoiseLayer, RidgeLayer,
-    TerraceLayer, WarpLayer,
+    CurveLayer, DuneLayer, ErosionLayer, Gate, Layer, MaskLayer, NoiseCrateLayer, NoiseGenerator, NoiseLayer,
+    RidgeLayer, TerraceLayer, WarpLayer,
 };
-pub use scenery::{PropKind, Scatter, SurfaceRules};
+pub use scenery::{PropKind, ScatterRule, SurfaceRules};
 
 use crate::error::{Error, check_range, suggest};
 use crate::settings::Settings;
@@ -53,7 +53,7 @@ pub struct Recipe {
     /// What the ground is made of.
     pub surface: SurfaceRules,
     /// Up to 8 rules that place trees and rocks.
-    pub scatter: Vec<Scatter>,
+    pub scatter: Vec<ScatterRule>,
 }
 
 /// Flat grass at height 0, with 1 m cells.

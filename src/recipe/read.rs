@@ -6,7 +6,7 @@ use std::str::FromStr;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{CELL_SIZES, Layer, Recipe, Scatter, VERSION};
+use super::{CELL_SIZES, Layer, Recipe, ScatterRule, VERSION};
 use crate::error::{Error, check_range, suggest};
 use crate::settings::{Field, Settings, Value};
 
@@ -69,7 +69,7 @@ fn read_recipe(document: &Item) -> Result<Recipe, Error> {
             "surface" => read_settings(&mut recipe.surface, &item.entries()?)?,
             "scatter" => {
                 recipe.scatter = item.each_table(|table, _| {
-                    let mut rule = Scatter::default();
+                    let mut rule = ScatterRule::default();
                     read_settings(&mut rule, &table.entries()?)?;
                     rule.check_whole("").map(|()| rule).map_err(|error| table.error(error))
                 })?;

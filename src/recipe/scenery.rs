@@ -51,7 +51,7 @@ choices! {
 
 settings! {
     /// A rule that places one kind of tree or rock. Nothing is placed under water.
-    pub struct Scatter {
+    pub struct ScatterRule {
         /// What is placed.
         kind: PropKind = PropKind::Conifer;
         /// The distance between neighbours where they stand thickest, in metres.
@@ -71,7 +71,7 @@ settings! {
     }
 }
 
-impl Scatter {
+impl ScatterRule {
     /// Refuses a value outside its range, and heights that leave no room.
     pub(crate) fn check_whole(&self, owner: &str) -> Result<(), Error> {
         self.clone().check(owner)?;

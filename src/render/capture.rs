@@ -50,8 +50,9 @@ impl Renderer {
 
 /// Every texel of a texture with four bytes to the texel.
 fn read_back<T>(context: &Context, texture: &wgpu::Texture, convert: impl Fn([u8; 4]) -> T) -> Result<Vec<T>, Error> {
-    let failed =
-        |error: &dyn std::fmt::Display| Error::Graphics(format!("the picture could not be read back: {error}"));
+    let failed = |error: &dyn std::fmt::Display| Error::Graphics {
+        message: format!("the picture could not be read back: {error}"),
+    };
     let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = context.buffer(stride as usize * texture.height() as usize, wgpu::BufferUsages::MAP_READ);
     let mut encoder = context.device.create_command_encoder(&Default::default());

@@ -1,7 +1,7 @@
 //! The uniforms and shared textures that every shader reads.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, I64Vec2, IVec3, IVec4, UVec2, Vec3, Vec4};
+use glam::{DVec2, DVec3, I64Vec2, IVec3, IVec4, UVec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, FilterMode, TextureFormat};
 
@@ -124,7 +124,7 @@ impl Globals {
         shadows: &Shadows,
     ) {
         let (eye, grid, rules) = (scene.camera.position, &streamer.terrain().grid, streamer.terrain().surface_rules());
-        let (across, anchor) = (DVec2::new(eye.x, eye.z), ground::anchor(grid, eye));
+        let (across, anchor) = (eye.xz(), ground::anchor(grid, eye));
         let pair = |pair: DVec2| pair.as_vec2().to_array();
         let [forward, right, up] = scene.camera.axes(size).map(DVec3::as_vec3);
         let cascade = |index: usize| &shadows.cascades[index.min(shadows.cascades.len() - 1)];

@@ -31,11 +31,12 @@ impl Gpu {
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| Error::Graphics(format!("no graphics adapter was found; {HOW_TO_GET_ONE}")))?;
+            .map_err(|_| Error::Graphics { message: format!("no graphics adapter was found; {HOW_TO_GET_ONE}") })?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
-            Error::Graphics(format!("{} cannot be used ({error}); {HOW_TO_GET_ONE}", adapter.get_info().name))
-        })?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Graphics {
+                message: format!("{} cannot be used ({error}); {HOW_TO_GET_ONE}", adapter.get_info().name),
+            })?;
         Ok(Self { adapter, device, queue })
     }
 }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use wgpu::{BufferUsages, Face};
 
 use super::atlas::Atlas;
 use super::camera::Projection;
 use super::context::Context;
 use super::pipeline::{PipelineSpec, Shaders, Stage, buffer_of};
-use crate::chunk::{Chunk, Patch, Streamer};
+use crate::chunk::{Chunk, ChunkPatch, Streamer};
 use crate::grid::{Grid, mesh_triangles};
 
 const PATCH_QUADS: u32 = Chunk::QUADS as u32 / 2;
@@ -51,7 +51,7 @@ pub(super) struct Ground {
 
 /// The vertex that patches count from: near the eye, so that `i32` and `f32` are enough.
 pub(super) fn anchor(grid: &Grid, eye: DVec3) -> I64Vec2 {
-    grid.in_cells(DVec2::new(eye.x, eye.z)).floor().as_i64vec2()
+    grid.in_cells(eye.xz()).floor().as_i64vec2()
 }
 
 impl Ground {
@@ -101,7 +101,7 @@ impl Ground {
     pub fn place(&mut self, streamer: &Streamer, atlas: &Atlas, eye: DVec3) {
         let grid = &streamer.terrain().grid;
         let anchor = anchor(grid, eye);
-        let place = |&Patch { key, quarter, morph: [start, end] }: &Patch| {
+        let place = |&ChunkPatch { key, quarter, morph: [start, end] }: &ChunkPatch| {
             let (slot, quarter_index) = (&atlas.slots[&key], quarter.x + 2 * quarter.y);
             let parent = atlas.slots.get(&key.parent()).unwrap_or(slot);
             let quarters = quarter_index + 4 * (key.index.x & 1) + 8 * (key.index.y & 1);

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use glam::{DVec2, DVec3, I64Vec2, Quat, Vec3};
+use glam::{DVec2, DVec3, I64Vec2, Quat, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::Quality;
@@ -15,7 +15,7 @@ use super::context::Context;
 use super::models::{Batch, Instance, MeshId, Meshes, Placed};
 use super::shapes::plants::{Detail, grow, tuft};
 use crate::grid::cells_between;
-use crate::recipe::{PropKind, Scatter};
+use crate::recipe::{PropKind, ScatterRule};
 use crate::scenery::{Prop, Surface};
 use crate::terrain::Terrain;
 
@@ -135,11 +135,11 @@ fn tint(terrain: &Terrain, prop: &Prop) -> [u8; 3] {
 
 impl Props {
     pub fn new(terrain: &Terrain, quality: Quality) -> Self {
-        let layer = |(index, rule): (usize, &Scatter)| {
+        let layer = |(index, rule): (usize, &ScatterRule)| {
             // As far as one is a pixel or two, unless there would be too many.
             let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
             let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
-            Layer { rule: Some((index, rule.kind)), tallest: rule.size * Scatter::TALLEST, reach, detailed_to }
+            Layer { rule: Some((index, rule.kind)), tallest: rule.size * ScatterRule::TALLEST, reach, detailed_to }
         };
         let grass =
             quality.grass_reach().map(|reach| Layer { rule: None, tallest: TUFT_HEIGHT, reach, detailed_to: 0.0 });
@@ -154,8 +154,7 @@ impl Props {
             self.started.remove(&key);
             self.insert(context, key, props);
         }
-        let (across, clearance) =
-            (DVec2::new(eye.x, eye.z), self.terrain.height(eye.x, eye.z).map_or(0.0, |ground| eye.y - ground));
+        let (across, clearance) = (eye.xz(), self.terrain.height(eye.x, eye.z).map_or(0.0, |ground| eye.y - ground));
         let share = |&(layer, index): &TileKey| self.layers[layer].distance(index, across) / self.layers[layer].reach;
         self.tiles.retain(|key, _| share(key) < 1.2);
         // No slope beside the eye can bring small things into reach from far below.

@@ -10,7 +10,7 @@ pub(crate) use self::surface::Site;
 pub use self::surface::Surface;
 use crate::grid::CORNERS;
 use crate::random::Random;
-use crate::recipe::{Layer, NoiseLayer, Recipe, Scatter, SurfaceRules};
+use crate::recipe::{Layer, NoiseLayer, Recipe, ScatterRule, SurfaceRules};
 use crate::source::{GridSlice, Kernel};
 
 /// The distance between the samples of a [`Pattern`], in metres.
@@ -20,7 +20,7 @@ pub(crate) struct Scenery {
     pub rules: SurfaceRules,
     /// Makes the borders between surfaces ragged.
     pub borders: Pattern,
-    pub scatter: Vec<Scatter>,
+    pub scatter: Vec<ScatterRule>,
     /// Where trees stand thickly.
     pub stands: Pattern,
     random: Random,

@@ -9,10 +9,10 @@ use glam::{DVec2, DVec3};
 
 use super::surface::{Cover, Site};
 use super::{Scenery, Surface};
-use crate::error::Error;
+use crate::error::{Error, check_range};
 use crate::grid::Cells;
 use crate::random::Random;
-use crate::recipe::{PropKind, Scatter, SurfaceRules};
+use crate::recipe::{PropKind, ScatterRule, SurfaceRules};
 use crate::terrain::Terrain;
 
 /// Candidates keep this share of the spacing from their square's sides, and so from each other.
@@ -68,7 +68,7 @@ impl PropKind {
     }
 }
 
-impl Scatter {
+impl ScatterRule {
     /// No prop is taller than this many times its rule's size.
     pub(crate) const TALLEST: f64 = 1.45;
 
@@ -100,8 +100,9 @@ impl Scenery {
 
     /// The share of the ground that is under crowns, from 0 to 1.
     pub fn canopy(&self, site: Site, cover: Cover, stands: f32) -> f32 {
-        let shade = |rule: &Scatter| {
-            let crowding = (0.7 * (rule.size / rule.spacing).powi(2) as f32).min(1.0);
+        let shade = |rule: &ScatterRule| {
+            let share = rule.size / rule.spacing;
+            let crowding = (0.7 * (share * share) as f32).min(1.0);
             crowding * rule.thickness(stands) * rule.fitness(&self.rules, site, cover)
         };
         self.scatter.iter().filter(|rule| rule.kind.is_tree()).map(shade).sum::<f32>().min(1.0)
@@ -119,11 +120,7 @@ impl Terrain {
         }
         let rules = &self.scenery.scatter;
         let candidates: f64 = rules.iter().map(|rule| self.squares(rule.spacing, min, max).count()).sum();
-        crate::error::check_range(
-            "the number of candidates in the rectangle",
-            candidates,
-            0.0..=Self::MAX_QUERY_CELLS as f64,
-        )?;
+        check_range("the number of candidates in the rectangle", candidates, 0.0..=Self::MAX_QUERY_CELLS as f64)?;
         Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)))
     }
 
@@ -161,14 +158,18 @@ impl Terrain {
     pub(crate) fn solid_props_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Prop> + use<'_> {
         let rules = self.scenery.scatter.iter().enumerate().filter(|(_, rule)| rule.kind.girth() > 0.0);
         rules.flat_map(move |(index, rule)| {
-            let reach = radius + rule.size * Scatter::TALLEST * rule.kind.girth();
+            let reach = radius + rule.size * ScatterRule::TALLEST * rule.kind.girth();
             let candidates = self.candidates(index as u64, rule.spacing, centre - reach, centre + reach);
             self.grow(rule, candidates.filter(move |(place, _)| place.distance_squared(centre) < reach * reach))
         })
     }
 
     /// The candidates that become props.
-    fn grow(&self, rule: &Scatter, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
+    fn grow(
+        &self,
+        rule: &ScatterRule,
+        candidates: impl Iterator<Item = (DVec2, Random)>,
+    ) -> impl Iterator<Item = Prop> {
         let scenery = &self.scenery;
         candidates.filter_map(move |(place, mut random)| {
             // The pattern is ten times cheaper than the ground, so it goes first.
@@ -179,7 +180,7 @@ impl Terrain {
                 // Most boulders are small.
                 let size = random.between(0.0, 1.0);
                 let size = if rule.kind == PropKind::Boulder {
-                    0.3 + (Scatter::TALLEST - 0.3) * size * size * size
+                    0.3 + (ScatterRule::TALLEST - 0.3) * size * size * size
                 } else {
                     0.6 + 0.75 * size
                 };

@@ -1,6 +1,6 @@
 //! What the ground is made of.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Scenery;
 use crate::recipe::SurfaceRules;
@@ -51,7 +51,7 @@ impl Site {
 
 impl Scenery {
     pub fn site(&self, point: DVec3, normal: DVec3) -> Site {
-        Site { height: point.y as f32, level: normal.y as f32, border: self.borders.at(DVec2::new(point.x, point.z)) }
+        Site { height: point.y as f32, level: normal.y as f32, border: self.borders.at(point.xz()) }
     }
 }
 

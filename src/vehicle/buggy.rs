@@ -1,6 +1,6 @@
 //! The buggy's state and its step.
 
-use glam::{DMat3, DQuat, DVec2, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::body::Body;
 use super::ground::{Footprint, Ground};
@@ -69,7 +69,7 @@ impl Buggy {
             nearby: Nearby::EMPTY,
             steering: 0.0,
             steer_angle: 0.0,
-            safe_places: [DVec2::new(body.position.x, body.position.z); 2],
+            safe_places: [body.position.xz(); 2],
             overturned_steps: 0,
             steps: 0,
             distance: 0.0,
@@ -197,7 +197,7 @@ impl Buggy {
 
     /// The (x, z) of the centre of mass.
     pub(super) fn place(&self) -> DVec2 {
-        DVec2::new(self.body.position.x, self.body.position.z)
+        self.body.position.xz()
     }
 
     /// The centre of mass, in metres.
@@ -228,7 +228,7 @@ impl Buggy {
     /// Where the nose points, in radians clockwise from north (-Z), from -π to π.
     pub fn heading(&self) -> f64 {
         let ahead = self.body.rotation * DVec3::NEG_Z;
-        bearing(DVec2::new(ahead.x, ahead.z))
+        bearing(ahead.xz())
     }
 
     /// What it was spawned with.

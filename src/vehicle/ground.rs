@@ -1,6 +1,6 @@
 //! The ground as one step sees it.
 
-use glam::{DVec2, DVec3, I64Vec2};
+use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
 use crate::grid::CORNERS;
 use crate::source::solid;
@@ -32,7 +32,7 @@ impl Footprint {
     }
 
     pub fn follow(&mut self, terrain: &Terrain, position: DVec3) {
-        let first = terrain.grid.nearest_cell(DVec2::new(position.x, position.z)) - (SIDE / 2 - 1);
+        let first = terrain.grid.nearest_cell(position.xz()) - (SIDE / 2 - 1);
         if self.first == Some(first) {
             return;
         }
@@ -90,7 +90,7 @@ impl Ground<'_> {
     pub fn within(&mut self, point: DVec3, reach: f64) -> Option<Below> {
         self.queries += 1;
         let grid = &self.terrain.grid;
-        let spot = grid.locate(DVec2::new(point.x, point.z))?;
+        let spot = grid.locate(point.xz())?;
         let heights = solid(spot.id.half, self.corners(spot.id.cell))?;
         let drop = point.y - spot.id.half.interpolate(heights, spot.fraction);
         let slope = spot.id.half.rise(heights) / grid.cell_size;

@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{DMat3, DVec2, DVec3, I64Vec2};
+use glam::{DMat3, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::ground::Ground;
 use crate::grid::{CORNERS, Half, TriangleId};
@@ -46,8 +46,8 @@ impl Sweep {
         let rim = (up * up + ahead * ahead).map(f64::sqrt) * self.radius;
         let extent = rim + up.abs() * self.reach + axle.abs() * SHOULDER;
         let (min, max) = (self.hub - extent, self.hub + extent);
-        let first = grid.nearest_cell(DVec2::new(min.x, min.z));
-        let size = grid.nearest_cell(DVec2::new(max.x, max.z)) - first + 1;
+        let first = grid.nearest_cell(min.xz());
+        let size = grid.nearest_cell(max.xz()) - first + 1;
 
         // In the wheel's frame from here on.
         let to_wheel = self.axes.transpose();

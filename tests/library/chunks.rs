@@ -1,15 +1,15 @@
 //! Chunk meshes are the surface that queries answer with.
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec3};
-use everground::{Chunk, ChunkKey, Mesh, Terrain};
+use everground::{Chunk, ChunkKey, ChunkMesh, Terrain};
 
 use crate::common::*;
 
-fn mesh(terrain: &Terrain, level: u8, x: i64, z: i64) -> Mesh {
+fn mesh(terrain: &Terrain, level: u8, x: i64, z: i64) -> ChunkMesh {
     terrain.chunk(ChunkKey::new(level, I64Vec2::new(x, z))).unwrap().mesh()
 }
 
-fn triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
+fn triangles(mesh: &ChunkMesh) -> impl Iterator<Item = [DVec3; 3]> {
     let vertex = |index: u32| mesh.origin + Vec3::from(mesh.positions[index as usize]).as_dvec3();
     mesh.indices.as_chunks::<3>().0.iter().map(move |triangle| triangle.map(vertex))
 }
@@ -67,7 +67,7 @@ fn coarse_heights_lie_on_the_parents_surface() {
 
 #[test]
 fn neighbours_share_their_edge_heights_and_normals() {
-    let edge = |mesh: &Mesh, first: usize, stride: usize| {
+    let edge = |mesh: &ChunkMesh, first: usize, stride: usize| {
         let vertex = |k: usize| (mesh.positions[k][1], mesh.coarse_heights[k], mesh.normals[k]);
         (first..).step_by(stride).take(Chunk::VERTICES).map(vertex).collect::<Vec<_>>()
     };

@@ -1,7 +1,7 @@
 //! Recipes as text, and what happens to bad ones.
 
 use everground::glam::{DVec2, I64Vec2};
-use everground::{Generator, Layer, NoiseLayer, Recipe, Terrain};
+use everground::{Layer, NoiseGenerator, NoiseLayer, Recipe, Terrain};
 use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -98,7 +98,7 @@ fn wild_layer(random: &mut SmallRng) -> String {
     let gates = ["", "", "mask = [0, 0.002]", "heights = [1e5, -1e5]", "heights = [0.002, 0]"];
     lines.push(match kind {
         "curve" => curves.choose(random).unwrap().to_string(),
-        "noise_crate" => format!("generator = '{}'", Generator::ALL.choose(random).unwrap()),
+        "noise_crate" => format!("generator = '{}'", NoiseGenerator::ALL.choose(random).unwrap()),
         "warp" | "mask" => String::new(),
         _ => gates.choose(random).unwrap().to_string(),
     });

@@ -1,6 +1,6 @@
 //! Surfaces, trees and boulders.
 
-use everground::glam::DVec2;
+use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Layer, Prop, PropKind, Recipe, Surface, Terrain};
 
 use crate::common::{from_toml, preset, scattered};
@@ -149,7 +149,7 @@ fn gullies_run_downhill() {
     let (mut along, mut across) = (0.0, 0.0);
     for at in scattered(DVec2::ZERO, 30_000.0, 3000) {
         let normal = plain.normal(at.x, at.y).unwrap();
-        let downhill = DVec2::new(normal.x, normal.z).normalize() * 20.0;
+        let downhill = normal.xz().normalize() * 20.0;
         let cut = |at: DVec2| eroded.height(at.x, at.y).unwrap() - plain.height(at.x, at.y).unwrap();
         along += (cut(at + downhill) - cut(at)).abs();
         across += (cut(at + downhill.perp()) - cut(at)).abs();

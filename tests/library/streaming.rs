@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use everground::glam::{DVec2, DVec3, I64Vec2};
-use everground::{Chunk, ChunkKey, Mesh, Patch, StreamChanges, StreamSettings, Streamer};
+use everground::glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use everground::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
 
 use crate::common::*;
 
@@ -21,7 +21,7 @@ fn settings(detail: f64) -> StreamSettings {
 /// An engine's side of streaming: it knows only the meshes that it was told to load.
 struct Engine {
     streamer: Streamer,
-    meshes: HashMap<ChunkKey, Mesh>,
+    meshes: HashMap<ChunkKey, ChunkMesh>,
 }
 
 impl Engine {
@@ -46,7 +46,7 @@ impl Engine {
     }
 
     /// A patch's height, as drawn, at a grid vertex on one of its edges.
-    fn edge_height(&self, patch: &Patch, vertex: I64Vec2) -> f64 {
+    fn edge_height(&self, patch: &ChunkPatch, vertex: I64Vec2) -> f64 {
         let mesh = &self.meshes[&patch.key];
         let morphed = |at: DVec2| {
             let index = at.y as usize * mesh.columns + at.x as usize;
@@ -55,14 +55,14 @@ impl Engine {
             let share = ((distance - patch.morph[0]) / (patch.morph[1] - patch.morph[0])).clamp(0.0, 1.0);
             own + share * (f64::from(mesh.coarse_heights[index]) - own)
         };
-        let at = (vertex.as_dvec2() - DVec2::new(mesh.origin.x, mesh.origin.z)) / f64::from(1 << patch.key.level);
+        let at = (vertex.as_dvec2() - mesh.origin.xz()) / f64::from(1 << patch.key.level);
         let (before, after) = (morphed(at.floor()), morphed(at.ceil()));
         before + (at - at.floor()).element_sum() * (after - before)
     }
 
     fn assert_whole_and_watertight(&self) {
         let patches = self.streamer.patches();
-        let square = |patch: &Patch| (patch.key.level, patch.key.index * 2 + patch.quarter);
+        let square = |patch: &ChunkPatch| (patch.key.level, patch.key.index * 2 + patch.quarter);
         let squares: HashMap<_, _> = patches.iter().map(|patch| (square(patch), patch)).collect();
         assert_eq!(squares.len(), patches.len(), "a patch is drawn twice");
         let top = patches.iter().map(|patch| patch.key.level).max().unwrap();
@@ -71,7 +71,7 @@ impl Engine {
             (0..=top).filter_map(move |level| squares.get(&(level, cell.div_euclid(I64Vec2::splat(SIDE << level)))))
         };
 
-        let eye = DVec2::new(self.streamer.focus().x, self.streamer.focus().z);
+        let eye = self.streamer.focus().xz();
         for point in [100.0, 600.0, VIEW].into_iter().flat_map(|reach| scattered(eye, reach, 1000)) {
             if point.distance(eye) < VIEW && point.abs().max_element() < EDGE as f64 {
                 assert_eq!(covering(point.floor().as_i64vec2()).count(), 1, "patches over {point}");

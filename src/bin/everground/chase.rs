@@ -3,10 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use clap::ValueEnum;
-use everground::glam::{DQuat, DVec2, DVec3};
+use everground::glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use everground::{BuggyPose, Camera, Ray, Terrain};
 
-use crate::rally::{across, towards};
+use crate::rally::towards;
 use crate::viewpoint::{above_ground, floor};
 
 /// Seconds for the chase camera to swing most of the way round behind the buggy.
@@ -87,7 +87,7 @@ impl Chase {
         let (aim, angles) = (pose.position + DVec3::Y * AIM, angles + self.offset);
         let back = -towards(self.heading + angles.x) * angles.y.cos();
         let mut eye = above_ground(terrain, aim + DVec3::new(back.x, angles.y.sin(), back.y) * distance * self.zoom);
-        eye.y = eye.y.max(floor(terrain, across(eye)).map_or(eye.y, |floor| floor + 0.4).min(aim.y + 3.0));
+        eye.y = eye.y.max(floor(terrain, eye.xz()).map_or(eye.y, |floor| floor + 0.4).min(aim.y + 3.0));
         // A crest between them would hide the buggy, so come in front of it.
         if let Some(hit) = Ray::between(aim, eye).ok().and_then(|ray| terrain.cast_ray(&ray)) {
             eye = above_ground(terrain, hit.point.lerp(eye, (2.5 - hit.distance).max(0.0) / distance));

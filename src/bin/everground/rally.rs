@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use anyhow::{Context, Result};
-use everground::glam::{DVec2, DVec3};
+use everground::glam::{DVec2, DVec3, Vec3Swizzles};
 use everground::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Fleet, PaintedBuggy, Terrain};
 
 const OWN_COLOUR: [u8; 3] = [226, 74, 22];
@@ -23,10 +23,6 @@ pub struct Rally {
     ahead: f64,
 }
 
-pub fn across(point: DVec3) -> DVec2 {
-    DVec2::new(point.x, point.z)
-}
-
 /// The unit (x, z) direction of a heading in radians.
 pub fn towards(heading: f64) -> DVec2 {
     DVec2::new(heading.sin(), -heading.cos())
@@ -42,7 +38,7 @@ pub fn buggy_near(terrain: &Terrain, at: DVec2, heading: f64) -> Result<Buggy> {
 impl Rally {
     /// The fleet stands in a spiral round the buggy, wherever that is dry.
     pub fn new(terrain: &Terrain, buggy: Buggy, fleet_size: u32) -> Self {
-        let (centre, golden_angle) = (across(buggy.position()), PI * (3.0 - 5_f64.sqrt()));
+        let (centre, golden_angle) = (buggy.position().xz(), PI * (3.0 - 5_f64.sqrt()));
         let place = |k: u32| {
             centre + DVec2::from_angle(f64::from(k) * golden_angle) * FLEET_SPACING * (f64::from(k) / PI).sqrt()
         };
@@ -61,7 +57,7 @@ impl Rally {
     }
 
     pub fn advance(&mut self, terrain: &Terrain, seconds: f64, mut controls: impl FnMut(&Buggy) -> Controls) {
-        self.fleet.send_to(across(self.destination.unwrap_or(self.buggy.position())));
+        self.fleet.send_to(self.destination.unwrap_or(self.buggy.position()).xz());
         self.ahead += seconds;
         while self.ahead >= Buggy::STEP {
             self.ahead -= Buggy::STEP;
@@ -80,7 +76,7 @@ impl Rally {
     /// Sets the buggy on its wheels. If it already stands still on them, it may be in a pit, and
     /// goes to the nearest good start.
     pub fn rescue(&mut self, terrain: &Terrain) {
-        let (at, buggy) = (across(self.buggy.position()), &mut self.buggy);
+        let (at, buggy) = (self.buggy.position().xz(), &mut self.buggy);
         let standing = buggy.velocity().length() < 1.0 && (buggy.rotation() * DVec3::Y).y > 0.6;
         if !(standing && Buggy::find_start(terrain, at.x, at.y).is_some_and(|start| buggy.relocate(terrain, start))) {
             buggy.recover(terrain);

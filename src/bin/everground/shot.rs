@@ -1,14 +1,14 @@
 //! `everground shot`.
 
 use anyhow::Result;
-use everground::glam::DVec3;
+use everground::glam::{DVec3, Vec3Swizzles};
 use everground::{Autopilot, Gpu, Quality, Renderer, Scene, wgpu};
 
 use crate::chase::{Chase, Mount};
 use crate::cli::ShotOptions;
 use crate::marks;
 use crate::output::{Destination, say};
-use crate::rally::{Rally, across, buggy_near, towards};
+use crate::rally::{Rally, buggy_near, towards};
 use crate::viewpoint::Viewpoint;
 use crate::world::World;
 
@@ -37,9 +37,8 @@ pub fn run(gpu: &Gpu, world: &World, options: &ShotOptions) -> Result<()> {
 fn after_a_drive(world: &World, options: &ShotOptions, seconds: f64) -> Result<(Viewpoint, Scene)> {
     const FRAME: f64 = 0.05;
     let (terrain, start) = (&world.terrain, Viewpoint::for_driving(world, &options.view));
-    let mut rally =
-        Rally::new(terrain, buggy_near(terrain, across(start.position), start.heading)?, options.buggy.fleet);
-    let target = across(start.position) + towards(start.heading) * 1e6;
+    let mut rally = Rally::new(terrain, buggy_near(terrain, start.position.xz(), start.heading)?, options.buggy.fleet);
+    let target = start.position.xz() + towards(start.heading) * 1e6;
     rally.destination = Some(DVec3::new(target.x, 0.0, target.y));
     let (mut autopilot, mut chase) = (Autopilot::new(target), Chase::new(options.buggy.camera, start.heading));
     for _ in 0..(seconds / FRAME).round() as u32 {

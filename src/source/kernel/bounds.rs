@@ -7,7 +7,7 @@ use super::noise_crate::{CrateNoise, MAX_OUTPUT};
 use super::octave::{Octave, Octaves};
 use super::steps::{Action, Curve, Ramp, Step};
 use super::stripes::MAX_WAVE;
-use crate::recipe::Generator;
+use crate::recipe::NoiseGenerator;
 use crate::source::spread::Spread;
 
 /// Bounds on the function that `steps` sample, for one `reach` in metres.
@@ -140,9 +140,9 @@ fn crate_noise(source: &CrateNoise, path: Spread) -> Spread {
         weighted.fold(Spread::constant(0.0), Spread::plus).scaled(1.0 / octaves.clone().map(|o| o.1).sum::<f64>())
     };
     let output = match layer.generator {
-        Generator::Fbm => mean(&|noise| noise),
-        Generator::Billow => mean(&|noise| noise.through([-1.0, 1.0], 2.0, f64::INFINITY)),
-        Generator::RidgedMulti => {
+        NoiseGenerator::Fbm => mean(&|noise| noise),
+        NoiseGenerator::Billow => mean(&|noise| noise.through([-1.0, 1.0], 2.0, f64::INFINITY)),
+        NoiseGenerator::RidgedMulti => {
             let (mut total, mut weight) = (Spread::constant(0.0), Spread::constant(1.0));
             for (frequency, gain) in octaves.clone() {
                 let signal = perlin(frequency).through([0.0, 1.0], 2.0, f64::INFINITY).times(weight);
@@ -152,7 +152,7 @@ fn crate_noise(source: &CrateNoise, path: Spread) -> Spread {
             // It scales the sum by at most 2, and takes 1 off.
             total.through([-1.0, MAX_OUTPUT], 2.0, f64::INFINITY)
         }
-        Generator::HybridMulti | Generator::BasicMulti => Spread::within(-MAX_OUTPUT, MAX_OUTPUT),
+        NoiseGenerator::HybridMulti | NoiseGenerator::BasicMulti => Spread::within(-MAX_OUTPUT, MAX_OUTPUT),
     };
     output.scaled(layer.amplitude)
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 use noise::{BasicMulti, Billow, Fbm, HybridMulti, MultiFractal, NoiseFn, Perlin, RidgedMulti, Seedable};
 
 use crate::random::Random;
-use crate::recipe::{Generator, NoiseCrateLayer};
+use crate::recipe::{NoiseCrateLayer, NoiseGenerator};
 
 /// The generator's output is clamped to ± this.
 pub const MAX_OUTPUT: f64 = 2.0;
@@ -32,11 +32,11 @@ impl CrateNoise {
         let seed = (random.bits() >> 33) as u32;
         Self {
             generator: match layer.generator {
-                Generator::Fbm => boxed(Fbm::<Wrapped>::new(seed), layer),
-                Generator::Billow => boxed(Billow::<Wrapped>::new(seed), layer),
-                Generator::RidgedMulti => boxed(RidgedMulti::<Wrapped>::new(seed), layer),
-                Generator::HybridMulti => boxed(HybridMulti::<Wrapped>::new(seed), layer),
-                Generator::BasicMulti => boxed(BasicMulti::<Wrapped>::new(seed), layer),
+                NoiseGenerator::Fbm => boxed(Fbm::<Wrapped>::new(seed), layer),
+                NoiseGenerator::Billow => boxed(Billow::<Wrapped>::new(seed), layer),
+                NoiseGenerator::RidgedMulti => boxed(RidgedMulti::<Wrapped>::new(seed), layer),
+                NoiseGenerator::HybridMulti => boxed(HybridMulti::<Wrapped>::new(seed), layer),
+                NoiseGenerator::BasicMulti => boxed(BasicMulti::<Wrapped>::new(seed), layer),
             },
             layer: layer.clone(),
             wavelengths_per_cell: cell_size / layer.wavelength,

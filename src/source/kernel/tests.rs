@@ -5,10 +5,11 @@ use super::lanes::Sloped;
 use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
 use super::scalar::{Vertex, plain_height};
 use super::*;
-use crate::grid::ENDLESS_CELLS;
+use crate::grid::{ENDLESS_CELLS, Spot};
 use crate::random::Random;
 use crate::recipe::Layer;
 use crate::settings::{Settings, Value};
+use crate::terrain::Terrain;
 
 /// Every SIMD level that this CPU has.
 fn levels() -> Vec<Level> {
@@ -90,6 +91,65 @@ fn every_path_on_every_simd_level_agrees_with_the_scalar_version() {
                 let expected = CORNERS.map(|corner| scalar_height(&kernel, cell + corner));
                 assert_eq!(bits(&kernel.corners(cell, None)), bits(&expected), "cell on {level:?}:\n{recipe}");
             }
+        }
+    }
+}
+
+#[test]
+fn points_on_every_simd_level_agree_with_the_scalar_version() {
+    let random = &mut Random::new(13);
+    for (recipe, reach) in recipes().flat_map(|recipe| [1.0, 5.0, 1e11].map(|reach| (recipe.clone(), reach))) {
+        let (mut kernel, terrain) = (Kernel::new(&recipe), Terrain::from_recipe(&recipe).unwrap());
+        let points: Vec<_> =
+            (0..85).map(|_| DVec2::new(random.between(-reach, reach), random.between(-reach, reach))).collect();
+        let scalar = |&point| {
+            let Spot { id, fraction } = terrain.grid.locate(point).unwrap();
+            id.half.interpolate(id.vertices().map(|vertex| scalar_height(&kernel, vertex)), fraction)
+        };
+        let expected: Vec<_> = points.iter().map(scalar).collect();
+        for level in levels() {
+            kernel.level = level;
+            let mut out: Vec<_> = points.iter().map(|point| kernel.height(&terrain.grid, point.x, point.y)).collect();
+            assert_eq!(out, expected, "singly on {level:?}:\n{recipe}");
+            out.fill(f64::NAN);
+            terrain.heights_at_level(level, &points, &mut out);
+            assert_eq!(out, expected, "in a batch on {level:?}:\n{recipe}");
+        }
+    }
+}
+
+#[test]
+fn a_line_through_vertices_has_their_heights() {
+    let (base, start, step) = (I64Vec2::new(-(1 << 39), 77), I64Vec2::new(-5, 9), I64Vec2::new(3, -41));
+    for recipe in recipes() {
+        let mut kernel = Kernel::new(&recipe);
+        let expected = std::array::from_fn(|k| scalar_height(&kernel, base + start + step * k as i64));
+        for level in levels() {
+            kernel.level = level;
+            assert_eq!(kernel.along_line(base, start.as_dvec2(), step.as_dvec2()), expected, "{level:?}:\n{recipe}");
+        }
+    }
+}
+
+/// A ray would pass through the ground if this failed.
+#[test]
+fn the_ground_stays_within_its_stray_of_any_chord() {
+    let random = &mut Random::new(14);
+    for (recipe, stride) in recipes().flat_map(|recipe| [0, 1, 4, 9, 14, 23].map(|stride| (recipe.clone(), stride))) {
+        let (kernel, terrain) = (Kernel::new(&recipe), Terrain::from_recipe(&recipe).unwrap());
+        let start = DVec2::new(random.between(-1e5, 1e5), random.between(-1e5, 1e5));
+        let step = DVec2::from_angle(random.between(0.0, 7.0)) * Strays::length(stride);
+        let [ground, ceiling] =
+            [&kernel, kernel.ceiling()].map(|surface| surface.along_line(I64Vec2::ZERO, start, step));
+        for along in (0..150).map(|k| f64::from(k) / 10.0) {
+            let point = (start + step * along) * recipe.cell_size;
+            let height = terrain.height(point.x, point.y).unwrap();
+            let over = |ends: [f32; 16]| {
+                let (from, to) = (f64::from(ends[along as usize]), f64::from(ends[along as usize + 1]));
+                height - (from + (to - from) * along.fract())
+            };
+            assert!(over(ground).abs() <= kernel.strays.get(stride), "stride {stride}:\n{recipe}");
+            assert!(over(ceiling) <= kernel.ceiling().strays.get(stride), "stride {stride}:\n{recipe}");
         }
     }
 }

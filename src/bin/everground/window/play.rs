@@ -1,7 +1,7 @@
 //! What the user is doing: driving or flying.
 
 use anyhow::Result;
-use everground::glam::{DVec2, DVec3, UVec2};
+use everground::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use everground::{Ray, Scene, Terrain};
 use winit::keyboard::KeyCode;
 
@@ -12,7 +12,7 @@ use super::pedals::Pedals;
 use crate::chase::Chase;
 use crate::cli::{BuggyOptions, ViewOptions};
 use crate::marks;
-use crate::rally::{Rally, across, buggy_near};
+use crate::rally::{Rally, buggy_near};
 use crate::viewpoint::{Viewpoint, floor};
 use crate::world::World;
 
@@ -73,9 +73,9 @@ impl Play {
     /// Puts the buggy under the flyer, unless it is near already.
     fn bring_buggy(&mut self, terrain: &Terrain) -> Result<()> {
         let Viewpoint { position, heading, .. } = self.flyer.view;
-        let is_near = |rally: &Rally| across(rally.buggy.position()).distance(across(position)) < WALKING_DISTANCE;
+        let is_near = |rally: &Rally| rally.buggy.position().xz().distance(position.xz()) < WALKING_DISTANCE;
         if !self.rally.as_ref().is_some_and(is_near) {
-            let buggy = buggy_near(terrain, across(position), heading)?;
+            let buggy = buggy_near(terrain, position.xz(), heading)?;
             self.rally.get_or_insert_with(|| Rally::new(terrain, buggy, self.fleet_size)).buggy = buggy;
             self.chase = Chase::new(self.chase.mount, heading);
         }
@@ -84,13 +84,13 @@ impl Play {
 
     /// Puts everything down on a new terrain, where it was on the `old` one.
     pub fn resettle(&mut self, old: &Terrain, terrain: &Terrain) {
-        let (at, eye) = (across(self.flyer.view.position), &mut self.flyer.view.position);
+        let (at, eye) = (self.flyer.view.position.xz(), &mut self.flyer.view.position);
         eye.y += floor(terrain, at).zip(floor(old, at)).map_or(0.0, |(new, old)| new - old);
         self.picked = None;
         let buggy = self
             .rally
             .take()
-            .and_then(|Rally { buggy, .. }| buggy_near(terrain, across(buggy.position()), buggy.heading()).ok());
+            .and_then(|Rally { buggy, .. }| buggy_near(terrain, buggy.position().xz(), buggy.heading()).ok());
         self.rally = buggy.map(|buggy| Rally::new(terrain, buggy, self.fleet_size));
     }
 

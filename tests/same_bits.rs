@@ -1,0 +1,154 @@
+//! Pinned hashes. They prove that answers are the same on every platform, not that they are right.
+//!
+//! It has no test harness and uses only the library, so that `.ci/same-bits` can build it for any
+//! target. Its exit code is the number of the first row that differs.
+
+use std::process::ExitCode;
+
+use everground::glam::{DVec2, DVec3, I64Vec2};
+use everground::{Autopilot, Buggy, NoiseGenerator, Ray, Recipe, Terrain};
+
+/// Near the origin, negative and far away. These must never change: saved worlds depend on them.
+const HEIGHTS: [(&str, [u64; 3]); 7] = [
+    ("highlands", [0, 0, 0]),
+    ("alpine", [0, 0, 0]),
+    ("dunes", [0, 0, 0]),
+    ("canyons", [0, 0, 0]),
+    ("islands", [0, 0, 0]),
+    ("fbm", [0, 0, 0]),
+    ("classic", [0, 0, 0]),
+];
+const PLACES: [DVec2; 3] = [DVec2::new(3.0, 5.0), DVec2::new(-71_234.5, -9_876.25), DVec2::new(4.0e11, -3.0e11)];
+const SEED: u64 = 0x0123_4567_89ab_cdef;
+
+/// A name, the work, and its hash.
+type Row = (&'static str, fn(&mut Hash), u64);
+
+const OTHERS: [Row; 5] = [
+    // This must never change either.
+    ("noise crate generators", generators, 0),
+    ("rays", rays, 0),
+    ("closest points and contacts", proximity, 0),
+    ("surfaces and props", scenery, 0),
+    ("a long drive", drive, 0),
+];
+
+fn main() -> ExitCode {
+    let heights = HEIGHTS.iter().flat_map(|&(name, pinned)| {
+        PLACES.into_iter().zip(pinned).map(move |(place, pinned)| {
+            (format!("{name} at {place}"), Hash::of(|hash| heights(hash, &preset(name), place)), pinned)
+        })
+    });
+    let others = OTHERS.iter().map(|&(name, work, pinned)| (name.to_string(), Hash::of(work), pinned));
+    let mut first_wrong = None;
+    for (row, (name, found, pinned)) in (1..).zip(heights.chain(others)) {
+        if found != pinned {
+            eprintln!("row {row}, {name}: the hash is {found:#018x}, not {pinned:#018x}");
+            first_wrong.get_or_insert(row);
+        }
+    }
+    assert!(Recipe::PRESETS.iter().eq(HEIGHTS.iter().map(|row| &row.0)), "every preset needs a row");
+    first_wrong.map_or(ExitCode::SUCCESS, ExitCode::from)
+}
+
+/// FNV-1a.
+struct Hash(u64);
+
+impl Hash {
+    fn of(work: impl FnOnce(&mut Self)) -> u64 {
+        let mut hash = Self(0xcbf2_9ce4_8422_2325);
+        work(&mut hash);
+        hash.0
+    }
+
+    fn add(&mut self, numbers: impl IntoIterator<Item = f64>) {
+        let bytes = numbers.into_iter().flat_map(f64::to_le_bytes);
+        self.0 = bytes.fold(self.0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    }
+
+    fn add_vectors(&mut self, vectors: &[DVec3]) {
+        self.add(vectors.iter().flat_map(DVec3::to_array));
+    }
+}
+
+fn preset(name: &str) -> Terrain {
+    Terrain::from_recipe(&Recipe::preset(name, SEED).unwrap()).unwrap()
+}
+
+/// Points all over the square that reaches `reach` metres from `centre`, by exact arithmetic.
+fn spread(centre: DVec2, reach: f64, count: u32) -> impl Iterator<Item = DVec2> {
+    let share = |k: u32, step: u32| f64::from(k.wrapping_mul(step) as i32) / f64::from(i32::MAX);
+    (0..count).map(move |k| centre + DVec2::new(share(k, 3_242_174_889), share(k, 2_447_445_413)) * reach)
+}
+
+fn above(terrain: &Terrain, point: DVec2, metres: f64) -> DVec3 {
+    DVec3::new(point.x, terrain.height(point.x, point.y).unwrap() + metres, point.y)
+}
+
+/// By every path: singly, in a scattered batch, in two scans and on a grid.
+fn heights(hash: &mut Hash, terrain: &Terrain, place: DVec2) {
+    hash.add(spread(place, 3e4, 200).map(|point| terrain.height(point.x, point.y).unwrap()));
+    for reach in [5e4, 6.0, 0.7] {
+        let mut out = [0.0; 250];
+        terrain.heights(&spread(place, reach, 250).collect::<Vec<_>>(), &mut out);
+        hash.add(out);
+    }
+    let mut out = [0.0; 21 * 21];
+    terrain.fill_grid((place / terrain.cell_size()).as_i64vec2() - I64Vec2::splat(10), 21, &mut out);
+    hash.add(out.map(f64::from));
+}
+
+fn generators(hash: &mut Hash) {
+    for generator in NoiseGenerator::ALL {
+        let recipe = format!("version = 1\n[[layer]]\nkind = 'noise_crate'\ngenerator = '{generator}'");
+        heights(hash, &Terrain::from_recipe(&recipe.parse().unwrap()).unwrap(), PLACES[1]);
+    }
+}
+
+fn rays(hash: &mut Hash) {
+    for (name, place) in HEIGHTS.iter().map(|row| row.0).zip(PLACES.into_iter().cycle()) {
+        let terrain = preset(name);
+        for (point, heading) in spread(place, 2e4, 24).zip(spread(DVec2::ZERO, 1.0, 25).skip(1)) {
+            let ray = Ray::new(above(&terrain, point, 12.0), DVec3::new(heading.x, -0.15, heading.y), 400.0).unwrap();
+            let hit = terrain.cast_ray(&ray);
+            hash.add([hit.map_or(-1.0, |hit| hit.distance)]);
+            hit.inspect(|hit| hash.add_vectors(&[hit.point, hit.normal]));
+        }
+    }
+}
+
+fn proximity(hash: &mut Hash) {
+    let terrain = preset("alpine");
+    for point in PLACES.into_iter().flat_map(|place| spread(place, 2e4, 20)).map(|point| above(&terrain, point, 0.7)) {
+        hash.add_vectors(&[terrain.closest_point(point, 3.0).unwrap().point]);
+        for contact in terrain.capsule_contacts(point, point + DVec3::X, 1.0).unwrap() {
+            hash.add_vectors(&[contact.point, contact.normal * contact.depth]);
+        }
+    }
+}
+
+fn scenery(hash: &mut Hash) {
+    let terrain = preset("highlands");
+    for point in PLACES.into_iter().flat_map(|place| spread(place, 2e4, 20)) {
+        hash.add(terrain.surface(point.x, point.y).unwrap().name().bytes().map(f64::from));
+        for prop in terrain.props_in(point, point + 25.0).unwrap() {
+            hash.add_vectors(&[prop.position, DVec3::new(prop.height, prop.turn, prop.variety)]);
+        }
+    }
+}
+
+/// Three minutes on autopilot, in which one wrong bit would grow into another route.
+fn drive(hash: &mut Hash) {
+    let terrain = preset("highlands");
+    let start = Buggy::find_start(&terrain, PLACES[1].x, PLACES[1].y).unwrap();
+    let (mut buggy, mut autopilot) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Autopilot::new(DVec2::ZERO));
+    for _ in 0..(180.0 / Buggy::STEP) as u32 {
+        let controls = autopilot.controls(&terrain, &buggy);
+        buggy.step(&terrain, controls);
+        if buggy.is_stranded() {
+            buggy.recover(&terrain);
+        }
+        hash.add_vectors(&[buggy.position(), buggy.velocity(), buggy.angular_velocity()]);
+    }
+    assert!(buggy.distance() > 1000.0, "the buggy drove only {} m", buggy.distance());
+}
