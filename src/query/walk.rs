@@ -13,6 +13,8 @@ use crate::terrain::Terrain;
 
 /// Cells whose corners fill sixteen SIMD lanes: four for the first, and two for each of the rest.
 pub(super) const RUN: usize = 7;
+/// Up to this many cells are cheaper one by one, since a hit may spare the rest.
+pub(super) const FEW: usize = 3;
 
 pub(super) struct Walker<'a> {
     pub terrain: &'a Terrain,
@@ -102,9 +104,16 @@ impl<'a> Walker<'a> {
                     }
                 }
             }
-            self.terrain.source.vertices(&vertices[..2 * count + 2], &mut heights[..2 * count + 2]);
+            let (source, batched) = (&self.terrain.source, count > FEW);
+            if batched {
+                source.vertices(&vertices[..2 * count + 2], &mut heights[..2 * count + 2]);
+            }
             let hit = run[..count].iter().enumerate().find_map(|(k, passage)| {
-                let corners = passage.corners.map(|corner| heights[corner]);
+                let corners = if batched {
+                    passage.corners.map(|corner| heights[corner])
+                } else {
+                    source.corners(self.base + passage.cell, None)
+                };
                 // The last cell is always crossed in full, which leaves a gap for the caller.
                 let last = ended && k + 1 == count;
                 if !last && self.pass_over(passage, corners) { None } else { self.cross_cell(passage, corners) }

@@ -4,13 +4,14 @@
 use std::array::from_fn;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, i64x8, u32x8, u32x16, u64x4, u64x8};
+use fearless_simd::{f32x4, f32x16, i64x8, u32x8, u32x16, u64x4};
 use glam::{DVec2, I64Vec2};
 
 use super::lanes::{Real, Sloped};
 use super::noise::{FRACTION_UNIT, LatticePoint, Profile, gradient_noise};
 use super::octave::{Octave, OctaveGroup, Octaves};
 use super::stripes::{Stripes, Wave};
+use super::wide::{Wide, WideArray, lattice_point};
 use crate::grid::CORNERS;
 
 /// Some vertices that are evaluated together, one to a lane of `V`.
@@ -72,24 +73,6 @@ pub trait Layout {
     }
 }
 
-/// Sixteen fixed-point coordinates as cells and fractions.
-#[inline(always)]
-pub fn split<S: Simd>([first, second]: [u64x8<S>; 2]) -> (u32x16<S>, f32x16<S>) {
-    let (first, second): (u32x16<S>, u32x16<S>) = (first.bitcast(), second.bitcast());
-    (first.unzip_high(second), f32x16::from_signed(first.unzip_low(second) >> 8) * FRACTION_UNIT)
-}
-
-#[inline(always)]
-pub fn lattice_point<S: Simd>(u: [u64x8<S>; 2], v: [u64x8<S>; 2]) -> LatticePoint<f32x16<S>> {
-    let (u, v) = (split(u), split(v));
-    LatticePoint { cell: [u.0, v.0], fraction: [u.1, v.1] }
-}
-
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, lanes: &[u64; 16]) -> [u64x8<S>; 2] {
-    [u64x8::from_slice(simd, &lanes[..8]), u64x8::from_slice(simd, &lanes[8..])]
-}
-
 /// The corners of one cell.
 pub struct Corners<S: Simd> {
     pub simd: S,
@@ -107,7 +90,8 @@ impl<S: Simd> Corners<S> {
             let b = u64x4::load_array(self.simd, b);
             (u, v) = (u + b * j, v - b * i);
         }
-        lattice_point(self.add_to_corners(u, &group.start[0]), self.add_to_corners(v, &group.start[1]))
+        let (u, v) = (Wide::fourfold(self.simd, *u), Wide::fourfold(self.simd, *v));
+        lattice_point(u + group.start[0].load(self.simd), v + group.start[1].load(self.simd))
     }
 
     #[inline(always)]
@@ -119,15 +103,6 @@ impl<S: Simd> Corners<S> {
             point = point.moved([f32x16::block_splat(x), f32x16::block_splat(z)], per_metre);
         }
         gradient_noise(point, per_metre)
-    }
-
-    #[inline(always)]
-    fn add_to_corners(&self, octaves: u64x4<S>, corners: &[u64; 16]) -> [u64x8<S>; 2] {
-        let [first, second] = load(self.simd, corners);
-        [
-            first + u64x4::splat(self.simd, octaves[0]).combine(u64x4::splat(self.simd, octaves[1])),
-            second + u64x4::splat(self.simd, octaves[2]).combine(u64x4::splat(self.simd, octaves[3])),
-        ]
     }
 }
 
@@ -213,8 +188,8 @@ impl<S: Simd> Layout for Corners<S> {
 /// Any sixteen vertices.
 pub struct Sixteen<S: Simd> {
     simd: S,
-    i: [u64x8<S>; 2],
-    j: [u64x8<S>; 2],
+    i: Wide<S>,
+    j: Wide<S>,
     /// Lanes from here on are not read.
     count: usize,
 }
@@ -226,13 +201,14 @@ impl<S: Simd> Sixteen<S> {
         for (lane, vertex) in vertices.iter().enumerate().take(16) {
             (i[lane], j[lane]) = (vertex.x as u64, vertex.y as u64);
         }
-        Self { simd, i: load(simd, &i), j: load(simd, &j), count: vertices.len() }
+        let (i, j) = (WideArray::from_fn(|lane| i[lane]), WideArray::from_fn(|lane| j[lane]));
+        Self { simd, i: i.load(simd), j: j.load(simd), count: vertices.len() }
     }
 
     /// Two sets of eight x and z indices.
     #[inline(always)]
     pub fn from_lanes(simd: S, low: [i64x8<S>; 2], high: [i64x8<S>; 2]) -> Self {
-        Self { simd, i: [low[0].bitcast(), high[0].bitcast()], j: [low[1].bitcast(), high[1].bitcast()], count: 16 }
+        Self { simd, i: Wide::from_halves(low[0], high[0]), j: Wide::from_halves(low[1], high[1]), count: 16 }
     }
 }
 
@@ -247,16 +223,19 @@ impl<S: Simd> Layout for Sixteen<S> {
     #[inline(always)]
     fn locate(&self, octave: &Octave) -> LatticePoint<f32x16<S>> {
         let (&Octave { a, b, start: [u, v], .. }, i, j) = (octave, self.i, self.j);
-        let (mut u, mut v) = ([i[0] * a + u, i[1] * a + u], [j[0] * a + v, j[1] * a + v]);
-        if b != 0 {
-            (u, v) = ([u[0] + j[0] * b, u[1] + j[1] * b], [v[0] - i[0] * b, v[1] - i[1] * b]);
-        }
-        lattice_point(u, v)
+        let (along_u, along_v) = if b == 0 {
+            (i * a, j * a)
+        } else {
+            // A rotation is a complex product, which takes three real ones.
+            let shared = (i + j) * a;
+            (shared + j * b.wrapping_sub(a), shared - i * a.wrapping_add(b))
+        };
+        lattice_point(along_u + u, along_v + v)
     }
 
     #[inline(always)]
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32x16<S> {
-        let vertex = |lane: usize| I64Vec2::new(self.i[lane / 8][lane % 8] as i64, self.j[lane / 8][lane % 8] as i64);
+        let vertex = |lane: usize| I64Vec2::new(self.i.get(lane) as i64, self.j.get(lane) as i64);
         f32x16::load_array(
             self.simd,
             from_fn(|lane| if lane < self.count { value(vertex(lane).as_dvec2()) } else { 0.0 }),

@@ -3,13 +3,14 @@
 
 use std::array::from_fn;
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u64x8};
 use glam::{DVec2, I64Vec2};
 
-use super::layout::{Layout, lattice_point};
+use super::layout::Layout;
 use super::noise::LatticePoint;
 use super::octave::{ONE, Octave};
+use super::wide::{Wide, lattice_point};
 
 /// Sixteen points.
 pub struct Line<S: Simd> {
@@ -28,12 +29,6 @@ impl<S: Simd> Line<S> {
         let (start, step) = (((start - whole.as_dvec2()) * ONE).as_i64vec2(), (step * ONE).as_i64vec2());
         Self { simd, base: base + whole, start, step }
     }
-
-    #[inline(always)]
-    fn spaced(&self, first: u64, step: u64) -> [u64x8<S>; 2] {
-        let low = u64x8::load_array(self.simd, from_fn(|lane| lane as u64)) * step + first;
-        [low, low + step.wrapping_mul(8)]
-    }
 }
 
 impl<S: Simd> Layout for Line<S> {
@@ -48,7 +43,7 @@ impl<S: Simd> Layout for Line<S> {
     fn locate(&self, octave: &Octave) -> LatticePoint<f32x16<S>> {
         let (base, start, step) = (octave.coordinates(self.base), octave.offset(self.start), octave.offset(self.step));
         let (u, v) = (base[0].wrapping_add(start[0]), base[1].wrapping_add(start[1]));
-        lattice_point(self.spaced(u, step[0]), self.spaced(v, step[1]))
+        lattice_point(Wide::spaced(self.simd, u, step[0]), Wide::spaced(self.simd, v, step[1]))
     }
 
     #[inline(always)]

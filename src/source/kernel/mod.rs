@@ -15,6 +15,7 @@ mod steps;
 mod stripes;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f32x4, f32x16};
 use glam::{DVec2, I64Vec2};

@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 use glam::I64Vec2;
 
 use super::noise::SCALE;
+use super::wide::WideArray;
 use crate::grid::CORNERS;
 use crate::random::Random;
 
@@ -78,7 +79,7 @@ impl Octave {
 #[derive(Clone, Debug)]
 #[repr(align(64))]
 pub struct OctaveGroup {
-    pub start: [[u64; 16]; 2],
+    pub start: [WideArray; 2],
     pub per_metre: [[f32; 16]; 2],
     pub scale: [f32; 16],
     /// Each octave's `a`, and its `b` unless none is rotated.
@@ -94,7 +95,7 @@ impl OctaveGroup {
         use std::array::from_fn;
         let octaves: [Octave; 4] = from_fn(|k| used.get(k).copied().unwrap_or_default());
         Self {
-            start: from_fn(|axis| from_fn(|lane| octaves[lane / 4].coordinates(CORNERS[lane % 4])[axis])),
+            start: from_fn(|axis| WideArray::from_fn(|lane| octaves[lane / 4].coordinates(CORNERS[lane % 4])[axis])),
             per_metre: from_fn(|axis| from_fn(|lane| octaves[lane / 4].per_metre[axis])),
             scale: from_fn(|lane| octaves[lane / 4].scale),
             a: octaves.map(|octave| octave.a),

@@ -5,16 +5,14 @@
 //! Down a column of vertices u is fixed, so a lattice row's share changes only when the column
 //! enters the next lattice cell. That leaves eight operations for each vertex and octave.
 
-use std::array::from_fn;
-
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i64x8, u32x16, u64x8};
+use fearless_simd::{f32x16, u32x16};
 use glam::I64Vec2;
 
 use super::lanes::Real;
-use super::layout::{lattice_point, load, split};
 use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, fade, gradient_noise, row_hashes};
 use super::octave::Octave;
+use super::wide::{Wide, lattice_point};
 use crate::grid::lanes::Spots;
 use crate::source::GridSlice;
 
@@ -27,21 +25,17 @@ const MAX_OCTAVES: usize = 16;
 pub fn triangles<S: Simd>(simd: S, octaves: &[Octave], [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
     let zero = f32x16::splat(simd, 0.0);
     let (low, high, mut sums) = (low.vertices(), high.vertices(), [zero; 3]);
-    for octave in octaves {
-        // The compiler finds what the three have in common, given a copy that nothing can change.
-        let octave = &{ *octave };
-        for k in 0..3 {
-            let (u, v) = (along(octave, 0, [low[k][0], high[k][0]]), along(octave, 1, [low[k][1], high[k][1]]));
-            sums[k] += gradient_noise(lattice_point(u, v), [zero; 2]).value * octave.scale;
-        }
+    // The vertices are (i, j), (i, other j) and (other i, j).
+    let (i, j) = (Wide::from_halves(low[0][0], high[0][0]), Wide::from_halves(low[0][1], high[0][1]));
+    let (other_i, other_j) = (Wide::from_halves(low[2][0], high[2][0]), Wide::from_halves(low[1][1], high[1][1]));
+    for &Octave { a, start, scale, .. } in octaves {
+        let (u, v) = (i * a + start[0], j * a + start[1]);
+        let (other_u, other_v) = (other_i * a + start[0], other_j * a + start[1]);
+        sums[0] += gradient_noise(lattice_point(u, v), [zero; 2]).value * scale;
+        sums[1] += gradient_noise(lattice_point(u, other_v), [zero; 2]).value * scale;
+        sums[2] += gradient_noise(lattice_point(other_u, v), [zero; 2]).value * scale;
     }
     sums
-}
-
-#[inline(always)]
-fn along<S: Simd>(octave: &Octave, axis: usize, [low, high]: [i64x8<S>; 2]) -> [u64x8<S>; 2] {
-    let (low, high): (u64x8<S>, u64x8<S>) = (low.bitcast(), high.bitcast());
-    [low * octave.a + octave.start[axis], high * octave.a + octave.start[axis]]
 }
 
 /// What a tile's rows contribute to one octave.
@@ -102,7 +96,7 @@ pub fn fill<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
 #[inline(always)]
 fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, terms: &RowTerms, sums: &mut [f32x16<S>]) {
     let (start, stride) = (octave.coordinates(first)[0], octave.a.wrapping_mul(step as u64));
-    let (cell_u, u) = split(load(simd, &from_fn(|lane| start.wrapping_add(stride.wrapping_mul(lane as u64)))));
+    let (cell_u, u) = Wide::spaced(simd, start, stride).split();
     let hashed_u = cell_u * HASH_U;
     let mut row = 0;
     while row < sums.len() {
