@@ -10,13 +10,13 @@ use everground::{Autopilot, Buggy, NoiseGenerator, Ray, Recipe, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
 const HEIGHTS: [(&str, [u64; 3]); 7] = [
-    ("highlands", [0, 0, 0]),
-    ("alpine", [0, 0, 0]),
-    ("dunes", [0, 0, 0]),
-    ("canyons", [0, 0, 0]),
-    ("islands", [0, 0, 0]),
-    ("fbm", [0, 0, 0]),
-    ("classic", [0, 0, 0]),
+    ("highlands", [0xc60d_794e_0430_2e87, 0xf154_d063_47d6_4545, 0x5050_f012_ddf8_eb74]),
+    ("alpine", [0xb918_bde0_f34b_c039, 0xa861_d846_0de3_6e04, 0xf668_86a2_e97c_4388]),
+    ("dunes", [0xa074_9207_beeb_820e, 0x9a7c_7695_2e90_9168, 0xa8b9_ea1e_963b_70ee]),
+    ("canyons", [0x54a1_def7_ad1b_8adc, 0x8666_18ac_2833_0816, 0xa727_3004_def3_01cb]),
+    ("islands", [0xf82e_d3c6_54e0_8c33, 0x0e37_1e00_5331_7c27, 0x3f49_7aae_bdfe_df6c]),
+    ("fbm", [0x4504_f6b2_9f72_60aa, 0x40c8_fbb6_b783_b9c4, 0x7eb4_6e5c_9e75_5d05]),
+    ("classic", [0x5d95_6940_7893_0269, 0x48b2_cac5_7b86_371d, 0x04d6_3c13_9d4f_1359]),
 ];
 const PLACES: [DVec2; 3] = [DVec2::new(3.0, 5.0), DVec2::new(-71_234.5, -9_876.25), DVec2::new(4.0e11, -3.0e11)];
 const SEED: u64 = 0x0123_4567_89ab_cdef;
@@ -26,14 +26,23 @@ type Row = (&'static str, fn(&mut Hash), u64);
 
 const OTHERS: [Row; 5] = [
     // This must never change either.
-    ("noise crate generators", generators, 0),
-    ("rays", rays, 0),
-    ("closest points and contacts", proximity, 0),
-    ("surfaces and props", scenery, 0),
-    ("a long drive", drive, 0),
+    ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
+    ("rays", rays, 0xe3e2_ac61_0142_cdea),
+    ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
+    ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
+    ("a long drive", drive, 0x6cc8_da8e_341e_fb63),
 ];
 
+/// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in a part of that.
+const STACK_BYTES: usize = 256 << 10;
+
 fn main() -> ExitCode {
+    // WebAssembly has no threads.
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(check);
+    thread.map_or_else(|_| check(), |thread| thread.join().unwrap())
+}
+
+fn check() -> ExitCode {
     let heights = HEIGHTS.iter().flat_map(|&(name, pinned)| {
         PLACES.into_iter().zip(pinned).map(move |(place, pinned)| {
             (format!("{name} at {place}"), Hash::of(|hash| heights(hash, &preset(name), place)), pinned)
@@ -140,7 +149,7 @@ fn scenery(hash: &mut Hash) {
 /// Three minutes on autopilot, in which one wrong bit would grow into another route.
 fn drive(hash: &mut Hash) {
     let terrain = preset("highlands");
-    let start = Buggy::find_start(&terrain, PLACES[1].x, PLACES[1].y).unwrap();
+    let start = Buggy::find_start(&terrain, PLACES[2].x, PLACES[2].y).unwrap();
     let (mut buggy, mut autopilot) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Autopilot::new(DVec2::ZERO));
     for _ in 0..(180.0 / Buggy::STEP) as u32 {
         let controls = autopilot.controls(&terrain, &buggy);

@@ -15,7 +15,7 @@ pub(crate) struct PairedSpot<S: Simd> {
 
 impl<S: Simd> PairedSpot<S> {
     /// `None` off the ground, and on its far border.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn locate(simd: S, grid: &Grid, point: DVec2) -> Option<Self> {
         let (metres, position) = (pair(simd, point), pair(simd, grid.in_cells(point)));
         let floor = position.floor();
@@ -29,7 +29,7 @@ impl<S: Simd> PairedSpot<S> {
     }
 
     /// The height there, from those of the cell's corners.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn interpolate(&self, corners: f32x4<S>) -> f64 {
         let (simd, [corner, along_z, along_x]) = (corners.simd, self.half.corners());
         let order = u32x4::load_array(simd, [corner as u32, corner as u32, along_x as u32, along_z as u32]);
@@ -39,13 +39,13 @@ impl<S: Simd> PairedSpot<S> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn pair<S: Simd>(simd: S, vector: DVec2) -> f64x2<S> {
     f64x2::load_array(simd, vector.to_array())
 }
 
 /// The indices of the bytes of 32-bit lanes, for a shuffle.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub(crate) fn lane_bytes<S: Simd, V: SimdInt<S, Element = u32>>(lanes: V) -> V {
     lanes * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3])
 }
@@ -62,7 +62,7 @@ pub(crate) struct Spots<S: Simd> {
 }
 
 impl<S: Simd> Spots<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn locate(simd: S, grid: &Grid, points: &[DVec2]) -> Self {
         let coordinates: &[f64] = bytemuck::cast_slice(points);
         let (low, high) = (f64x8::from_slice(simd, &coordinates[..8]), f64x8::from_slice(simd, &coordinates[8..16]));
@@ -77,20 +77,20 @@ impl<S: Simd> Spots<S> {
     }
 
     /// The x and z indices of the vertices, in the order of [`Half::corners`].
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn vertices(&self) -> [[i64x8<S>; 2]; 3] {
         let ([x, z], [other_x, other_z]) = (self.right_angle, self.opposite);
         [[x, z], [x, other_z], [other_x, z]]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn interpolate(&self, [corner, along_z, along_x]: [f64x8<S>; 3]) -> f64x8<S> {
         corner + (self.from_corner[0] * (along_x - corner) + self.from_corner[1] * (along_z - corner))
     }
 }
 
 /// Metres along one axis as cells and fractions.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn split<S: Simd>(grid: &Grid, metres: f64x8<S>, axis: usize) -> (i64x8<S>, f64x8<S>) {
     let position = match grid.per_metre {
         Some(per_metre) => (metres - grid.origin[axis]) * per_metre[axis],
@@ -110,7 +110,7 @@ fn split<S: Simd>(grid: &Grid, metres: f64x8<S>, axis: usize) -> (i64x8<S>, f64x
 }
 
 /// Whole numbers as integers. Only AVX-512 has an instruction for that on x86.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn whole<S: Simd>(numbers: f64x8<S>) -> i64x8<S> {
     (numbers + ROUNDER).bitcast::<i64x8<S>>() - ROUNDER.to_bits() as i64
 }

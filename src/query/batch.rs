@@ -38,7 +38,7 @@ impl Terrain {
         dispatch!(level, simd => self.heights_in_lanes(simd, points, out));
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn heights_in_lanes<S: Simd>(&self, simd: S, points: &[DVec2], out: &mut [f64]) {
         let mut room = None;
         for (points, out) in points.chunks(RUN).zip(out.chunks_mut(RUN)) {
@@ -82,7 +82,7 @@ fn pad(points: &[DVec2]) -> [DVec2; 16] {
 }
 
 /// Stores as many as there is room for.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn store<S: Simd>([low, high]: [f64x8<S>; 2], out: &mut [f64]) {
     if out.len() == 16 {
         low.store_slice(&mut out[..8]);

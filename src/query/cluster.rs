@@ -23,7 +23,7 @@ pub(super) struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     /// Regenerates the points' bounding box into `room`, if it has fewer vertices than their triangles do.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn around<S: Simd>(
         simd: S,
         terrain: &Terrain,
@@ -49,7 +49,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn triangles<S: Simd>(&self, simd: S, [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
         let (low, high, mut heights) = (low.vertices(), high.vertices(), [f32x16::splat(simd, 0.0); 3]);
         for k in 0..3 {
@@ -72,7 +72,7 @@ impl<'a> Cluster<'a> {
 }
 
 /// The least and the greatest x and z of at least four points. `None` if one is NaN.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn bounding_box<S: Simd>(simd: S, points: &[DVec2]) -> Option<[DVec2; 2]> {
     let last = f64x8::from_slice(simd, bytemuck::cast_slice(&points[points.len() - 4..]));
     let (mut min, mut max, mut sum) = (last, last, last);

@@ -2,14 +2,16 @@
 
 use super::Hit;
 use super::ray::MARGIN;
-use super::walk::{RUN, Walker};
+use super::walk::{FEW, RUN, Walker};
 use crate::grid::Cells;
 use crate::source::{Kernel, Strays};
 
 /// Chords in one probe. Their ends fill sixteen SIMD lanes.
 const CHORDS: usize = 15;
-/// The first probe has no gap to go by. This makes its chords 13 cells long.
-const FIRST_STRIDE: usize = 11;
+/// The first probe has no gap to go by. This makes its chords 16 cells long.
+const FIRST_STRIDE: usize = 12;
+/// A ray that crosses this many grid lines on average fits in one of the walker's runs.
+const RUN_CROSSINGS: f64 = (RUN - 2) as f64;
 /// Ground that is fewer cells ahead than this is walked to.
 const WORTH_PROBING: f64 = 2.0;
 /// A stride may use this share of the room between ray and ground. The ray needs the rest to descend.
@@ -33,14 +35,14 @@ pub(super) fn by_ranges(walker: &mut Walker, from: f64, to: f64) -> Option<Hit> 
 /// For a recipe: samples the ground along the ray, and passes each chord between two samples that
 /// the ray clears by more than the ground can stray from it. Strides are indices into [`Strays`].
 pub(super) fn by_chords(walker: &mut Walker, kernel: &Kernel, mut from: f64, to: f64) -> Option<Hit> {
-    let metres_per_run = (RUN - 2) as f64 / walker.cells_per_metre.abs().element_sum();
+    let metres_per_crossing = walker.cells_per_metre.abs().element_sum().recip();
     let metres_per_cell = walker.cells_per_metre.length_recip();
-    let (mut stride, mut runs) = (Some(FIRST_STRIDE), 1.0);
+    let (mut stride, mut crossings) = (Some(FIRST_STRIDE), RUN_CROSSINGS);
     loop {
         // From above, the smooth ceiling is cheaper than the ground and strays less.
         let (surface, side) = if walker.gap < 0.0 { (kernel, -1.0) } else { (kernel.ceiling(), 1.0) };
         let mut probed = false;
-        while let Some(index) = stride.filter(|_| to - from > 2.0 * metres_per_run) {
+        while let Some(index) = stride.filter(|_| to - from > 2.0 * RUN_CROSSINGS * metres_per_crossing) {
             let chord = Strays::length(index) * metres_per_cell;
             let heights = surface.along_line(walker.base, walker.position(from), walker.cells_per_metre * chord);
             let (start, rise) = (walker.height(from), walker.ray.direction.y * chord);
@@ -48,14 +50,15 @@ pub(super) fn by_chords(walker: &mut Walker, kernel: &Kernel, mut from: f64, to:
             let chords;
             (chords, stride) = judge(&gaps, &surface.strays, index);
             if chords > 0.0 {
-                (from, runs) = (from + chords * chord, 1.0);
+                // Probes stop just short of the ground, so a few cells are likely to be enough.
+                (from, crossings) = (from + chords * chord, (FEW - 1) as f64);
             }
             if from >= to {
                 return None;
             }
             probed = true;
         }
-        let end = (from + metres_per_run * runs).min(to);
+        let end = (from + metres_per_crossing * crossings).min(to);
         let hit = walker.walk(from, end);
         if hit.is_some() || end >= to {
             return hit;
@@ -64,9 +67,8 @@ pub(super) fn by_chords(walker: &mut Walker, kernel: &Kernel, mut from: f64, to:
         // The walk's gap is to the ground itself, so under a ceiling it is too hopeful. Probes that
         // find nothing to skip get rarer.
         stride = stride_for(&surface.strays, walker.gap.abs());
-        if stride.is_some() && probed {
-            runs = (runs * 2.0_f64).min(16.0);
-        }
+        let growth = if stride.is_some() && probed { 2.0 } else { 1.0 };
+        crossings = (crossings * growth).clamp(RUN_CROSSINGS, 16.0 * RUN_CROSSINGS);
     }
 }
 

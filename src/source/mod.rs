@@ -78,7 +78,7 @@ impl Source {
     }
 
     /// The heights of each of the three vertices of up to sixteen triangles. Holes are left as NaN.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn triangles<S: Simd>(&self, simd: S, spots: &[Spots<S>; 2], count: usize) -> [f32x16<S>; 3] {
         match self {
             // Below this, the vertices fit in fewer batches.

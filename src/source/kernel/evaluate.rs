@@ -21,13 +21,13 @@ struct Ground<V> {
 }
 
 impl<V: Real> Ground<V> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn shift(&self) -> Option<[V; 2]> {
         if self.warped { Some([self.warp[0].value, self.warp[1].value]) } else { None }
     }
 
     /// Takes slopes that were measured at the warped position back to the true one.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn unwarp(&self, field: Sloped<V>) -> Sloped<V> {
         if !self.warped {
             return field;
@@ -38,7 +38,7 @@ impl<V: Real> Ground<V> {
 }
 
 /// The height of each vertex of `layout`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn heights<L: Layout>(layout: &L, steps: &[Step]) -> L::V {
     let zero = Sloped::level(layout.constant(0.0));
     let mut ground = Ground { height: zero, mask: zero, warp: [zero; 2], warped: false };
@@ -54,12 +54,12 @@ pub fn heights<L: Layout>(layout: &L, steps: &[Step]) -> L::V {
 }
 
 /// The heights of a lone, ungated, undamped noise layer.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn plain_heights<L: Layout>(layout: &L, octaves: &Octaves) -> L::V {
     layout.sum(octaves, None).value
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn store<V: Real, const SLOPES: bool>(place: &mut Sloped<V>, new: Sloped<V>) {
     place.value = new.value;
     if SLOPES {
@@ -68,7 +68,7 @@ fn store<V: Real, const SLOPES: bool>(place: &mut Sloped<V>, new: Sloped<V>) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Ground<L::V>) {
     let (height, shift) = (ground.height, ground.shift());
     let mut change = match &step.action {
@@ -113,13 +113,13 @@ fn apply<L: Layout, const SLOPES: bool>(layout: &L, step: &Step, ground: &mut Gr
     store::<_, SLOPES>(&mut ground.height, height.plus(change));
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn fade_in<V: Real>(field: Sloped<V>, ramp: Ramp) -> Sloped<V> {
     field.raised(-ramp.start).scaled(ramp.scale).smoothstep()
 }
 
 /// After Quilez, "Value noise derivatives" (2008). The slopes leave out the weight's own.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn damped_sum<L: Layout>(layout: &L, octaves: &Octaves, shift: Option<[L::V; 2]>, damping: f32) -> Sloped<L::V> {
     let mut total = Sloped::level(layout.constant(0.0));
     let mut undamped = total;
@@ -139,7 +139,7 @@ fn damped_sum<L: Layout>(layout: &L, octaves: &Octaves, shift: Option<[L::V; 2]>
 }
 
 /// After Musgrave's ridged multifractal.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn ridges<L: Layout>(
     layout: &L,
     octaves: &Octaves,
@@ -163,7 +163,7 @@ fn ridges<L: Layout>(
     total
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn warp<L: Layout>(layout: &L, octaves: &Octaves) -> [Sloped<L::V>; 2] {
     let mut axes = [Sloped::level(layout.constant(0.0)); 2];
     layout.noise(
@@ -177,7 +177,7 @@ fn warp<L: Layout>(layout: &L, octaves: &Octaves) -> [Sloped<L::V>; 2] {
     axes
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn curve<V: Real>(height: Sloped<V>, curve: &Curve) -> Sloped<V> {
     let mut value = (height.value - curve.start[0]) * curve.slope + curve.start[1];
     let mut slope = value.constant(curve.slope);
@@ -193,7 +193,7 @@ fn curve<V: Real>(height: Sloped<V>, curve: &Curve) -> Sloped<V> {
 }
 
 /// How far each height is from its terrace.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn terraces<V: Real>(height: Sloped<V>, step: f32, riser: f32) -> Sloped<V> {
     let steps = height.scaled(1.0 / step);
     let part = Sloped { value: steps.value - steps.value.round_down(), ..steps };

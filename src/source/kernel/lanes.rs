@@ -34,18 +34,18 @@ pub trait Real:
     /// A whole number within the range of `i32`, as its bits.
     fn to_signed(self) -> Self::Bits;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn within(self, low: f32, high: f32) -> Self {
         self.at_least(low).at_most(high)
     }
 
     /// `value - self`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn taken_from(self, value: f32) -> Self {
         self.constant(value) - self
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mix(self, other: Self, share: Self) -> Self {
         self + share * (other - self)
     }
@@ -65,62 +65,62 @@ macro_rules! simd_lanes {
         impl<S: Simd> Real for $real<S> {
             type Bits = $bits<S>;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn constant(self, value: f32) -> Self {
                 Self::splat(self.simd, value)
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn magnitude(self) -> Self {
                 self.abs()
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn root(self) -> Self {
                 self.sqrt()
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn round_down(self) -> Self {
                 self.floor()
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn round_to_even(self) -> Self {
                 self.round_ties_even()
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn at_most(self, limit: f32) -> Self {
                 self.min(limit)
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn at_least(self, limit: f32) -> Self {
                 self.max(limit)
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn from_signed(bits: $bits<S>) -> Self {
                 Self::float_from(bits.bitcast::<$signed<S>>())
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn to_signed(self) -> $bits<S> {
                 $signed::truncate_from(self).bitcast()
             }
         }
 
         impl<S: Simd> Bits for $bits<S> {
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn plus(self, other: Self) -> Self {
                 self + other
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn offset(self, amount: u32) -> Self {
                 self + amount
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn times(self, factor: u32) -> Self {
                 self * factor
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn xor(self, other: Self) -> Self {
                 self ^ other
             }
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn shifted_up(self, places: u32) -> Self {
                 self << places
             }
@@ -139,33 +139,33 @@ pub struct Sloped<V> {
 }
 
 impl<V: Real> Sloped<V> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn level(value: V) -> Self {
         Self { value, dx: value.constant(0.0), dz: value.constant(0.0) }
     }
 
     /// The chain rule: a function of `self`, given its value and its derivative.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn through(self, value: V, derivative: V) -> Self {
         Self { value, dx: self.dx * derivative, dz: self.dz * derivative }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn plus(self, other: Self) -> Self {
         Self { value: self.value + other.value, dx: self.dx + other.dx, dz: self.dz + other.dz }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn scaled(self, factor: f32) -> Self {
         Self { value: self.value * factor, dx: self.dx * factor, dz: self.dz * factor }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn raised(self, amount: f32) -> Self {
         Self { value: self.value + amount, ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn times(self, other: Self) -> Self {
         Self {
             value: self.value * other.value,
@@ -175,7 +175,7 @@ impl<V: Real> Sloped<V> {
     }
 
     /// 0 up to 0, 1 from 1, and a cubic between.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn smoothstep(self) -> Self {
         let t = self.value.within(0.0, 1.0);
         self.through(t * t * (t + t).taken_from(3.0), t * t.taken_from(1.0) * 6.0)

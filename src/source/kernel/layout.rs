@@ -27,7 +27,7 @@ pub trait Layout {
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Self::V;
 
     /// Passes each octave's noise to `visit`, in order, at the vertices moved by `warp` metres.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn noise(
         &self,
         octaves: &Octaves,
@@ -46,7 +46,7 @@ pub trait Layout {
     }
 
     /// The octaves' noise times their amplitudes, added in order.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sum(&self, octaves: &Octaves, warp: Option<[Self::V; 2]>) -> Sloped<Self::V> {
         let mut total = Sloped::level(self.constant(0.0));
         self.noise(
@@ -60,14 +60,14 @@ pub trait Layout {
     }
 
     /// The sum of [`Wave::from_corner`] over the four corners of each point's lattice cell.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn blend_corners(&self, point: LatticePoint<Self::V>, stripes: Stripes<Self::V>) -> Wave<Self::V> {
         let (near, far) = (self.constant(0.0), self.constant(1.0));
         let left = Wave::from_corner(point, [near, near], stripes).plus(Wave::from_corner(point, [near, far], stripes));
         left.plus(Wave::from_corner(point, [far, near], stripes).plus(Wave::from_corner(point, [far, far], stripes)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn per_metre(&self, octave: &Octave) -> [Self::V; 2] {
         [self.constant(octave.per_metre[0]), self.constant(octave.per_metre[1])]
     }
@@ -82,7 +82,7 @@ pub struct Corners<S: Simd> {
 }
 
 impl<S: Simd> Corners<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn locate_group(&self, group: &OctaveGroup) -> LatticePoint<f32x16<S>> {
         let (i, j, a) = (self.cell.x as u64, self.cell.y as u64, u64x4::load_array(self.simd, group.a));
         let (mut u, mut v) = (a * i, a * j);
@@ -94,7 +94,7 @@ impl<S: Simd> Corners<S> {
         lattice_point(u + group.start[0].load(self.simd), v + group.start[1].load(self.simd))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn group_noise(&self, group: &OctaveGroup, warp: Option<[f32x4<S>; 2]>) -> Sloped<f32x16<S>> {
         let per_metre =
             [f32x16::load_array(self.simd, group.per_metre[0]), f32x16::load_array(self.simd, group.per_metre[1])];
@@ -106,14 +106,14 @@ impl<S: Simd> Corners<S> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn quarters<S: Simd>(lanes: f32x16<S>) -> [f32x4<S>; 4] {
     let (low, high) = lanes.split();
     let ((first, second), (third, fourth)) = (low.split(), high.split());
     [first, second, third, fourth]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_quarters<S: Simd>(lanes: f32x16<S>) -> f32x4<S> {
     let (low, high) = lanes.split();
     let (left, right) = (low + high).split();
@@ -123,12 +123,12 @@ fn add_quarters<S: Simd>(lanes: f32x16<S>) -> f32x4<S> {
 impl<S: Simd> Layout for Corners<S> {
     type V = f32x4<S>;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn constant(&self, value: f32) -> f32x4<S> {
         f32x4::splat(self.simd, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn locate(&self, octave: &Octave) -> LatticePoint<f32x4<S>> {
         let [u, v] = octave.coordinates(self.cell);
         let (a, b) = (octave.a, octave.b);
@@ -142,7 +142,7 @@ impl<S: Simd> Layout for Corners<S> {
     }
 
     /// The lanes hold the four lattice corners of the four vertices.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn blend_corners(&self, point: LatticePoint<f32x4<S>>, stripes: Stripes<f32x4<S>>) -> Wave<f32x4<S>> {
         let ([cell_u, cell_v], [u, v]) = (point.cell, point.fraction);
         let point = LatticePoint {
@@ -158,14 +158,14 @@ impl<S: Simd> Layout for Corners<S> {
         Wave { crest: add_quarters(waves.crest), flank: add_quarters(waves.flank) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32x4<S> {
         let lane =
             |corner| if self.unused == Some(corner) { 0.0 } else { value((self.cell + CORNERS[corner]).as_dvec2()) };
         f32x4::load_array(self.simd, from_fn(lane))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn noise(
         &self,
         octaves: &Octaves,
@@ -195,7 +195,7 @@ pub struct Sixteen<S: Simd> {
 }
 
 impl<S: Simd> Sixteen<S> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(simd: S, vertices: &[I64Vec2]) -> Self {
         let (mut i, mut j) = ([0; 16], [0; 16]);
         for (lane, vertex) in vertices.iter().enumerate().take(16) {
@@ -206,7 +206,7 @@ impl<S: Simd> Sixteen<S> {
     }
 
     /// Two sets of eight x and z indices.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn from_lanes(simd: S, low: [i64x8<S>; 2], high: [i64x8<S>; 2]) -> Self {
         Self { simd, i: Wide::from_halves(low[0], high[0]), j: Wide::from_halves(low[1], high[1]), count: 16 }
     }
@@ -215,12 +215,12 @@ impl<S: Simd> Sixteen<S> {
 impl<S: Simd> Layout for Sixteen<S> {
     type V = f32x16<S>;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn constant(&self, value: f32) -> f32x16<S> {
         f32x16::splat(self.simd, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn locate(&self, octave: &Octave) -> LatticePoint<f32x16<S>> {
         let (&Octave { a, b, start: [u, v], .. }, i, j) = (octave, self.i, self.j);
         let (along_u, along_v) = if b == 0 {
@@ -233,7 +233,7 @@ impl<S: Simd> Layout for Sixteen<S> {
         lattice_point(along_u + u, along_v + v)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> f32x16<S> {
         let vertex = |lane: usize| I64Vec2::new(self.i.get(lane) as i64, self.j.get(lane) as i64);
         f32x16::load_array(

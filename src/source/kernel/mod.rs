@@ -98,7 +98,7 @@ impl Kernel {
         dispatch!(self.level, simd => *self.corners_in(simd, cell, unused))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
         match &self.plain {
             Some(octaves) => evaluate::plain_heights(&Corners { simd, cell, unused }, octaves),
@@ -128,7 +128,7 @@ impl Kernel {
     }
 
     /// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn triangles<S: Simd>(&self, simd: S, spots: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
         if let Some(octaves) = self.separable() {
             return separable::triangles(simd, octaves, spots);
@@ -162,7 +162,7 @@ impl Kernel {
             .map(|octaves| &octaves.list[..])
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn heights<L: Layout>(&self, layout: &L) -> L::V {
         match &self.plain {
             Some(octaves) => evaluate::plain_heights(layout, octaves),

@@ -33,7 +33,7 @@ pub struct LatticePoint<V: Real> {
 
 impl<V: Real> LatticePoint<V> {
     /// Moves by `metres` along x and z, on a lattice with the steps `per_metre`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn moved(self, metres: [V; 2], per_metre: [V; 2]) -> Self {
         let [du, dv] = to_lattice(metres, per_metre);
         let (u, v) = (self.fraction[0] + du, self.fraction[1] + dv);
@@ -45,7 +45,7 @@ impl<V: Real> LatticePoint<V> {
     }
 
     /// The hashes of the cell's corners, as `[row][column]`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn hashes(&self) -> [[V::Bits; 2]; 2] {
         let (u, v) = (self.cell[0].times(HASH_U), self.cell[1].times(HASH_V));
         // If the compiler sees the factor, it turns each later shift into a second, slower product.
@@ -55,23 +55,23 @@ impl<V: Real> LatticePoint<V> {
 }
 
 /// A vector along x and z, as one along u and v.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn to_lattice<V: Real>([x, z]: [V; 2], [a, b]: [V; 2]) -> [V; 2] {
     [x * a + z * b, z * a - x * b]
 }
 
 /// The hashes of two neighbours in a row, from the first one's premultiplied coordinates.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn row_hashes<B: Bits>(u: B, v: B, mix: u32) -> [B; 2] {
     [u.xor(v).times(mix), u.offset(HASH_U).xor(v).times(mix)]
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn fade<V: Real>(t: V) -> V {
     t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn fade_slope<V: Real>(t: V) -> V {
     let bump = t * (t - 1.0);
     bump * bump * 30.0
@@ -87,7 +87,7 @@ pub struct Row<V> {
 }
 
 impl<V: Real> Row<V> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new([left, right]: [V::Bits; 2], u: V) -> Self {
         let (left_u, right_u) = (V::from_signed(left), V::from_signed(right));
         let left_v = V::from_signed(left.shifted_up(GRADIENT_SHIFT));
@@ -114,7 +114,7 @@ pub enum Profile {
 
 impl Profile {
     /// `scale` is the octave's.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn apply<V: Real>(self, raw: Sloped<V>, scale: V) -> Sloped<V> {
         match self {
             Self::Plain => raw.through(raw.value * scale, scale),
@@ -129,7 +129,7 @@ impl Profile {
 }
 
 /// The raw noise, before [`SCALE`], and its slopes per metre on a lattice with the steps `per_metre`.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn gradient_noise<V: Real>(point: LatticePoint<V>, [a, b]: [V; 2]) -> Sloped<V> {
     let [u, v] = point.fraction;
     let hashes = point.hashes();

@@ -54,7 +54,7 @@ impl Octave {
     }
 
     /// The fixed-point lattice coordinates of a vertex.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn coordinates(&self, vertex: I64Vec2) -> [u64; 2] {
         let (i, j) = (vertex.x as u64, vertex.y as u64);
         [
@@ -64,7 +64,7 @@ impl Octave {
     }
 
     /// How far those coordinates move over a fixed-point number of cells.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn offset(&self, cells: I64Vec2) -> [u64; 2] {
         let times = |cells: i64, step: u64| i128::from(cells) * i128::from(step as i64);
         let (mut u, mut v) = (times(cells.x, self.a), times(cells.y, self.a));

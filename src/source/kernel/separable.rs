@@ -21,7 +21,7 @@ const TILE_ROWS: usize = 64;
 const MAX_OCTAVES: usize = 16;
 
 /// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn triangles<S: Simd>(simd: S, octaves: &[Octave], [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
     let zero = f32x16::splat(simd, 0.0);
     let (low, high, mut sums) = (low.vertices(), high.vertices(), [zero; 3]);
@@ -51,7 +51,7 @@ impl RowTerms {
     const EMPTY: Self =
         Self { cell: [0; TILE_ROWS], v: [0.0; TILE_ROWS], past_far: [0.0; TILE_ROWS], share: [0.0; TILE_ROWS] };
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn fill<S: Simd>(&mut self, simd: S, octave: &Octave, first: I64Vec2, step: i64, rows: usize) {
         let (start, stride) = (octave.coordinates(first)[1], octave.a.wrapping_mul(step as u64));
         for row in 0..rows {
@@ -67,7 +67,7 @@ impl RowTerms {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn fill<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
     let GridSlice { first, step, columns, stride, out } = grid;
     let mut terms = [RowTerms::EMPTY; MAX_OCTAVES];
@@ -93,7 +93,7 @@ pub fn fill<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, terms: &RowTerms, sums: &mut [f32x16<S>]) {
     let (start, stride) = (octave.coordinates(first)[0], octave.a.wrapping_mul(step as u64));
     let (cell_u, u) = Wide::spaced(simd, start, stride).split();

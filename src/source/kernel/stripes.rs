@@ -32,7 +32,7 @@ pub struct Stripes<V> {
 
 impl<V: Real> Wave<V> {
     /// A cubic that is close to the cosine, times `weight`. `phase` is in periods from a trough.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at(phase: V, weight: V) -> Self {
         let from_trough = phase - phase.round_to_even();
         let (away, weighted) = (from_trough.magnitude(), from_trough * weight);
@@ -42,19 +42,19 @@ impl<V: Real> Wave<V> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn scaled(self, factor: V) -> Self {
         Self { crest: self.crest * factor, flank: self.flank * factor }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn plus(self, other: Self) -> Self {
         Self { crest: self.crest + other.crest, flank: self.flank + other.flank }
     }
 
     /// Where the corners' stripes partly cancel, this restores most of their strength. It is the
     /// start of the series for 1 / √s, so the wave stays within ±1, and a query waits for no division.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn restored(self) -> Self {
         let squared = self.crest * self.crest + self.flank * self.flank;
         self.scaled(squared * (squared * 0.375 - 1.25) + 1.875)
@@ -64,7 +64,7 @@ impl<V: Real> Wave<V> {
     ///
     /// Its stripes have a trough through a random pivot up to half a cell from it. Reversing their
     /// direction leaves the troughs in place, so gullies meet over a ridge.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn from_corner(point: LatticePoint<V>, corner: [V; 2], Stripes { across, periods }: Stripes<V>) -> Self {
         const TO_CELLS: f32 = 1.0 / (1u64 << 32) as f32;
         let cell = [point.cell[0].plus(corner[0].to_signed()), point.cell[1].plus(corner[1].to_signed())];
@@ -77,13 +77,13 @@ impl<V: Real> Wave<V> {
 }
 
 /// From 1 at 0 smoothly down to 0 at ±1. Two neighbours' add up to 1.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn falloff<V: Real>(offset: V) -> V {
     offset * offset * (offset.magnitude() * 2.0 - 3.0) + 1.0
 }
 
 /// Like [`Layout::blend_corners`], with `across` along x and z.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn blend<L: Layout>(
     layout: &L,
     octave: &Octave,
@@ -96,7 +96,7 @@ fn blend<L: Layout>(
 }
 
 /// Rises from 0 with slope 2, and levels off at 1.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn ease_out<V: Real>(t: V) -> V {
     let t = t.at_most(1.0);
     t * t.taken_from(2.0)
@@ -104,7 +104,7 @@ fn ease_out<V: Real>(t: V) -> V {
 
 /// What erosion adds to `ground`. Each octave's share stays within ± its amplitude, and is
 /// `on_level` times that where the ground is level.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn gullies<L: Layout>(
     layout: &L,
     octaves: &Octaves,
@@ -147,7 +147,7 @@ pub fn gullies<L: Layout>(
 }
 
 /// Dunes from 0 to about their amplitude, and never past twice that.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn dunes<L: Layout>(
     layout: &L,
     octave: &Octave,
