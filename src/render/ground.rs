@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use glam::{DVec3, I64Vec2, Vec3Swizzles};
 use wgpu::{BufferUsages, Face};
 
 use super::atlas::Atlas;
