@@ -115,7 +115,7 @@ fn report_spread(terrain: &Terrain, rays: &[Ray]) {
     let mean = times.iter().sum::<Duration>() / times.len() as u32;
     let [median, rare, worst] = [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
     let slow = times.iter().filter(|time| time.as_millis() >= 1).count();
-    println!("\nmean {mean:.0?}, median {median:.0?}, 99th percentile {rare:.0?}, worst {worst:.2?}");
+    println!("\nmean {mean:.0?}, median {median:.0?}, 99th percentile {rare:.2?}, worst {worst:.2?}");
     println!("{slow} of {} rays take 1 ms or more", rays.len());
 }
 

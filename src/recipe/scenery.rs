@@ -58,7 +58,7 @@ settings! {
         spacing: f64 = 10.0, in 2.0..=1e3;
         /// The typical height, in metres.
         size: f64 = 12.0, in 0.1..=50.0;
-        /// Roughly the share of the land that has thick stands. Trees share theirs, and the rest keep to the gaps.
+        /// Roughly the share of the land that has thick stands. All trees use the same stands; other kinds use the gaps.
         cover: f64 = 0.4, in 0.0..=1.0;
         /// How thickly strays stand outside the stands, as a share of the thickest.
         strays: f64 = 0.02, in 0.0..=1.0;
