@@ -4,7 +4,7 @@ use everground::glam::DVec2;
 use everground::{Autopilot, Buggy, Controls, Fleet, Recipe, Terrain};
 use rand::Rng;
 
-use crate::common::{preset, presets, random, scattered};
+use crate::common::{from_formula, preset, presets, random, scattered};
 
 const ORIGINS: [f64; 2] = [0.0, 1e11];
 /// Joules per kilogram that compressed springs can give back: a 1.2 m rise.
@@ -168,6 +168,20 @@ fn a_recorded_drive_is_the_same_after_a_restore() {
         let restored = replay(states[1000], &preset(name, 4), &recording[1001..]);
         assert!(restored == states[1001..] && hash(&restored) == hash(&states[1001..]), "{name}");
     }
+}
+
+/// The ground and the controls use only exact arithmetic, so any platform must give this hash.
+#[test]
+fn a_recorded_drive_has_a_known_hash() {
+    let terrain = from_formula(1.0, |x, z| 100.0 + ((x * 0.11) % 2.0).abs() * 0.3 + ((z * 0.07) % 3.0).abs() * 0.4);
+    let controls = |step: u32| Controls {
+        throttle: 1.0,
+        steer: f64::from(step / 150 % 3) - 1.0,
+        brake: 0.0,
+        handbrake: (step % 700 > 620).into(),
+    };
+    let recording: Vec<_> = (0..3600).map(controls).collect();
+    assert_eq!(hash(&replay(Buggy::spawn(&terrain, 0.0, 0.0).unwrap(), &terrain, &recording)), 408_958_627_574_260_737);
 }
 
 #[test]
