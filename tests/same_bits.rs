@@ -18,6 +18,24 @@ const HEIGHTS: [(&str, [u64; 3]); 7] = [
     ("fbm", [0x4504_f6b2_9f72_60aa, 0x40c8_fbb6_b783_b9c4, 0x7eb4_6e5c_9e75_5d05]),
     ("classic", [0x5d95_6940_7893_0269, 0x48b2_cac5_7b86_371d, 0x04d6_3c13_9d4f_1359]),
 ];
+
+macro_rules! released {
+    ($($name:literal => $hash:literal,)*) => {
+        [$(($name, include_str!(concat!("released/recipes/", $name, ".toml")), $hash)),*]
+    };
+}
+
+/// Every layer kind, key, gate and default of format version 1. These must never change either.
+const RECIPES: [(&str, &str, u64); 7] = released! {
+    "damping" => 0xb65e_53ca_e76a_cafb,
+    "defaults" => 0xa19d_7430_4912_e55b,
+    "extremes" => 0x2b61_5b35_caa0_a732,
+    "generators" => 0x16a8_8424_6c71_e379,
+    "keys" => 0xf20e_c017_3116_5605,
+    "lone-noise" => 0xaa27_e227_d74e_90f9,
+    "repeats" => 0x6c8d_35ee_3de7_77ea,
+};
+
 const PLACES: [DVec2; 3] = [DVec2::new(3.0, 5.0), DVec2::new(-71_234.5, -9_876.25), DVec2::new(4.0e11, -3.0e11)];
 const SEED: u64 = 0x0123_4567_89ab_cdef;
 
@@ -48,9 +66,14 @@ fn check() -> ExitCode {
             (format!("{name} at {place}"), Hash::of(|hash| heights(hash, &preset(name), place)), pinned)
         })
     });
+    let recipes = RECIPES.iter().map(|&(name, text, pinned)| {
+        let terrain = Terrain::from_recipe(&text.parse().unwrap()).unwrap();
+        let hash = Hash::of(|hash| PLACES.into_iter().for_each(|place| self::heights(hash, &terrain, place)));
+        (format!("{name}.toml"), hash, pinned)
+    });
     let others = OTHERS.iter().map(|&(name, work, pinned)| (name.to_string(), Hash::of(work), pinned));
     let mut first_wrong = None;
-    for (row, (name, found, pinned)) in (1..).zip(heights.chain(others)) {
+    for (row, (name, found, pinned)) in (1..).zip(heights.chain(others).chain(recipes)) {
         if found != pinned {
             eprintln!("row {row}, {name}: the hash is {found:#018x}, not {pinned:#018x}");
             first_wrong.get_or_insert(row);
