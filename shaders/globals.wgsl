@@ -1,5 +1,6 @@
 // What every shader can read. Positions are metres from the eye, so `f32` is enough anywhere.
-// `QUALITY` (0 to 2), `CASCADES`, `ANISOTROPIC` and `TARGET_IS_SRGB` are put in front by `pipeline.rs`.
+// `QUALITY` (0 to 2), `CASCADES`, `ANISOTROPIC` and `TARGET_IS_SRGB` are put in front by `pipeline.rs`,
+// and so are `grid/diagonal.wgsl` and the functions of `overlays.rs`.
 
 // It mirrors `Globals` in `globals.rs`.
 struct Globals {
@@ -19,9 +20,9 @@ struct Globals {
     sky_light: vec4f,
     grass: vec4f,
     dry: vec4f,
-    sand: vec4f,
     rock: vec4f,
     water: vec4f,
+    overlay_colours: array<vec4f, OVERLAYS>,
     // The eye, in the wrapping units of a model's position.
     fixed_eye: vec4i,
     // The eye's x and z, wrapped to the periods of near and of far textures.
@@ -32,7 +33,7 @@ struct Globals {
     eye_from_anchor: vec2f,
     last_vertex: vec2i,
     atlas_columns: u32,
-    overlays: u32,
+    debug_views: u32,
     altitude: f32,
     // Metres above the eye; far below everything in a world without water.
     sea: f32,
@@ -54,7 +55,7 @@ struct Globals {
 @group(0) @binding(5) var stone_noise: texture_2d<f32>;
 @group(0) @binding(6) var heights: texture_2d<f32>;
 @group(0) @binding(7) var relief: texture_2d<f32>;
-@group(0) @binding(8) var cover: texture_2d<f32>;
+@group(0) @binding(8) var cover_atlas: texture_2d<f32>;
 
 @group(1) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
@@ -112,7 +113,7 @@ fn dither(pixel: vec2f) -> f32 {
 
 // Light as the target stores it. The curve is Narkowicz's fit to ACES (2016), with its toe lifted
 // so that shade keeps its detail.
-fn develop(light: vec3f, pixel: vec2f) -> vec4f {
+fn tone_map(light: vec3f, pixel: vec2f) -> vec4f {
     let x = max(mix(light, vec3f(luminance(light)), 0.06), vec3f(0.0)) * 0.6;
     let toned = saturate(x * (2.46 * x + 0.15) / (x * (2.43 * x + 0.59) + 0.14));
     let encoded = max(pow(toned, vec3f(1.0 / 2.2)) + (dither(pixel) - 0.5) / 255.0, vec3f(0.0));

@@ -50,8 +50,7 @@ fn place_vertex(index: u32, piece: Patch) -> GroundPoint {
     if morph == 1.0 && any(in_patch % PATCH_QUADS == vec2i(0)) {
         vertex &= vec2i(-2);
     }
-    // The coarser level's edge, or diagonal, that this vertex halves.
-    let along = (vertex & vec2i(1)) * vec2i(1, -1);
+    let along = along_coarser_edge(vertex);
     let own = vertex_height(piece, vertex);
     let coarse = 0.5 * (vertex_height(piece, vertex + along) + vertex_height(piece, vertex - along));
 
@@ -81,21 +80,22 @@ fn own_texels(point: GroundPoint) -> vec2f {
 }
 
 // A map's value, blending into the parent's as the mesh does.
-fn read_map(atlas: texture_2d<f32>, point: GroundPoint) -> vec4f {
+fn read_map(atlas: texture_2d<f32>, point: GroundPoint, plane: i32) -> vec4f {
+    let first = vec2i(plane * i32(globals.atlas_columns), 0);
     let size = vec2f(textureDimensions(atlas));
-    let own = textureSampleLevel(atlas, clamped, (vec2f(atlas_cell(point.place.y) * MAP_SIDE) + own_texels(point) + 0.5) / size, 0.0);
+    let own = textureSampleLevel(atlas, clamped, (vec2f((first + atlas_cell(point.place.y)) * MAP_SIDE) + own_texels(point) + 0.5) / size, 0.0);
     if point.morph <= 0.0 {
         return own;
     }
     let quarter = vec2f(vec2u(point.place.w >> 2u, point.place.w >> 3u) & vec2u(1u));
     let texels = clamp(point.quads, vec2f(0.0), vec2f(64.0)) + quarter * 64.0;
-    let parent = textureSampleLevel(atlas, clamped, (vec2f(atlas_cell(point.place.z) * MAP_SIDE) + texels + 0.5) / size, 0.0);
+    let parent = textureSampleLevel(atlas, clamped, (vec2f((first + atlas_cell(point.place.z)) * MAP_SIDE) + texels + 0.5) / size, 0.0);
     return mix(own, parent, min(point.morph, 1.0));
 }
 
 // The normal, and how hollow the ground is.
 fn read_relief(point: GroundPoint) -> vec4f {
-    let shape = (read_map(relief, point).rgb * 1023.0 - 512.0) / 511.0;
+    let shape = (read_map(relief, point, 0).rgb * 1023.0 - 512.0) / 511.0;
     return vec4f(shape.x, sqrt(max(1.0 - dot(shape.xy, shape.xy), 0.002)), shape.yz);
 }
 
@@ -103,18 +103,18 @@ fn read_relief(point: GroundPoint) -> vec4f {
 fn in_hole(point: GroundPoint) -> bool {
     let texels = min(own_texels(point), vec2f(select(127.999, 63.999, point.place.x == 0u)));
     let cell = atlas_cell(point.place.y) * MAP_SIDE + vec2i(texels);
-    let corner = vec2i(i32(fract(texels.x) + fract(texels.y) > 1.0));
-    return textureLoad(relief, cell + corner, 0).a + textureLoad(relief, cell + vec2i(1, 0), 0).a + textureLoad(relief, cell + vec2i(0, 1), 0).a > 0.0;
+    let corners = triangle_corners(fract(texels));
+    return textureLoad(relief, cell + corners[0], 0).a + textureLoad(relief, cell + corners[1], 0).a + textureLoad(relief, cell + corners[2], 0).a > 0.0;
 }
 
-fn with_overlays(colour: vec3f, point: GroundPoint, line_width: vec3f) -> vec3f {
+fn with_debug_views(colour: vec3f, point: GroundPoint, line_width: vec3f) -> vec3f {
     var shown = colour;
-    if (globals.overlays & 2u) != 0u {
+    if (globals.debug_views & 2u) != 0u {
         let hue = (f32(point.place.x) + smoothstep(0.0, 1.0, point.morph)) * 1.1;
         shown = (0.55 + 0.45 * cos(hue + vec3f(0.0, 2.1, 4.2))) * (0.1 + luminance(colour));
     }
-    if (globals.overlays & 1u) != 0u {
-        let to_line = abs(fract(vec3f(point.quads, point.quads.x + point.quads.y) + 0.5) - 0.5) / line_width;
+    if (globals.debug_views & 1u) != 0u {
+        let to_line = abs(fract(edge_coordinates(point.quads) + 0.5) - 0.5) / line_width;
         let line = saturate(1.0 - to_line) * saturate(1.3 - 2.5 * line_width);
         shown *= 1.0 - 0.85 * max(line.x, max(line.y, line.z));
     }
@@ -123,10 +123,10 @@ fn with_overlays(colour: vec3f, point: GroundPoint, line_width: vec3f) -> vec3f 
 
 fn shade_ground(point: GroundPoint) -> vec4f {
     let pixel = Pixel(point.position, dpdx(point.position), dpdy(point.position));
-    let line_width = fwidth(vec3f(point.quads, point.quads.x + point.quads.y)) + 1e-6;
+    let line_width = fwidth(edge_coordinates(point.quads)) + 1e-6;
     let shape = read_relief(point);
     let normal = shape.xyz;
-    let material = ground_material(pixel, normal, shape.w, read_map(cover, point));
+    let material = ground_material(pixel, normal, shape.w, read_cover(point));
 
     // Bumps may turn towards the sun, but not far past the slope's own shadow line.
     let facing = saturate(dot(material.normal, globals.to_light.xyz)) * saturate(dot(normal, globals.to_light.xyz) * 8.0 + 0.5);
@@ -136,7 +136,7 @@ fn shade_ground(point: GroundPoint) -> vec4f {
     }
     let shine = material.gloss * min(highlight(material.normal, -normalize(point.position), 24.0), 0.6);
     let colour = (material.albedo + shine) * direct + material.albedo * ambient(material.normal) * material.openness;
-    return develop(arrive(with_overlays(colour, point, line_width), point.position), point.pixel.xy);
+    return tone_map(through_water_and_fog(with_debug_views(colour, point, line_width), point.position), point.pixel.xy);
 }
 
 @fragment
@@ -149,7 +149,7 @@ fn mirrored_ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     if point.position.y < globals.sea {
         discard;
     }
-    return mirrored(plain_albedo(read_map(cover, point)), read_relief(point).xyz, point.position);
+    return mirrored(plain_albedo(read_cover(point)), read_relief(point).xyz, point.position);
 }
 
 // Apart from the above, because `discard` costs early depth tests.

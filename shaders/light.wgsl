@@ -51,7 +51,7 @@ fn highlight(normal: vec3f, to_eye: vec3f, sharpness: f32) -> f32 {
 fn mirrored(albedo: vec3f, normal: vec3f, position: vec3f) -> vec4f {
     let direct = globals.light.rgb * saturate(dot(normal, globals.to_light.xyz)) * cloud_shadow(position);
     let remaining = 1.0 - smoothstep(0.7, 0.99, length(position.xz) / globals.view_distance);
-    return vec4f(through_air(albedo * (direct * 0.85 + ambient(normal)), position), 1.0) * remaining;
+    return vec4f(fog(albedo * (direct * 0.85 + ambient(normal)), position), 1.0) * remaining;
 }
 
 // `colour` after `path` metres of water. It was lit from `depth` metres above.
@@ -105,16 +105,16 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32) -> vec3f {
 
 // What the eye receives from a surface at `position` that gives off `colour`. Water has no mesh:
 // it is put in front of whatever lies below the sea level.
-fn arrive(colour: vec3f, position: vec3f) -> vec3f {
+fn through_water_and_fog(colour: vec3f, position: vec3f) -> vec3f {
     let depth = globals.sea - position.y;
     if globals.sea > 0.0 {
         return through_water(colour, length(position) * min(globals.sea / max(position.y, 1e-6), 1.0), max(depth, 0.0));
     }
     if depth <= 0.0 {
-        return through_air(colour, position);
+        return fog(colour, position);
     }
     let surface = position * (min(globals.sea, -1e-3) / position.y);
-    let seen = through_air(water_surface(surface, colour, depth), surface);
+    let seen = fog(water_surface(surface, colour, depth), surface);
     // The bottom ends before the water over it does, so fade by the bottom's distance too.
     return mix(seen, clear_sky(normalize(position)), smoothstep(0.8, 0.99, length(position.xz) / globals.view_distance));
 }

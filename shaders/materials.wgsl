@@ -1,4 +1,4 @@
-// What grass, sand, rock and snow look like.
+// The textures of materials: turf, and the grains, stone and powder that are laid over it.
 
 // A position, and how it changes to the next pixel across and down.
 struct Pixel {
@@ -68,19 +68,101 @@ fn blade_albedo(position: vec3f) -> vec3f {
     return grass_albedo(tile(soft_noise, turned(moved(flat, globals.far_eye)), 4096.0), tile(soft_noise, near, 128.0), tile(soft_noise, turned(near), 32.0), 0.1);
 }
 
-const SNOW = vec3f(0.74, 0.77, 0.82);
 // What woods multiply the grass's colour by.
 const WOODS = vec3f(0.36, 0.42, 0.5);
 
 // The ground's colour without any detail.
-fn plain_albedo(depths: vec4f) -> vec3f {
-    let shares = smoothstep(vec3f(0.4), vec3f(0.6), depths.rgb);
-    let grass = mix(mix(globals.grass.rgb, globals.dry.rgb, 0.3), globals.grass.rgb * WOODS, depths.a);
-    return mix(mix(mix(grass, globals.sand.rgb, shares.r), globals.rock.rgb, shares.g), SNOW, shares.b);
+fn plain_albedo(cover: Cover) -> vec3f {
+    return mix_overlays(mix(mix(globals.grass.rgb, globals.dry.rgb, 0.3), globals.grass.rgb * WOODS, canopy(cover)), cover);
 }
 
-// `depths` are how far the point is inside sand, rock and snow, and then the tree canopy over it.
-fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> Material {
+// What every texture reads at a pixel.
+struct Spot {
+    pixel: Pixel,
+    normal: vec3f,
+    hollow: f32,
+    distance: f32,
+    near: Footprint,
+    // Noise at four scales.
+    broad: vec4f,
+    middle: vec4f,
+    fine: vec4f,
+    grain: vec4f,
+}
+
+// The materials so far.
+struct Paint {
+    albedo: vec3f,
+    bump: vec3f,
+    gloss: f32,
+    // Where stone would catch powder.
+    ledges: f32,
+}
+
+fn level_bump(slope: vec2f) -> vec3f {
+    return vec3f(slope.x, 0.0, slope.y);
+}
+
+fn turf(spot: Spot, cover: Cover) -> Paint {
+    // Grass wears thin towards rock and sand.
+    var albedo = grass_albedo(spot.broad, spot.middle, spot.fine, deepest_stone(cover) * 0.7 - spot.hollow * 1.2) * (1.0 + spot.grain.a * 0.8);
+    let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + spot.grain.a * 0.7);
+    let wear = max(deepest_stone(cover), deepest_grains(cover));
+    albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, spot.middle.a * 0.5 + spot.fine.r * 0.45 + spot.grain.r * 0.25 + wear * 0.95));
+    // From afar the ground stands in for the trees themselves.
+    albedo = mix(albedo, globals.grass.rgb * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 + 0.55 * saturate(spot.distance / 500.0)));
+    let slope = spot.middle.gb * 0.12 + unturned(spot.fine.gb) * 0.22 + spot.grain.gb * 0.45;
+    return Paint(albedo, level_bump(slope) * spot.normal.y, 0.04, 0.0);
+}
+
+// `depth` is how far the spot is inside the material, as it is for the next two.
+fn lay_grains(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+    let share = inside(depth, spot.middle.a * 0.08 + spot.fine.a * 0.06 + spot.grain.a * 0.1, 0.1);
+    if share <= 0.0 {
+        return under;
+    }
+    // Wind ripples, a whole number of them to the eye's period.
+    let phase = dot(spot.near.at, vec2f(1900.0, -700.0) / 1024.0) + spot.middle.r * 14.0 + spot.fine.r * 1.6;
+    let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(spot.near.across) + length(spot.near.down))) * saturate(0.6 + spot.middle.a * 1.5);
+    let wet = 1.0 - smoothstep(0.1, 0.5, spot.pixel.position.y - globals.sea + spot.fine.r * 0.15);
+    // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
+    let tint = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * 0.06 + spot.fine.a * 0.06 + spot.grain.a * 0.16;
+    let slope = spot.middle.gb * 0.04 + unturned(spot.fine.gb) * 0.05 + spot.grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples;
+    let albedo = mix(under.albedo, colour * tint * (1.0 - 0.35 * wet), share);
+    return Paint(albedo, mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.15 + 0.5 * wet, share), under.ledges);
+}
+
+fn lay_stone(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+    if depth <= 0.12 {
+        return under;
+    }
+    var rock = stone(spot.pixel, globals.far_eye, spot.normal, select(512.0, 128.0, QUALITY == 0));
+    let close = 1.0 - smoothstep(900.0, 2200.0, spot.distance);
+    if QUALITY > 0 && close > 0.0 {
+        let smaller = stone(spot.pixel, globals.near_eye, spot.normal, 64.0);
+        rock = Stone(rock.shade * (1.0 - 0.3 * close) + smaller.shade * 0.7 * close, mix(rock.cracks, smaller.cracks, close), rock.slope * (1.0 - 0.5 * close) + smaller.slope * 0.8 * close);
+    }
+    let closest = 1.0 - smoothstep(50.0, 160.0, spot.distance);
+    if QUALITY > 0 && closest > 0.0 {
+        let smallest = stone(spot.pixel, globals.near_eye, spot.normal, 8.0);
+        rock = Stone(rock.shade + smallest.shade * 0.6 * closest, mix(rock.cracks, smallest.cracks, closest * 0.7), rock.slope * (1.0 - 0.4 * closest) + smallest.slope * 0.7 * closest);
+    }
+    let level = spot.pixel.position.y + globals.altitude + spot.broad.r * 9.0 + spot.middle.r * 1.2;
+    let bands = tile(soft_noise, Footprint(vec2f(level, 37.0), vec2f(spot.pixel.across.y, 0.0), vec2f(spot.pixel.down.y, 0.0)), 512.0);
+    let banding = 1.0 + globals.strata * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
+    let weathering = 1.0 + spot.broad.a * vec3f(0.3, 0.2, 0.1) + rock.shade * 0.42 - spot.hollow * 0.3;
+    let bare = inside(depth, rock.shade * 0.2 + spot.middle.a * 0.08 + spot.fine.a * 0.06, 0.035 + 0.07 * saturate(spot.distance / 5000.0)) * saturate((depth - 0.12) * 10.0);
+    let albedo = mix(under.albedo, colour * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
+    return Paint(albedo, mix(under.bump, rock.slope * 0.75, bare), mix(under.gloss, 0.2, bare), rock.slope.y * 0.12 - rock.shade * 0.1);
+}
+
+fn lay_powder(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+    let share = inside(depth, under.ledges + spot.middle.a * 0.08 + spot.fine.a * 0.05 + spot.hollow * 0.2, 0.03 + 0.05 * saturate(spot.distance / 5000.0));
+    let drifts = spot.middle.gb * 0.09 + unturned(spot.fine.gb) * 0.07 + spot.grain.gb * 0.06;
+    return Paint(mix(under.albedo, colour, share), mix(under.bump, level_bump(drifts), share), mix(under.gloss, 0.5, share), under.ledges);
+}
+
+fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, cover: Cover) -> Material {
     let distance = length(pixel.position);
     let flat = Footprint(pixel.position.xz, pixel.across.xz, pixel.down.xz);
     let near = moved(flat, globals.near_eye);
@@ -94,59 +176,8 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, depths: vec4f) -> M
             grain = tile(soft_noise, near, 2.0) * (1.0 - smoothstep(15.0, 50.0, distance));
         }
     }
-    let fine_slope = unturned(fine.gb);
-
-    // Grass wears thin towards rock and sand.
-    var albedo = grass_albedo(broad, middle, fine, depths.g * 0.7 - hollow * 1.2) * (1.0 + grain.a * 0.8);
-    let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + grain.a * 0.7);
-    albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, middle.a * 0.5 + fine.r * 0.45 + grain.r * 0.25 + max(depths.g, depths.r) * 0.95));
-    // From afar the ground stands in for the trees themselves.
-    albedo = mix(albedo, globals.grass.rgb * WOODS * (1.0 + middle.a * 1.3), depths.a * (0.4 + 0.55 * saturate(distance / 500.0)));
-    var slope = middle.gb * 0.12 + fine_slope * 0.22 + grain.gb * 0.45;
-    var gloss = 0.04;
-
-    let sand = inside(depths.r, middle.a * 0.08 + fine.a * 0.06 + grain.a * 0.1, 0.1);
-    if sand > 0.0 {
-        // Wind ripples, a whole number of them to the eye's period.
-        let phase = dot(near.at, vec2f(1900.0, -700.0) / 1024.0) + middle.r * 14.0 + fine.r * 1.6;
-        let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(near.across) + length(near.down))) * saturate(0.6 + middle.a * 1.5);
-        let wet = 1.0 - smoothstep(0.1, 0.5, pixel.position.y - globals.sea + fine.r * 0.15);
-        // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
-        let tint = 1.0 - clamp(hollow * 2.5, -0.12, 0.2) + broad.r * vec3f(0.05, 0.1, 0.16) + middle.a * 0.06 + fine.a * 0.06 + grain.a * 0.16;
-        albedo = mix(albedo, globals.sand.rgb * tint * (1.0 - 0.35 * wet), sand);
-        slope = mix(slope, middle.gb * 0.04 + fine_slope * 0.05 + grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples, sand);
-        gloss = mix(gloss, 0.15 + 0.5 * wet, sand);
-    }
-
-    var bump = vec3f(slope.x, 0.0, slope.y) * normal.y;
-    var openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * depths.a);
-    var ledges = 0.0;
-    if depths.g > 0.12 {
-        var rock = stone(pixel, globals.far_eye, normal, select(512.0, 128.0, QUALITY == 0));
-        let close = 1.0 - smoothstep(900.0, 2200.0, distance);
-        if QUALITY > 0 && close > 0.0 {
-            let smaller = stone(pixel, globals.near_eye, normal, 64.0);
-            rock = Stone(rock.shade * (1.0 - 0.3 * close) + smaller.shade * 0.7 * close, mix(rock.cracks, smaller.cracks, close), rock.slope * (1.0 - 0.5 * close) + smaller.slope * 0.8 * close);
-        }
-        let closest = 1.0 - smoothstep(50.0, 160.0, distance);
-        if QUALITY > 0 && closest > 0.0 {
-            let smallest = stone(pixel, globals.near_eye, normal, 8.0);
-            rock = Stone(rock.shade + smallest.shade * 0.6 * closest, mix(rock.cracks, smallest.cracks, closest * 0.7), rock.slope * (1.0 - 0.4 * closest) + smallest.slope * 0.7 * closest);
-        }
-        let level = pixel.position.y + globals.altitude + broad.r * 9.0 + middle.r * 1.2;
-        let bands = tile(soft_noise, Footprint(vec2f(level, 37.0), vec2f(pixel.across.y, 0.0), vec2f(pixel.down.y, 0.0)), 512.0);
-        let banding = 1.0 + globals.strata * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
-        let weathering = 1.0 + broad.a * vec3f(0.3, 0.2, 0.1) + rock.shade * 0.42 - hollow * 0.3;
-        let bare = inside(depths.g, rock.shade * 0.2 + middle.a * 0.08 + fine.a * 0.06, 0.035 + 0.07 * saturate(distance / 5000.0)) * saturate((depths.g - 0.12) * 10.0);
-        albedo = mix(albedo, globals.rock.rgb * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
-        bump = mix(bump, rock.slope * 0.75, bare);
-        gloss = mix(gloss, 0.2, bare);
-        ledges = rock.slope.y * 0.12 - rock.shade * 0.1;
-    }
-
-    let snow = inside(depths.b, ledges + middle.a * 0.08 + fine.a * 0.05 + hollow * 0.2, 0.03 + 0.05 * saturate(distance / 5000.0));
-    albedo = mix(albedo, SNOW, snow);
-    let drifts = middle.gb * 0.09 + fine_slope * 0.07 + grain.gb * 0.06;
-    bump = mix(bump, vec3f(drifts.x, 0.0, drifts.y), snow);
-    return Material(max(albedo, vec3f(0.0)), bumped(normal, bump), mix(gloss, 0.5, snow), openness);
+    let spot = Spot(pixel, normal, hollow, distance, near, broad, middle, fine, grain);
+    let paint = lay_overlays(turf(spot, cover), spot, cover);
+    let openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * canopy(cover));
+    return Material(max(paint.albedo, vec3f(0.0)), bumped(normal, paint.bump), paint.gloss, openness);
 }

@@ -108,5 +108,5 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     if QUALITY > 0 && leafy > 0.5 && length(point.position) < 3.5 + 1.5 * dither(point.pixel.xy) {
         discard;
     }
-    return develop(arrive(colour, point.position), point.pixel.xy);
+    return tone_map(through_water_and_fog(colour, point.position), point.pixel.xy);
 }

@@ -61,7 +61,7 @@ fn sky_bodies(direction: vec3f) -> vec3f {
 }
 
 // `colour` as it arrives from `position`. At the view distance it has become the sky.
-fn through_air(colour: vec3f, position: vec3f) -> vec3f {
+fn fog(colour: vec3f, position: vec3f) -> vec3f {
     let distance = length(position);
     let direction = position / distance;
     // Haze thins with height. This is its mean along the line of sight.
@@ -93,5 +93,5 @@ fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
     if globals.sea > 0.0 {
         colour = through_water(colour, select(1e4, globals.sea / direction.y, direction.y > 1e-4), 0.0);
     }
-    return develop(colour, point.pixel.xy);
+    return tone_map(colour, point.pixel.xy);
 }

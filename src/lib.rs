@@ -22,6 +22,9 @@ mod settings;
 mod source;
 mod terrain;
 mod vehicle;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod viewer;
 
 #[cfg(feature = "rapier")]
 pub use rapier3d_f64;
@@ -37,10 +40,8 @@ pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
 pub use crate::query::{Contact, HeightPatch, Hit, PosedTerrain, Ray};
-pub use crate::recipe::{
-    CurveLayer, DuneLayer, ErosionLayer, Gate, Layer, MaskLayer, NoiseCrateLayer, NoiseGenerator, NoiseLayer, PropKind,
-    Recipe, RidgeLayer, ScatterRule, SurfaceRules, TerraceLayer, WarpLayer,
-};
+pub use crate::recipe::layers::*;
+pub use crate::recipe::{PropKind, Recipe, ScatterRule, SurfaceRules};
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::{Prop, Surface};

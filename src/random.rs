@@ -1,7 +1,7 @@
 //! SplitMix64 (Steele, Lea and Flood, 2014). It is written out here because heights depend on its
 //! exact output for good, which no dependency promises.
 
-/// A stream of well-mixed numbers.
+/// A stream of well-mixed numbers. A chain of branches makes it a hash of their keys.
 #[derive(Clone, Debug)]
 pub(crate) struct Random(u64);
 
@@ -13,6 +13,16 @@ impl Random {
     /// An unrelated stream for each `key`. It does not advance `self`.
     pub fn branch(&self, key: u64) -> Self {
         Self::new(self.0 ^ mix(key.wrapping_add(GOLDEN)))
+    }
+
+    pub fn branch_text(&self, text: &str) -> Self {
+        text.bytes().fold(self.clone(), |random, byte| random.branch(byte.into()))
+    }
+
+    /// All holes are alike, and so are the two zeros.
+    pub fn branch_heights(&self, heights: &[f32]) -> Self {
+        let key = |height: &f32| if height.is_nan() { u64::MAX } else { (height + 0.0).to_bits().into() };
+        heights.iter().fold(self.clone(), |random, height| random.branch(key(height)))
     }
 
     pub fn bits(&mut self) -> u64 {

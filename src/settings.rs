@@ -1,5 +1,5 @@
 //! Structs of settings that know their own names, units, defaults and legal ranges, so that one
-//! declaration serves rustdoc, validation, reading and writing.
+//! declaration serves rustdoc, the manual, the editor, validation, reading and writing.
 
 use std::ops::RangeInclusive;
 
@@ -97,12 +97,49 @@ macro_rules! choices {
 }
 pub(crate) use choices;
 
+/// Declares [`choices`] that each have a row of facts: `Variant = "name" => row,`.
+macro_rules! table {
+    (
+        $(#[$attribute:meta])*
+        pub enum $name:ident: fn $look_up:ident() -> $row_type:ty {
+            $($(#[doc = $doc:literal])+ $variant:ident = $text:literal => $row:expr,)*
+        }
+    ) => {
+        $crate::settings::choices! {
+            $(#[$attribute])*
+            pub enum $name { $($(#[doc = $doc])+ $variant = $text,)* }
+        }
+
+        impl $name {
+            #[inline]
+            pub(crate) const fn $look_up(self) -> $row_type {
+                match self { $(Self::$variant => $row,)* }
+            }
+        }
+    };
+}
+pub(crate) use table;
+
 pub(crate) trait Settings {
     fn fields(&mut self) -> Vec<Field<'_>>;
 
     /// Refuses the first value outside its range. `owner` starts its name in the message.
     fn check(&mut self, owner: &str) -> Result<(), Error> {
         self.fields().iter().try_for_each(|field| field.check(owner))
+    }
+
+    /// The settings that differ from those of `default`, as text. A key that a later release adds does
+    /// not change it.
+    fn changes_from(mut self, mut default: Self) -> String
+    where
+        Self: Sized,
+    {
+        let (fields, defaults) = (self.fields(), default.fields());
+        let changed =
+            fields.iter().zip(&defaults).filter(|(field, default)| field.value.text() != default.value.text());
+        changed
+            .map(|(field, _)| format!("{} = {}\n", field.about.name, field.value.text().unwrap_or_default()))
+            .collect()
     }
 }
 
@@ -129,6 +166,22 @@ pub(crate) enum Value<'a> {
     /// sRGB.
     Colour(&'a mut [u8; 3]),
     Choice(&'a mut dyn Choice),
+}
+
+impl Value<'_> {
+    /// As TOML, unless it is left out.
+    pub fn text(&self) -> Option<String> {
+        Some(match self {
+            Self::Number(number) => format!("{number:?}"),
+            Self::OptionalNumber(number) => format!("{:?}", (**number)?),
+            Self::Count(count) => count.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Ramp(ends) => format!("{:?}", (**ends)?),
+            Self::Points(points) => format!("{points:?}"),
+            Self::Colour([red, green, blue]) => format!("\"#{red:02x}{green:02x}{blue:02x}\""),
+            Self::Choice(choice) => format!("{:?}", choice.chosen()),
+        })
+    }
 }
 
 pub(crate) trait Choice {

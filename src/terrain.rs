@@ -9,9 +9,10 @@ use noise::NoiseFn;
 
 use crate::error::{Error, check_range};
 use crate::grid::Grid;
+use crate::random::Random;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
-use crate::source::{Function, HeightField, Kernel, MAX_HEIGHT, Pyramid, Refined, Source};
+use crate::source::{Function, HeightField, Layered, MAX_HEIGHT, Refined, Source, Stored};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -19,8 +20,9 @@ use crate::source::{Function, HeightField, Kernel, MAX_HEIGHT, Pyramid, Refined,
 /// +Y up; on maps +X is east and +Z is south. Endless ground reaches 2⁴⁰ cells from the origin.
 #[derive(Clone)]
 pub struct Terrain {
+    /// The source's, kept at hand.
     pub(crate) grid: Grid,
-    pub(crate) source: Arc<Source>,
+    pub(crate) source: Arc<dyn Source>,
     pub(crate) scenery: Arc<Scenery>,
     heights: [f64; 2],
 }
@@ -36,16 +38,15 @@ impl Terrain {
     /// The world that a recipe describes. A setting outside its range is an error.
     pub fn from_recipe(recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
-        let kernel = Kernel::new(recipe);
-        let extreme = kernel.spread(0.0).magnitude();
+        let terrain = Self::assemble(Layered::new(recipe), recipe);
+        let extreme = terrain.heights[0].abs().max(terrain.heights[1].abs());
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
-        Ok(Self::assemble(Grid::endless(recipe.cell_size), Source::Recipe(kernel), recipe))
+        Ok(terrain)
     }
 
     /// Finite ground from samples. It answers every query that endless ground does.
     pub fn from_field(field: HeightField) -> Terrain {
-        let (grid, pyramid) = (field.grid, Pyramid::new(&field));
-        Self::assemble(grid, Source::Field(field, pyramid), &Recipe::default())
+        Self::assemble(Stored::new(field), &Recipe::default())
     }
 
     /// Any graph from the [`noise`] crate as endless ground.
@@ -62,8 +63,8 @@ impl Terrain {
         check_range("cell_size", cell_size, CELL_SIZES)?;
         check_range("the lowest height", *heights.start(), -MAX_HEIGHT..=MAX_HEIGHT)?;
         check_range("the highest height", *heights.end(), *heights.start()..=MAX_HEIGHT)?;
-        let source = Source::Function(Function { graph: Box::new(source), cell_size, heights });
-        Ok(Self::assemble(Grid::endless(cell_size), source, &Recipe::default()))
+        let source = Function { graph: Box::new(source), grid: Grid::endless(cell_size), heights };
+        Ok(Self::assemble(source, &Recipe::default()))
     }
 
     /// A [sampled field](Self::from_field) on a finer grid, regenerated on demand like endless ground.
@@ -79,8 +80,8 @@ impl Terrain {
         check_range("roughness", roughness, 0.0..=10.0)?;
         let factor = (field.cell_size() / cell_size).round().max(DVec2::ONE).as_i64vec2();
         let grid = Grid::finite(field.origin(), field.width(), self.grid.last_vertex * factor);
-        let source = Source::Refined(Refined::new(self.source.clone(), self.grid, factor, roughness, seed));
-        Ok(Self { scenery: self.scenery.clone(), ..Self::assemble(grid, source, &Recipe::default()) })
+        let source = Refined::new(self.source.clone(), grid, factor, roughness, seed);
+        Ok(Self { scenery: self.scenery.clone(), ..Self::assemble(source, &Recipe::default()) })
     }
 
     /// The same ground with a recipe's surfaces, water, trees and rocks. Its layers play no part.
@@ -89,7 +90,8 @@ impl Terrain {
         Ok(Self { scenery: Arc::new(Scenery::new(recipe)), ..self.clone() })
     }
 
-    fn assemble(grid: Grid, source: Source, look: &Recipe) -> Self {
+    fn assemble(source: impl Source + 'static, look: &Recipe) -> Self {
+        let grid = *source.grid();
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
         Self { grid, source: Arc::new(source), scenery: Arc::new(Scenery::new(look)), heights }
     }
@@ -117,19 +119,20 @@ impl Terrain {
 
     /// A slope (rise over run) that no triangle exceeds. It is proven, and often far from tight.
     pub fn max_slope(&self) -> f64 {
-        (self.source.steepest_rise(&self.grid) / self.cell_size()).length()
+        (self.source.steepest_rise() / self.cell_size()).length()
     }
 
     /// The samples of a terrain that was made [from a field](Self::from_field).
     pub fn field(&self) -> Option<&HeightField> {
-        match &*self.source {
-            Source::Field(field, _) => Some(field),
-            _ => None,
-        }
+        self.source.field()
     }
 
-    pub(crate) fn may_have_holes(&self) -> bool {
-        !matches!(*self.source, Source::Recipe(_))
+    /// A hash of the world's content: its ground, its surfaces and its props. Equal worlds have the same
+    /// one on every machine, so peers can check that they agree.
+    ///
+    /// A [function](Self::from_noise) cannot be read, so its heights at 256 vertices stand for it.
+    pub fn revision(&self) -> u64 {
+        self.scenery.hash_into(Random::new(self.source.revision())).bits()
     }
 }
 

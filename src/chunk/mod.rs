@@ -1,17 +1,25 @@
 //! The ground in square pieces for drawing, at every level of detail. There is no GPU code here.
 
+mod cover_map;
 mod detail;
 mod mesh;
+mod scheduler;
 mod shading;
 mod stream;
+#[cfg(feature = "render")]
+mod tiles;
 
 use glam::{DVec2, I64Vec2};
 
+pub(crate) use self::cover_map::CoverMap;
 pub use self::detail::{ChunkPatch, StreamSettings};
 pub use self::mesh::ChunkMesh;
 pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
+#[cfg(feature = "render")]
+pub(crate) use self::tiles::{TileKey, Tiles};
 use crate::grid::Grid;
+use crate::grid::neighbours::along_coarser_edge;
 use crate::terrain::Terrain;
 
 /// The name of a chunk. Each level has vertices twice as far apart as the one before.
@@ -82,6 +90,12 @@ impl Chunk {
     /// The most memory that one chunk holds.
     pub(crate) const MAX_BYTES: usize = size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_BYTES;
 
+    /// `key` is on the ground.
+    fn new(terrain: &Terrain, key: ChunkKey) -> Self {
+        let samples = shading::Samples::new(terrain, key);
+        Self { key, grid: terrain.grid, heights: samples.vertex_heights(), shading: samples.shade(terrain) }
+    }
+
     /// Its name.
     pub fn key(&self) -> ChunkKey {
         self.key
@@ -104,8 +118,7 @@ impl Chunk {
 
     /// A vertex's height on the next coarser level's surface. Beside a hole it keeps its own.
     fn coarse_height(&self, vertex: I64Vec2) -> f32 {
-        // The ends of the coarser level's edge, or diagonal, that this vertex halves.
-        let along = I64Vec2::new(vertex.x & 1, -(vertex.y & 1));
+        let along = along_coarser_edge(vertex);
         let height = (self.height(vertex + along) + self.height(vertex - along)) / 2.0;
         if height.is_nan() { self.height(vertex) } else { height }
     }
@@ -130,10 +143,6 @@ impl Terrain {
 
     /// Generates a chunk on the calling thread. `None` if it is off the ground.
     pub fn chunk(&self, key: ChunkKey) -> Option<Chunk> {
-        if !key.is_on(&self.grid) {
-            return None;
-        }
-        let samples = shading::Samples::new(self, key);
-        Some(Chunk { key, grid: self.grid, heights: samples.vertex_heights(), shading: samples.shade(self) })
+        key.is_on(&self.grid).then(|| Chunk::new(self, key))
     }
 }

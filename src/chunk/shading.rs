@@ -1,9 +1,9 @@
 //! The maps that light and colour a chunk. They are twice as fine as its mesh, where the ground
 //! has that much detail, so that far slopes keep their relief.
 
-use glam::{I64Vec2, Vec3};
+use glam::{DVec2, I64Vec2, Vec3};
 
-use super::{Chunk, ChunkKey};
+use super::{Chunk, ChunkKey, CoverMap};
 use crate::grid::cells_between;
 use crate::scenery::Site;
 use crate::terrain::Terrain;
@@ -14,16 +14,15 @@ pub(crate) struct Shading {
     pub side: usize,
     /// Ten bits each for the normal's x, its z and the hollowness, then two bits that mark a hole.
     pub relief: Vec<u32>,
-    /// Sand, rock, snow and tree canopy.
-    pub cover: Vec<[u8; 4]>,
+    pub cover: CoverMap,
 }
 
 impl Shading {
     pub const MAX_SIDE: usize = 2 * Chunk::QUADS + 1;
-    pub const MAX_BYTES: usize = Self::MAX_SIDE.pow(2) * 8;
+    pub const MAX_BYTES: usize = Self::MAX_SIDE.pow(2) * (4 + CoverMap::MAX_TEXEL_BYTES);
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.relief[..]) + size_of_val(&self.cover[..])
+        size_of_val(&self.relief[..]) + self.cover.bytes()
     }
 
     /// The unit normal at a vertex of the chunk's mesh.
@@ -86,8 +85,7 @@ impl Samples {
             (0..side as i64).map(|texel| run(texel) as f32).collect::<Vec<_>>()
         });
 
-        let mut shading =
-            Shading { side, relief: Vec::with_capacity(side * side), cover: Vec::with_capacity(side * side) };
+        let mut shading = Shading { side, relief: Vec::with_capacity(side * side), cover: CoverMap::new(side * side) };
         for row in 0..side {
             let [north, middle, south] = [0, 1, 2].map(|offset| self.row(row + offset));
             for column in 0..side {
@@ -101,15 +99,15 @@ impl Samples {
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
                 shading.relief.push(ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole);
 
-                let site = Site { height, level: normal.y, border: borders[row * side + column] };
-                let cover = scenery.rules.cover(site);
+                let water = scenery.water_surface(origin + spacing * DVec2::new(column as f64, row as f64));
+                let site = Site::new(height, normal.y, borders[row * side + column], water);
+                let cover = scenery.cover(site);
                 let canopy =
                     stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[row * side + column]));
-                shading
-                    .cover
-                    .push([cover.sand, cover.rock, cover.snow, canopy].map(|share| (share * 255.0 + 0.5) as u8));
+                shading.cover.set(row * side + column, cover, canopy);
             }
         }
+        shading.cover.drop_unused();
         shading
     }
 }

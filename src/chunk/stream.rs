@@ -1,12 +1,9 @@
-//! Keeps the chunks around a moving eye ready, generating them on rayon.
-
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+//! Keeps the chunks around a moving eye ready.
 
 use glam::{DVec2, DVec3, I64Vec2};
-use rayon::prelude::*;
 
 use super::detail::{KEEP, LOOK_AHEAD, Levels};
+use super::scheduler::Scheduler;
 use super::{Chunk, ChunkKey, ChunkPatch, StreamSettings};
 use crate::error::Error;
 use crate::grid::{Half, Spot, TriangleId};
@@ -21,6 +18,7 @@ const GROWTH_TIME: f64 = 0.5;
 ///
 /// Chunks are generated on rayon's threads, the soonest needed first. Jobs that the eye has left
 /// behind are dropped. While a chunk is late its parent is drawn, so there is never a hole.
+/// Where there are no threads, as on wasm32, each update generates a few chunks itself.
 ///
 /// ```
 /// use everground::{StreamSettings, Streamer, Terrain, glam::DVec3};
@@ -34,9 +32,9 @@ const GROWTH_TIME: f64 = 0.5;
 /// # Ok::<(), everground::Error>(())
 /// ```
 pub struct Streamer {
-    shared: Arc<Shared>,
+    terrain: Terrain,
     levels: Levels,
-    chunks: HashMap<ChunkKey, Chunk>,
+    chunks: Scheduler<ChunkKey, Chunk>,
     /// Each level's present range, in metres.
     ranges: Vec<f64>,
     focus: DVec3,
@@ -54,49 +52,8 @@ pub struct StreamChanges {
     pub loaded: Vec<ChunkKey>,
 }
 
-struct Shared {
-    terrain: Terrain,
-    jobs: Mutex<Jobs>,
-}
-
-#[derive(Default)]
-struct Jobs {
-    /// The most urgent is last.
-    waiting: Vec<ChunkKey>,
-    /// Being generated, or in `finished`.
-    started: HashSet<ChunkKey>,
-    finished: Vec<Chunk>,
-    workers: usize,
-}
-
-impl Shared {
-    fn jobs(&self) -> MutexGuard<'_, Jobs> {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Does jobs until none is waiting. Spawning each one anew would wake another thread each time.
-    fn work(&self) {
-        // The scheduler often wakes a worker on the caller's own core. This hands the core back.
-        #[cfg(not(target_family = "wasm"))]
-        std::thread::sleep(std::time::Duration::from_micros(300));
-        while let Some(key) = self.next_job() {
-            let chunk = self.terrain.chunk(key);
-            self.jobs().finished.extend(chunk);
-            // Other work on rayon gets its turn.
-            rayon::yield_now();
-        }
-    }
-
-    /// A worker that gets `None` is no longer counted.
-    fn next_job(&self) -> Option<ChunkKey> {
-        let mut jobs = self.jobs();
-        let key = jobs.waiting.pop();
-        match key {
-            Some(key) => jobs.started.extend([key]),
-            None => jobs.workers -= 1,
-        }
-        key
-    }
+fn maker(terrain: Terrain) -> impl Fn(ChunkKey) -> Chunk {
+    move |key| Chunk::new(&terrain, key)
 }
 
 impl Streamer {
@@ -104,10 +61,10 @@ impl Streamer {
     pub fn new(terrain: Terrain, settings: StreamSettings) -> Result<Self, Error> {
         let levels = Levels::new(&terrain, settings)?;
         Ok(Self {
-            shared: Arc::new(Shared { terrain, jobs: Mutex::default() }),
+            chunks: Scheduler::new(maker(terrain.clone())),
+            terrain,
             ranges: vec![0.0; usize::from(levels.top) + 1],
             levels,
-            chunks: HashMap::new(),
             focus: DVec3::ZERO,
             patches: Vec::new(),
             missing: 0,
@@ -129,76 +86,51 @@ impl Streamer {
 
     /// Levels from `wait_for` up are complete when this returns.
     fn advance(&mut self, eye: DVec3, seconds: f64, wait_for: u8) -> StreamChanges {
-        let mut changes = StreamChanges::default();
         if !eye.is_finite() {
-            return changes;
+            return StreamChanges::default();
         }
         // Half the height, because slopes beside the eye are nearer than the ground below it.
         let ground = self.terrain().height(eye.x, eye.z).unwrap_or(eye.y);
         self.focus = eye.with_y(0.5 * (eye.y - ground).max(0.0));
 
-        self.exchange_chunks(&mut changes);
+        let in_reach = |key: ChunkKey| self.levels.lead(key, self.focus) < KEEP * self.levels.width(key.level);
+        let [dropped, mut loaded] = self.chunks.exchange(MAX_ARRIVALS, in_reach);
         let mut missing = self.missing_chunks();
-        let urgent: Vec<_> = missing.extract_if(.., |(lead, key)| *lead < 0.0 && key.level >= wait_for).collect();
-        self.queue(&missing);
-        if !urgent.is_empty() {
-            let terrain = &self.shared.terrain;
-            let chunks: Vec<_> = urgent.par_iter().filter_map(|&(_, key)| terrain.chunk(key)).collect();
-            changes.loaded.extend(chunks.iter().map(Chunk::key));
-            self.chunks.extend(chunks.into_iter().map(|chunk| (chunk.key, chunk)));
-        }
+        let urgent = missing.extract_if(.., |(lead, key)| *lead < 0.0 && key.level >= wait_for);
+        let urgent: Vec<_> = urgent.map(|(_, key)| key).collect();
+        self.chunks.queue(missing.iter().map(|&(_, key)| key));
+        self.chunks.make_now(&urgent);
+        loaded.extend(urgent);
 
         missing.retain(|(lead, _)| *lead < 0.0);
         self.missing = missing.len();
         self.adjust_ranges(&missing, seconds);
         self.levels.select(self.focus, &self.ranges, &mut self.patches);
-        changes
+        StreamChanges { dropped, loaded }
     }
 
-    /// Drops the chunks that are out of reach, and takes in finished ones.
-    fn exchange_chunks(&mut self, changes: &mut StreamChanges) {
-        let in_reach = |key: ChunkKey| self.levels.lead(key, self.focus) < KEEP * self.levels.width(key.level);
-        changes.dropped.extend(self.chunks.extract_if(|&key, _| !in_reach(key)).map(|(key, _)| key));
-        let jobs = &mut *self.shared.jobs();
-        for chunk in std::mem::take(&mut jobs.finished) {
-            let useful = in_reach(chunk.key) && !self.chunks.contains_key(&chunk.key);
-            if useful && changes.loaded.len() == MAX_ARRIVALS {
-                jobs.finished.push(chunk);
-                continue;
-            }
-            jobs.started.remove(&chunk.key);
-            if useful {
-                changes.loaded.push(chunk.key);
-                self.chunks.insert(chunk.key, chunk);
-            }
-        }
+    /// Streams another terrain on the same grid, which differs only within the (x, z) rectangle from
+    /// `min` to `max`. Nothing is drawn until the next update, which drops the chunks that this touches.
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    pub(crate) fn remake(&mut self, terrain: Terrain, [min, max]: [DVec2; 2]) {
+        let grid = self.terrain.grid;
+        debug_assert!(terrain.grid == grid);
+        self.chunks.remake(maker(terrain.clone()), |key| {
+            // A chunk is shaded by vertices just outside it too.
+            let (first, last) = (key.first_vertex() - key.step(), key.first_vertex() + key.cells() + key.step());
+            (grid.position(first).cmple(max) & grid.position(last).cmpge(min)).all()
+        });
+        self.terrain = terrain;
+        self.patches.clear();
     }
 
     /// The chunks to make, each with its lead in metres, the most urgent last.
     fn missing_chunks(&self) -> Vec<(f64, ChunkKey)> {
         let wanted = (0..=self.levels.top).flat_map(|level| self.levels.near(level, self.focus, LOOK_AHEAD));
-        let absent = wanted.filter(|key| !self.chunks.contains_key(key));
+        let absent = wanted.filter(|key| !self.chunks.loaded.contains_key(key));
         let mut missing: Vec<_> = absent.map(|key| (self.levels.lead(key, self.focus), key)).collect();
         missing.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         missing
-    }
-
-    /// Replaces the waiting jobs, which drops the stale ones.
-    fn queue(&self, missing: &[(f64, ChunkKey)]) {
-        let hired = {
-            let jobs = &mut *self.shared.jobs();
-            jobs.waiting.clear();
-            jobs.waiting.extend(missing.iter().map(|&(_, key)| key).filter(|key| !jobs.started.contains(key)));
-            // One core stays free for the caller.
-            let most = (rayon::current_num_threads() - 1).max(1);
-            let hired = most.min(jobs.waiting.len()).saturating_sub(jobs.workers);
-            jobs.workers += hired;
-            hired
-        };
-        for _ in 0..hired {
-            let shared = Arc::clone(&self.shared);
-            rayon::spawn_fifo(move || shared.work());
-        }
     }
 
     /// Grows each range at a steady pace, but keeps it short of its nearest missing chunk.
@@ -217,7 +149,7 @@ impl Streamer {
 
     /// The terrain that it streams.
     pub fn terrain(&self) -> &Terrain {
-        &self.shared.terrain
+        &self.terrain
     }
 
     /// What to draw. Each patch's chunk is loaded, and so is that chunk's parent, if it has one.
@@ -243,7 +175,7 @@ impl Streamer {
         let quads = ((id.cell - key.first_vertex()).as_dvec2() + fraction) / key.step() as f64;
         let quad = quads.as_i64vec2().min(I64Vec2::splat(Chunk::QUADS as i64 - 1));
         let fraction = quads - quad.as_dvec2();
-        let (chunk, half) = (&self.chunks[&key], Half::at(fraction));
+        let (chunk, half) = (&self.chunks.loaded[&key], Half::at(fraction));
         let morphed = |vertex: I64Vec2| {
             let distance = grid.point(key.first_vertex() + vertex * key.step(), 0.0).distance(self.focus);
             let (own, morph) = (chunk.height(vertex), ((distance - start) / (end - start)).clamp(0.0, 1.0));
@@ -259,12 +191,12 @@ impl Streamer {
 
     /// A loaded chunk.
     pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
-        self.chunks.get(&key)
+        self.chunks.loaded.get(&key)
     }
 
     /// How many chunks are loaded.
     pub fn loaded(&self) -> usize {
-        self.chunks.len()
+        self.chunks.loaded.len()
     }
 
     /// How many chunks the view still lacks.
@@ -279,13 +211,7 @@ impl Streamer {
 
     /// The bytes that the loaded chunks take.
     pub fn memory(&self) -> usize {
-        self.chunks.values().map(Chunk::bytes).sum()
-    }
-}
-
-impl Drop for Streamer {
-    fn drop(&mut self) {
-        self.shared.jobs().waiting.clear();
+        self.chunks.loaded.values().map(Chunk::bytes).sum()
     }
 }
 
@@ -295,5 +221,24 @@ impl std::fmt::Debug for Streamer {
             .field("loaded", &self.loaded())
             .field("missing", &self.missing)
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_remade_region_is_replaced_and_the_rest_is_kept() {
+    let plain = |mound: f32| {
+        let samples = (0..513 * 513).map(|index| if index == 100 * 513 + 127 { mound } else { 0.0 }).collect();
+        Terrain::from_field(crate::HeightField::new(samples, 513, 513, DVec2::ZERO, DVec2::splat(512.0)).unwrap())
+    };
+    let (eye, mound) = (DVec3::new(120.0, 2.0, 100.0), DVec2::new(127.0, 100.0));
+    let mut streamer = Streamer::new(plain(0.0), StreamSettings::default()).unwrap();
+    streamer.finish(eye);
+    streamer.remake(plain(5.0), [mound; 2]);
+    let changes = streamer.finish(eye);
+    assert_eq!(changes.dropped.iter().filter(|key| key.level == 0).count(), 2);
+    assert_eq!(changes.dropped.len(), changes.loaded.len());
+    for (&key, chunk) in &streamer.chunks.loaded {
+        assert_eq!(chunk.mesh(), streamer.terrain().chunk(key).unwrap().mesh());
     }
 }

@@ -1,6 +1,7 @@
 //! Height maps and meshes as files. A raster's first row is its northern one, and its first column
 //! its western one.
 
+mod files;
 mod read;
 mod scale;
 mod write;

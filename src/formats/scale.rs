@@ -1,10 +1,10 @@
 //! What a raster cannot say about itself, kept in a small file beside it.
 
-use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::files::Files;
 use crate::error::Error;
 
 /// Lengths are metres, and pairs are x and z.
@@ -31,12 +31,9 @@ impl Scale {
         raster.with_added_extension("scale")
     }
 
-    pub fn beside(raster: &Path) -> Result<Option<Self>, Error> {
-        let (path, mut text) = (Self::path(raster), String::new());
-        match std::fs::File::open(&path).and_then(|file| file.take(1 << 16).read_to_string(&mut text)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            outcome => outcome.map_err(|error| Error::file(&path, error))?,
-        };
+    pub fn beside(files: Files<'_>, raster: &Path) -> Result<Option<Self>, Error> {
+        let path = Self::path(raster);
+        let Some(text) = files.sidecar(&path)? else { return Ok(None) };
         let table: toml::Table =
             text.trim_start_matches('\u{feff}').parse().map_err(|error| Error::file(&path, error))?;
         if table.get("version").and_then(toml::Value::as_integer) > Some(Self::VERSION.into()) {

@@ -1,7 +1,7 @@
 //! The rules of the grid in SIMD lanes. They give the same bits as the scalar ones.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f64x2, f64x8, i64x2, i64x8, u8x16, u32x4};
+use fearless_simd::{f32x4, f32x16, f64x2, f64x8, i64x2, i64x8, u8x16, u32x4};
 use glam::{DVec2, I64Vec2};
 
 use super::{Grid, Half, ROUNDER};
@@ -63,7 +63,7 @@ pub(crate) struct Spots<S: Simd> {
 
 impl<S: Simd> Spots<S> {
     #[cfg_attr(optimised, inline(always))]
-    pub fn locate(simd: S, grid: &Grid, points: &[DVec2]) -> Self {
+    fn locate(simd: S, grid: &Grid, points: &[DVec2]) -> Self {
         let coordinates: &[f64] = bytemuck::cast_slice(points);
         let (low, high) = (f64x8::from_slice(simd, &coordinates[..8]), f64x8::from_slice(simd, &coordinates[8..16]));
         let ((i, across), (j, down)) = (split(grid, low.unzip_low(high), 0), split(grid, low.unzip_high(high), 1));
@@ -84,9 +84,46 @@ impl<S: Simd> Spots<S> {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    pub fn interpolate(&self, [corner, along_z, along_x]: [f64x8<S>; 3]) -> f64x8<S> {
+    fn interpolate(&self, [corner, along_z, along_x]: [f64x8<S>; 3]) -> f64x8<S> {
         corner + (self.from_corner[0] * (along_x - corner) + self.from_corner[1] * (along_z - corner))
     }
+}
+
+/// Writes the height at each point, or NaN off the ground and on its far border. `triangles` gives
+/// the heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
+#[cfg_attr(optimised, inline(always))]
+pub(crate) fn interpolate_points<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    points: &[DVec2],
+    out: &mut [f64],
+    triangles: impl Fn(&[Spots<S>; 2]) -> [f32x16<S>; 3],
+) {
+    for (points, out) in points.chunks(16).zip(out.chunks_mut(16)) {
+        let padded;
+        let sixteen = if points.len() == 16 {
+            points
+        } else {
+            padded = pad(points);
+            &padded
+        };
+        let spots = [Spots::locate(simd, grid, sixteen), Spots::locate(simd, grid, &sixteen[8..])];
+        let [a, b, c] = triangles(&spots);
+        let (a, b, c) = (a.widen(), b.widen(), c.widen());
+        let (low, high) = (spots[0].interpolate([a.0, b.0, c.0]), spots[1].interpolate([a.1, b.1, c.1]));
+        if out.len() == 16 {
+            low.store_slice(&mut out[..8]);
+            high.store_slice(&mut out[8..]);
+        } else {
+            out.copy_from_slice(&[*low, *high].as_flattened()[..out.len()]);
+        }
+    }
+}
+
+/// Repeats the last point.
+#[inline(never)]
+fn pad(points: &[DVec2]) -> [DVec2; 16] {
+    std::array::from_fn(|k| points[k.min(points.len() - 1)])
 }
 
 /// Metres along one axis as cells and fractions.

@@ -9,10 +9,13 @@
 //! ```
 
 pub(crate) mod lanes;
+pub(crate) mod neighbours;
 
 use std::fmt;
 
 use glam::{DVec2, DVec3, I64Vec2};
+
+use crate::random::Random;
 
 /// Endless ground reaches this many cells from the origin along each axis.
 pub(crate) const ENDLESS_CELLS: i64 = 1 << 40;
@@ -190,6 +193,11 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
+    #[inline]
+    pub fn one(cell: I64Vec2) -> Self {
+        Self { first: cell, last: cell }
+    }
+
     pub fn size(self) -> I64Vec2 {
         self.last - self.first + 1
     }
@@ -245,6 +253,11 @@ impl Grid {
             // The two ways to name the far edge can differ by rounding, and both must be ground.
             max: (origin + width).max(origin + cells.as_dvec2() * cell_size),
         }
+    }
+
+    pub fn hash_into(&self, hash: Random) -> Random {
+        let numbers = [self.origin, self.cell_size, self.last_vertex.as_dvec2()];
+        numbers.iter().flat_map(DVec2::to_array).fold(hash, |hash, number| hash.branch((number + 0.0).to_bits()))
     }
 
     pub fn last_cell(&self) -> I64Vec2 {
@@ -352,6 +365,13 @@ impl Grid {
 fn exact_reciprocal(size: DVec2) -> Option<DVec2> {
     // A power of two has no bits in its mantissa.
     size.to_array().iter().all(|side| side.to_bits() << 12 == 0).then(|| size.recip())
+}
+
+/// `floor` itself is a library call on baseline x86-64.
+#[inline]
+pub(crate) fn floor(position: f64) -> i64 {
+    let whole = position as i64;
+    whole - i64::from(whole as f64 > position)
 }
 
 /// The floor of a position below 2⁵¹, and the rest. On baseline x86-64 `floor` is a library call

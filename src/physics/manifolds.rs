@@ -14,8 +14,8 @@ use rapier3d_f64::parry::shape::{Shape, Triangle};
 
 use super::normals::Surroundings;
 use super::subshape;
-use super::window::Window;
 use crate::grid::{Cells, Half, TriangleId};
+use crate::source::HeightWindow;
 use crate::terrain::Terrain;
 
 /// Contacts are kept while no point of the shape has moved this share of the prediction distance.
@@ -25,7 +25,9 @@ const DRIFT: f64 = 0.1;
 /// What a pair keeps from step to step.
 #[derive(Clone, Default)]
 struct Memory {
-    window: Window,
+    /// The heights under the shape and one cell further, and the highest of them in metres.
+    window: HeightWindow<Vec<f32>>,
+    top: f64,
     /// The shape's pose and the prediction distance when the contacts were last found anew.
     found_at: Option<(Pose, f64)>,
     /// Metres from the shape's origin to its furthest point, or more.
@@ -80,14 +82,18 @@ pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send 
     let Some(cells) = cells.filter(|cells| cells.count() <= Terrain::MAX_SHAPE_CELLS as f64) else {
         return manifolds.clear();
     };
-    memory.window.cover(terrain, cells);
+    let with_neighbours = Cells { first: cells.first - 1, last: cells.last + 1 };
+    if !memory.window.holds(with_neighbours) {
+        memory.window.fill(&*terrain.source, with_neighbours);
+        memory.top = memory.window.range()[1];
+    }
 
-    let window = &memory.window;
-    let mut pass = Pass { terrain, window, cells, pose, prediction, manifolds, done: 0 };
+    let (window, top) = (&memory.window, memory.top);
+    let mut pass = Pass { terrain, window, top, cells, pose, prediction, manifolds, done: 0 };
     match composite {
         None => pass.collide(Part { id: 0, pose: None, shape, constraints: None }, bounds),
         Some(composite) => {
-            let top = window.top + prediction;
+            let top = top + prediction;
             for id in composite.bvh().leaves(|node| node.aabb().transform_by(pose).mins.y <= top) {
                 composite.map_part_at(id, &mut |within, shape, constraints| {
                     let bounds = shape.compute_aabb(&within.map_or(*pose, |within| pose * within));
@@ -122,7 +128,8 @@ struct Part<'a> {
 
 struct Pass<'a, M, C> {
     terrain: &'a Terrain,
-    window: &'a Window,
+    window: &'a HeightWindow<Vec<f32>>,
+    top: f64,
     /// The cells under the whole shape.
     cells: Cells,
     pose: &'a Pose,
@@ -136,7 +143,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     /// `bounds` holds the part and its prediction distance, in the terrain's frame.
     fn collide(&mut self, part: Part<'_>, bounds: Aabb) {
         let (terrain, window, prediction) = (self.terrain, self.window, self.prediction);
-        if bounds.mins.y > window.top {
+        if bounds.mins.y > self.top {
             return;
         }
         let Some(cells) = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz()) else { return };

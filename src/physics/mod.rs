@@ -12,7 +12,6 @@ mod proximity;
 mod search;
 mod shape;
 mod subshape;
-mod window;
 
 pub use self::character::move_character;
 pub use self::dispatcher::TerrainDispatcher;

@@ -6,14 +6,8 @@
 use glam::{DVec3, I64Vec2};
 use rapier3d_f64::parry::query::details::NormalConstraints;
 
-use crate::grid::{Half, TriangleId};
+use crate::grid::TriangleId;
 
-/// The vertices that share an edge with a triangle's own, as steps along x and z from its right
-/// angle. The first three are its own, and the next three lie across from those.
-const NEARBY: [[i64; 2]; 12] =
-    [[0, 0], [0, 1], [1, 0], [1, 1], [1, -1], [-1, 1], [-1, 0], [0, -1], [-1, 2], [0, 2], [2, 0], [2, -1]];
-/// For each of the triangle's vertices, its neighbours outside the triangle, as indices of `NEARBY`.
-const RINGS: [[usize; 4]; 3] = [[4, 5, 6, 7], [3, 5, 8, 9], [3, 4, 10, 11]];
 /// A push within this many radians of square to an edge comes from that edge, not from its end.
 const SQUARE: f64 = 1e-3;
 
@@ -25,8 +19,7 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     pub fn new(id: TriangleId, normal: DVec3, point: impl Fn(I64Vec2) -> DVec3) -> Self {
-        let (corner, sign) = (id.vertices()[0], if id.half == Half::NorthWest { 1 } else { -1 });
-        Self { normal, points: NEARBY.map(|steps| point(corner + I64Vec2::from(steps) * sign)) }
+        Self { normal, points: id.neighbourhood().map(point) }
     }
 }
 
@@ -43,7 +36,7 @@ impl NormalConstraints for Surroundings {
         let [foremost, second, hindmost] = order;
         let edge = self.points[foremost] - self.points[second];
         let from_edge = edge.dot(lean).powi(2) <= SQUARE * SQUARE * edge.length_squared() * lean.length_squared();
-        let beyond: &[usize] = if from_edge { &[3 + hindmost] } else { &RINGS[foremost] };
+        let beyond: &[usize] = if from_edge { &[3 + hindmost] } else { &TriangleId::RINGS[foremost] };
 
         let mut share = 1.0_f64;
         for offset in beyond.iter().map(|&index| self.points[index] - self.points[foremost]) {

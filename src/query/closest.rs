@@ -45,9 +45,7 @@ impl Terrain {
         let climb = (point.y - heights.end()).max(heights.start() - point.y).max(0.0);
         let reach = ((limit - climb).max(0.0) * (limit + climb)).sqrt();
         let Some(cells) = self.cells_under(point.xz() - reach, point.xz() + reach) else { return Ok(None) };
-        if self.field().is_none() {
-            check_area("the search for the closest point", cells.count(), Self::MAX_QUERY_CELLS)?;
-        }
+        check_area("the search for the closest point", cells.count(), self.source.max_query_cells())?;
         Ok(Search { terrain: self, origin: point, goal: Nearest, limit }.run(cells).or(straight))
     }
 }

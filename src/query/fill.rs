@@ -39,29 +39,7 @@ impl Terrain {
 
     /// Like [`fill_grid`](Self::fill_grid), for vertices that are `step` cells apart.
     pub(crate) fn fill_spaced(&self, first: I64Vec2, step: i64, columns: usize, out: &mut [f32]) {
-        let Some(rows) = out.len().checked_div(columns) else { return };
-        // The part of one axis that is on the ground.
-        let on_ground = |axis: usize, count: usize| {
-            let samples_before = |vertex: i64| {
-                let ahead = vertex.saturating_sub(first[axis]).max(0) as u64;
-                ahead.div_ceil(step as u64).min(count as u64) as usize
-            };
-            samples_before(self.grid.first_vertex[axis])..samples_before(self.grid.last_vertex[axis] + 1)
-        };
-        let (across, down) = (on_ground(0, columns), on_ground(1, rows));
-        if across.len() < columns || down.len() < rows {
-            out.fill(f32::NAN);
-        }
-        if across.is_empty() || down.is_empty() {
-            return;
-        }
-        self.source.fill(GridSlice {
-            first: first + I64Vec2::new(across.start as i64, down.start as i64) * step,
-            step,
-            columns: across.len(),
-            stride: columns,
-            out: &mut out[down.start * columns + across.start..(down.end - 1) * columns + across.end],
-        });
+        self.source.fill_anywhere(GridSlice::new(first, step, columns, out));
     }
 }
 

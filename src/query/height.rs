@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::Hit;
 use crate::grid::{Half, Quad, Spot, Triangle, TriangleId};
+use crate::source::solid;
 use crate::terrain::Terrain;
 
 impl Terrain {
@@ -13,7 +14,7 @@ impl Terrain {
     /// that triangle's vertices. It takes no lock and allocates nothing.
     #[inline]
     pub fn height(&self, x: f64, z: f64) -> Option<f64> {
-        let height = self.source.height(&self.grid, DVec2::new(x, z));
+        let height = self.source.height(x, z);
         if height.is_nan() { self.height_on_border(x, z) } else { Some(height) }
     }
 
@@ -38,7 +39,7 @@ impl Terrain {
 
     /// The triangle with this id, unless it touches a hole or is off the ground.
     pub fn triangle_by_id(&self, id: TriangleId) -> Option<Triangle> {
-        Some(self.grid.triangle(id, self.triangle_heights(id)?))
+        Some(self.grid.triangle(id, self.source.triangle(id)?))
     }
 
     /// A sampled field's number for a triangle: `2 * (z * (columns - 1) + x) + half`. Holes keep
@@ -60,7 +61,7 @@ impl Terrain {
         if Half::BOTH.iter().any(|&half| own.triangle(half).is_some()) {
             return Some(own);
         }
-        Some(quad(self.beside_hole(spot)?.0.id.cell))
+        Some(quad(self.source.beside_hole(spot)?.0.id.cell))
     }
 
     /// The height of the curved patch through the cell's four corners.
@@ -89,19 +90,9 @@ impl Terrain {
     #[inline]
     pub(crate) fn under(&self, x: f64, z: f64) -> Option<(Spot, [f32; 3])> {
         let spot = self.grid.locate(DVec2::new(x, z))?;
-        match self.source.triangle(spot.id) {
+        match solid(spot.id.half, self.source.corners(spot.id.cell, Some(spot.id.half.unused_corner()))) {
             Some(heights) => Some((spot, heights)),
-            None => self.beside_hole(spot),
+            None => self.source.beside_hole(spot),
         }
-    }
-
-    /// A triangle owns its border, so the very rim of a hole is ground.
-    #[cold]
-    pub(super) fn beside_hole(&self, spot: Spot) -> Option<(Spot, [f32; 3])> {
-        spot.sharers().find_map(|spot| Some((spot, self.triangle_heights(spot.id)?)))
-    }
-
-    pub(crate) fn triangle_heights(&self, id: TriangleId) -> Option<[f32; 3]> {
-        if self.grid.has_cell(id.cell) { self.source.triangle(id) } else { None }
     }
 }

@@ -10,12 +10,12 @@ mod geometry;
 mod height;
 mod patch;
 mod posed;
+mod props;
 mod ray;
 mod region;
 mod search;
-mod skip;
+mod surface;
 mod sweep;
-mod walk;
 
 use glam::DVec3;
 

@@ -5,14 +5,9 @@ use rayon::prelude::*;
 
 use super::Hit;
 use super::geometry::slab;
-use super::skip;
-use super::walk::Walker;
 use crate::error::{Error, check_point, check_range};
-use crate::source::Source;
+use crate::source::ray::{Crossing, MARGIN, Walker};
 use crate::terrain::Terrain;
-
-/// Metres of room around height bounds, so that rounding cannot put a crossing outside them.
-pub(super) const MARGIN: f64 = 1e-3;
 
 /// A straight path of limited length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,12 +67,9 @@ impl Terrain {
             return self.cast_upright(ray);
         }
         let [from, to] = self.clip(ray)?;
-        let mut walker = Walker::new(self, ray);
-        match &*self.source {
-            Source::Recipe(kernel) => skip::by_chords(&mut walker, kernel, from, to),
-            Source::Function(_) => walker.walk(from, to),
-            _ => skip::by_ranges(&mut walker, from, to),
-        }
+        let mut walker = Walker::new(&*self.source, ray.origin, ray.direction);
+        let Crossing { distance, triangle, normal } = self.source.cast(&mut walker, from, to)?;
+        Some(Hit { distance, point: ray.point_at(distance), normal, triangle })
     }
 
     /// Whether [`cast_ray`](Self::cast_ray) would hit: a test for line of sight. It is cheaper
@@ -119,7 +111,7 @@ impl Terrain {
     /// Whether a few heights show the ray on both sides of ground that has no holes.
     fn plainly_crosses(&self, ray: &Ray) -> bool {
         let long = ray.direction.xz().length() * ray.max_distance > 32.0 * self.cell_size().x;
-        let Some([from, to]) = self.clip(ray).filter(|_| long && !self.may_have_holes()) else { return false };
+        let Some([from, to]) = self.clip(ray).filter(|_| long && !self.source.may_have_holes()) else { return false };
         let points = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| ray.point_at(from + (to - from) * share));
         let mut heights = [0.0; 5];
         self.heights(&points.map(DVec3::xz), &mut heights);

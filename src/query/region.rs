@@ -3,44 +3,19 @@
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use crate::error::Error;
-use crate::grid::{CORNERS, Cells, Half, Triangle, cells_between};
-use crate::source::{GridSlice, range_of};
+use crate::grid::{Cells, Half, Triangle, cells_between};
+use crate::source::{HeightWindow, MAX_QUERY_CELLS, range_of};
 use crate::terrain::Terrain;
 
 /// The cells along a side of a [`Block`]. Its vertices fill four SIMD batches.
 pub(super) const BLOCK: i64 = 7;
 
 /// The vertices of a few cells, regenerated together.
-pub(super) struct Block {
-    cells: Cells,
-    heights: [f32; ((BLOCK + 1) * (BLOCK + 1)) as usize],
-}
-
-impl Block {
-    pub fn new(terrain: &Terrain, cells: Cells) -> Self {
-        let (mut block, size) = (Self { cells, heights: [0.0; _] }, cells.size() + 1);
-        let out = &mut block.heights[..size.element_product() as usize];
-        match out.len() {
-            4 => out.copy_from_slice(&terrain.source.corners(cells.first, None)),
-            _ => terrain.source.fill(GridSlice::new(cells.first, 1, size.x as usize, out)),
-        }
-        block
-    }
-
-    /// The lowest and highest vertex.
-    pub fn range(&self) -> [f64; 2] {
-        range_of(self.heights[..(self.cells.size() + 1).element_product() as usize].iter().copied())
-    }
-
-    pub fn corners(&self, cell: I64Vec2) -> [f32; 4] {
-        let (at, columns) = (cell - self.cells.first, self.cells.size().x + 1);
-        CORNERS.map(|corner| self.heights[((at.y + corner.y) * columns + at.x + corner.x) as usize])
-    }
-}
+pub(super) type Block = HeightWindow<[f32; ((BLOCK + 1) * (BLOCK + 1)) as usize]>;
 
 impl Terrain {
     /// The most cells that one search or box may cover, unless the ground is a stored field: 16,384².
-    pub const MAX_QUERY_CELLS: u64 = 1 << 28;
+    pub const MAX_QUERY_CELLS: u64 = MAX_QUERY_CELLS;
     /// The most cells that may lie under one sphere or capsule: 1,024².
     pub const MAX_SHAPE_CELLS: u64 = 1 << 20;
 
@@ -51,9 +26,7 @@ impl Terrain {
             return Err(Error::out_of_range("the box", [min.to_array(), max.to_array()], "free of NaN"));
         }
         let cells = self.cells_under(min.xz(), max.xz());
-        if self.field().is_none() {
-            check_area("the box", cells.map_or(0.0, Cells::count), Self::MAX_QUERY_CELLS)?;
-        }
+        check_area("the box", cells.map_or(0.0, Cells::count), self.source.max_query_cells())?;
         Ok(cells.into_iter().flat_map(move |cells| self.triangles_of(cells, [min.y, max.y])))
     }
 
@@ -73,7 +46,7 @@ impl Terrain {
         cells_between(I64Vec2::ZERO, (cells.size() - 1) / BLOCK).flat_map(move |index| {
             let first = cells.first + index * BLOCK;
             let part = Cells { first, last: (first + BLOCK - 1).min(cells.last) };
-            let block = Block::new(self, part);
+            let block = Block::over(&*self.source, part);
             let corners = part.iter().map(move |cell| (cell, block.corners(cell)));
             corners.filter(move |&(_, corners)| reaches(range_of(corners))).flat_map(move |(cell, corners)| {
                 let halves =

@@ -63,13 +63,13 @@ impl<G: Goal> Search<'_, G> {
     }
 
     fn scan(&mut self, cells: Cells, best: &mut Option<Hit>) {
-        let block = Block::new(self.terrain, cells);
+        let block = Block::over(&*self.terrain.source, cells);
         if self.bound(cells, block.range()).is_infinite() {
             return;
         }
         for cell in cells.iter() {
             let corners = block.corners(cell);
-            if self.bound(Cells { first: cell, last: cell }, range_of(corners)).is_infinite() {
+            if self.bound(Cells::one(cell), range_of(corners)).is_infinite() {
                 continue;
             }
             let quad = self.terrain.grid.quad(cell, corners);

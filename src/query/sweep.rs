@@ -67,14 +67,9 @@ impl Terrain {
     /// `distance` is how far the centre has moved. It is 0 if the sphere starts in or under the
     /// ground, and the hit is then its deepest [contact](Self::sphere_contacts).
     pub fn sweep_sphere(&self, ray: &Ray, radius: f64) -> Result<Option<Hit>, Error> {
-        if self.field().is_none() {
-            let (width, length) = (2.0 * radius / self.cell_size().x + 1.0, ray.max_distance / self.cell_size().x);
-            check_area(
-                "the sweep",
-                (width * (width + length * ray.direction.xz().length())).max(0.0),
-                Self::MAX_QUERY_CELLS,
-            )?;
-        }
+        let (width, length) = (2.0 * radius / self.cell_size().x + 1.0, ray.max_distance / self.cell_size().x);
+        let cells = (width * (width + length * ray.direction.xz().length())).max(0.0);
+        check_area("the sweep", cells.min(self.grid.cells().count()), self.source.max_query_cells())?;
         if let Some(contact) = self.sphere_contacts(ray.origin, radius)?.first() {
             return Ok(Some(Hit {
                 distance: 0.0,

@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::settings::{About, Field, Setting, Settings, choices, settings};
 
 macro_rules! layers {
-    ($($(#[doc = $doc:literal])+ $variant:ident($settings:ty) = $kind:literal,)*) => {
+    ($($(#[doc = $doc:literal])+ $variant:ident($settings:ident) = $kind:ident,)*) => {
         /// One step in making the ground. Layers apply in order, to flat ground at height 0.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
@@ -13,16 +13,16 @@ macro_rules! layers {
         }
 
         impl Layer {
-            pub(crate) const KINDS: &[&str] = &[$($kind),*];
+            pub(crate) const KINDS: &[&str] = &[$(stringify!($kind)),*];
 
             /// The layer's `kind` in a recipe file.
             pub fn kind(&self) -> &'static str {
-                match self { $(Self::$variant(_) => $kind,)* }
+                match self { $(Self::$variant(_) => stringify!($kind),)* }
             }
 
             pub(crate) fn of_kind(kind: &str) -> Option<Self> {
                 match kind {
-                    $($kind => Some(Self::$variant(Default::default())),)*
+                    $(stringify!($kind) => Some(Self::$variant(Default::default())),)*
                     _ => None,
                 }
             }
@@ -40,26 +40,35 @@ macro_rules! layers {
     };
 }
 
-layers! {
-    /// Adds rolling hills: octaves of gradient noise.
-    Noise(NoiseLayer) = "noise",
-    /// Adds mountains with sharp crests.
-    Ridges(RidgeLayer) = "ridges",
-    /// Bends the layers that follow sideways, until the next warp.
-    Warp(WarpLayer) = "warp",
-    /// Draws regions that the layers that follow can keep to, until the next mask.
-    Mask(MaskLayer) = "mask",
-    /// Cuts branching gullies down the slopes made so far.
-    Erosion(ErosionLayer) = "erosion",
-    /// Adds wind-blown dunes with a steep lee side.
-    Dunes(DuneLayer) = "dunes",
-    /// Maps the heights made so far to new heights.
-    Curve(CurveLayer) = "curve",
-    /// Turns the slopes made so far into steps.
-    Terraces(TerraceLayer) = "terraces",
-    /// Adds one of the `noise` crate's generators, about 20 times slower than a `noise` layer.
-    NoiseCrate(NoiseCrateLayer) = "noise_crate",
+/// The table of kinds. Each has its settings here, and its code in the file of its name in
+/// `source/kernel/layers`.
+macro_rules! with_layer_kinds {
+    ($declare:ident) => {
+        $declare! {
+            /// Adds rolling hills: octaves of gradient noise.
+            Noise(NoiseLayer) = noise,
+            /// Adds mountains with sharp crests.
+            Ridges(RidgeLayer) = ridges,
+            /// Bends the layers that follow sideways, until the next warp.
+            Warp(WarpLayer) = warp,
+            /// Draws regions that the layers that follow can keep to, until the next mask.
+            Mask(MaskLayer) = mask,
+            /// Cuts branching gullies down the slopes made so far.
+            Erosion(ErosionLayer) = erosion,
+            /// Adds wind-blown dunes with a steep lee side.
+            Dunes(DuneLayer) = dunes,
+            /// Maps the heights made so far to new heights.
+            Curve(CurveLayer) = curve,
+            /// Turns the slopes made so far into steps.
+            Terraces(TerraceLayer) = terraces,
+            /// Adds one of the `noise` crate's generators, which are scalar and so far slower than a `noise` layer.
+            NoiseCrate(NoiseCrateLayer) = noise_crate,
+        }
+    };
 }
+pub(crate) use with_layer_kinds;
+
+with_layer_kinds!(layers);
 
 impl Layer {
     /// Refuses a value outside its range, and values that do not fit together.
@@ -161,9 +170,9 @@ settings! {
 }
 
 settings! {
-    /// The settings of [`Layer::Mask`]. The mask is noise that mostly lies between -1 and 1.
+    /// The settings of [`Layer::Mask`].
     pub struct MaskLayer {
-        /// The size of the regions, in metres.
+        /// The size of the regions, in metres. The mask is noise that mostly lies between -1 and 1.
         wavelength: f64 = 20000.0, in 0.01..=1e6;
         /// More octaves give the regions more ragged borders.
         octaves: u32 = 4, in 1..=16;
@@ -217,7 +226,7 @@ settings! {
 settings! {
     /// The settings of [`Layer::Curve`].
     pub struct CurveLayer {
-        /// 2 to 16 pairs of old and new height in metres, old heights rising. The ends run straight on.
+        /// 2 to 16 pairs of old and new height in metres, old heights rising, with slopes up to 100. The ends run straight on.
         points: Vec<[f64; 2]> = vec![[0.0, 0.0], [1.0, 1.0]], in -1e5..=1e5;
         /// Rounds each corner over this many metres of old height, to either side.
         rounding: f64 = 10.0, in 0.01..=1e4;
@@ -276,10 +285,9 @@ choices! {
 }
 
 settings! {
-    /// The settings of [`Layer::NoiseCrate`]. It ignores warps, erosion does not see its slopes,
-    /// and it repeats every 256 wavelengths, as that crate's `Perlin` does.
+    /// The settings of [`Layer::NoiseCrate`].
     pub struct NoiseCrateLayer {
-        /// Which generator.
+        /// Which generator. Each repeats every 256 wavelengths, ignores warps, and hides its slopes from erosion.
         generator: NoiseGenerator = NoiseGenerator::Fbm;
         /// Metres for each unit of the generator's output, which is clamped to ±2.
         amplitude: f64 = 100.0, in 0.0..=2e4;

@@ -1,17 +1,21 @@
 //! Recipes: the plain data that a world is made from.
 
-mod layers;
+pub(crate) mod layers;
+mod prop_kinds;
 mod read;
 mod scenery;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::ops::RangeInclusive;
 
-pub use layers::{
-    CurveLayer, DuneLayer, ErosionLayer, Gate, Layer, MaskLayer, NoiseCrateLayer, NoiseGenerator, NoiseLayer,
-    RidgeLayer, TerraceLayer, WarpLayer,
-};
-pub use scenery::{PropKind, ScatterRule, SurfaceRules};
+pub use layers::*;
+pub use prop_kinds::PropKind;
+#[cfg(feature = "render")]
+pub(crate) use prop_kinds::Tint;
+pub(crate) use prop_kinds::{Soil, Solid, TALLEST};
+pub use scenery::{ScatterRule, SurfaceRules};
 
 use crate::error::{Error, check_range, suggest};
 use crate::settings::Settings;

@@ -1,7 +1,8 @@
 //! The settings for what covers the ground and what stands on it.
 
+use super::PropKind;
 use crate::error::{Error, check_range};
-use crate::settings::{Settings, choices, settings};
+use crate::settings::{Settings, settings};
 
 settings! {
     /// What the ground is made of, by height and slope. What no rule claims is grass.
@@ -30,22 +31,6 @@ settings! {
         strata: f64 = 0.15, in 0.0..=1.0;
         /// The share of the sky that is cloud.
         clouds: f64 = 0.4, in 0.0..=1.0;
-    }
-}
-
-choices! {
-    /// What a [`Prop`](crate::Prop) is.
-    pub enum PropKind {
-        /// A fir.
-        Conifer = "conifer",
-        /// A tree with a round crown.
-        Broadleaf = "broadleaf",
-        /// A palm.
-        Palm = "palm",
-        /// A bush, which stops nothing.
-        Shrub = "shrub",
-        /// A loose rock.
-        Boulder = "boulder",
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::{Recipe, VERSION};
-use crate::settings::{Settings, Value};
+use crate::settings::Settings;
 
 /// Comments start in this column where the setting leaves room.
 const COMMENT_COLUMN: usize = 26;
@@ -41,16 +41,7 @@ fn write_line(f: &mut Formatter<'_>, setting: &str, comment: &str) -> fmt::Resul
 
 fn write_settings(f: &mut Formatter<'_>, mut settings: impl Settings, explain: bool) -> fmt::Result {
     for field in settings.fields() {
-        let value = match field.value {
-            Value::Number(number) | Value::OptionalNumber(Some(number)) => format!("{number:?}"),
-            Value::Count(count) => count.to_string(),
-            Value::Flag(flag) => flag.to_string(),
-            Value::Ramp(Some(ends)) => format!("{ends:?}"),
-            Value::Points(points) => format!("{points:?}"),
-            Value::Colour([red, green, blue]) => format!("\"#{red:02x}{green:02x}{blue:02x}\""),
-            Value::Choice(choice) => format!("{:?}", choice.chosen()),
-            Value::OptionalNumber(None) | Value::Ramp(None) => continue,
-        };
+        let Some(value) = field.value.text() else { continue };
         let setting = format!("{} = {value}", field.about.name);
         if explain {
             write_line(f, &setting, field.about.doc)?;

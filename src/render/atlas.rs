@@ -6,6 +6,7 @@ use glam::{I64Vec2, UVec2};
 use wgpu::TextureFormat;
 
 use super::context::Context;
+use super::overlays::{self, PLANES};
 use crate::chunk::{Chunk, ChunkKey, Shading, StreamChanges, Streamer};
 use crate::grid::{CORNERS, cells_between};
 use crate::source::range_of;
@@ -28,7 +29,8 @@ pub(super) struct Slot {
 impl Atlas {
     /// The bytes of chunks that fit the device's largest textures.
     pub fn memory_limit(context: &Context) -> usize {
-        (context.device.limits().max_texture_dimension_2d as usize / Shading::MAX_SIDE).pow(2) * Chunk::MAX_BYTES
+        (context.device.limits().max_texture_dimension_2d as usize / (Shading::MAX_SIDE * PLANES)).pow(2)
+            * Chunk::MAX_BYTES
     }
 
     pub fn new(context: &Context, capacity: usize) -> Self {
@@ -37,7 +39,7 @@ impl Atlas {
         let textures = [
             texture(Chunk::VERTICES, TextureFormat::R32Float),
             texture(Shading::MAX_SIDE, TextureFormat::Rgb10a2Unorm),
-            texture(Shading::MAX_SIDE, TextureFormat::Rgba8Unorm),
+            context.table(UVec2::new(PLANES as u32, 1) * columns * Shading::MAX_SIDE as u32, TextureFormat::Rgba8Unorm),
         ];
         Self { textures, columns, slots: HashMap::new(), free: (0..columns * columns).rev().collect() }
     }
@@ -50,7 +52,10 @@ impl Atlas {
             let (heights, shading) = (heights_without_holes(streamer.terrain(), chunk), &chunk.shading);
             context.write(&self.textures[0], corner(Chunk::VERTICES), Chunk::VERTICES as u32, &heights);
             context.write(&self.textures[1], corner(Shading::MAX_SIDE), shading.side as u32, &shading.relief);
-            context.write(&self.textures[2], corner(Shading::MAX_SIDE), shading.side as u32, &shading.cover);
+            for plane in 0..PLANES {
+                let corner = corner(Shading::MAX_SIDE) + UVec2::X * self.columns * (plane * Shading::MAX_SIDE) as u32;
+                context.write(&self.textures[2], corner, shading.side as u32, &overlays::texels(&shading.cover, plane));
+            }
             self.slots
                 .insert(chunk.key(), Slot { index, heights: CORNERS.map(|quarter| height_range(&heights, quarter)) });
         }

@@ -13,6 +13,7 @@ use super::shadow::Shadows;
 use super::sky::{Daylight, TABLE_SIZE};
 use super::{Scene, ground, textures};
 use crate::chunk::Streamer;
+use crate::scenery::Cover;
 
 /// Textures repeat within these many metres, so the eye's position can wrap unseen.
 const NEAR_PERIOD: f64 = 1024.0;
@@ -31,7 +32,8 @@ struct Uniforms {
     view_axes: [Vec4; 3],
     directions: [Vec4; 2],
     lights: [Vec4; 2],
-    colours: [Vec4; 5],
+    colours: [Vec4; 4],
+    overlay_colours: [Vec4; Cover::COUNT],
     fixed_eye: IVec4,
     near_eye: [f32; 2],
     far_eye: [f32; 2],
@@ -39,7 +41,7 @@ struct Uniforms {
     eye_from_anchor: [f32; 2],
     last_vertex: [i32; 2],
     atlas_columns: u32,
-    overlays: u32,
+    debug_views: u32,
     altitude: f32,
     sea: f32,
     view_distance: f32,
@@ -138,8 +140,9 @@ impl Globals {
             view_axes: [forward.extend(2.0 * up.length() / size.y as f32), right.extend(0.0), up.extend(0.0)],
             directions: [daylight.to_light, daylight.to_sun].map(|direction| direction.as_vec3().extend(0.0)),
             lights: [daylight.light, daylight.sky_light].map(|light| light.extend(0.0)),
-            colours: [rules.grass_colour, rules.dry_colour, rules.sand_colour, rules.rock_colour, rules.water_colour]
+            colours: [rules.grass_colour, rules.dry_colour, rules.rock_colour, rules.water_colour]
                 .map(|colour| linear(colour).extend(0.0)),
+            overlay_colours: Cover::OVERLAYS.map(|overlay| linear((overlay.material().colour)(rules)).extend(0.0)),
             fixed_eye: IVec3::from(fixed_point(eye)).extend(0),
             near_eye: pair(across.rem_euclid(DVec2::splat(NEAR_PERIOD))),
             far_eye: pair(across.rem_euclid(DVec2::splat(FAR_PERIOD))),
@@ -152,9 +155,9 @@ impl Globals {
                 .as_ivec2()
                 .to_array(),
             atlas_columns: atlas.columns,
-            overlays: u32::from(scene.wireframe) | u32::from(scene.level_colours) << 1,
+            debug_views: u32::from(scene.wireframe) | u32::from(scene.level_colours) << 1,
             altitude: eye.y as f32,
-            sea: rules.sea_level.map_or(-1e9, |sea| sea - eye.y) as f32,
+            sea: streamer.terrain().scenery.water_surface(across).map_or(-1e9, |sea| sea - eye.y) as f32,
             view_distance: streamer.view_distance() as f32,
             seconds: scene.seconds.rem_euclid(TIME_PERIOD) as f32,
             focus_lift: streamer.focus().y as f32,

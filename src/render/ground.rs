@@ -37,7 +37,7 @@ struct Placed {
 /// Ranges of indices, and the instances to draw with each.
 pub(super) struct GroundDraws(Vec<(Range<u32>, Range<u32>)>);
 
-pub(super) struct Ground {
+pub(super) struct GroundPass {
     /// For ground without holes and with them: a pipeline for each stage but the blended one.
     pipelines: [[wgpu::RenderPipeline; 3]; 2],
     holes: bool,
@@ -54,7 +54,7 @@ pub(super) fn anchor(grid: &Grid, eye: DVec3) -> I64Vec2 {
     grid.in_cells(eye.xz()).floor().as_i64vec2()
 }
 
-impl Ground {
+impl GroundPass {
     pub fn new(context: &Context, shaders: &Shaders) -> Self {
         let attributes = wgpu::vertex_attr_array![0 => Sint32x2, 1 => Uint32x4, 2 => Float32x2];
         let buffers = &[buffer_of::<PatchInstance>(wgpu::VertexStepMode::Instance, &attributes)];
@@ -126,7 +126,7 @@ impl Ground {
         // Near ground hides far ground, which then need not be shaded.
         self.placed.sort_by(|a, b| a.centre.length_squared().total_cmp(&b.centre.length_squared()));
         self.instances.clear();
-        self.holes = streamer.terrain().may_have_holes();
+        self.holes = streamer.terrain().source.may_have_holes();
     }
 
     /// The patches in one view, thinned to about `resolution` metres between vertices.

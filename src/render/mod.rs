@@ -11,6 +11,7 @@ mod ground;
 mod marks;
 mod mirror;
 mod models;
+mod overlays;
 mod pipeline;
 mod props;
 mod quality;
@@ -22,7 +23,7 @@ mod textures;
 
 use std::borrow::Cow;
 
-use glam::{DVec3, UVec2};
+use glam::{DVec3, UVec2, Vec3Swizzles};
 use wgpu::{BindingResource, TextureUsages};
 
 use self::atlas::Atlas;
@@ -32,7 +33,7 @@ pub use self::capture::Picture;
 use self::context::{Context, DEPTH_FORMAT, view};
 use self::globals::Globals;
 pub use self::gpu::Gpu;
-use self::ground::Ground;
+use self::ground::GroundPass;
 use self::marks::Marks;
 use self::mirror::Mirror;
 use self::models::{Meshes, Models};
@@ -50,7 +51,7 @@ use crate::terrain::Terrain;
 /// Each frame, call [`update`](Self::update) and then [`draw`](Self::draw).
 ///
 /// ```no_run
-/// use everground::glam::{DVec3, UVec2};
+/// use everground::glam::{DVec3, UVec2, Vec3Swizzles};
 /// use everground::{Camera, Gpu, Quality, Renderer, Scene, Terrain, wgpu};
 ///
 /// let gpu = Gpu::headless()?;
@@ -66,7 +67,7 @@ pub struct Renderer {
     shaders: Shaders,
     globals: Globals,
     world: World,
-    ground: Ground,
+    ground: GroundPass,
     shadows: Shadows,
     marks: Marks,
     models: Models,
@@ -158,7 +159,7 @@ impl Renderer {
             prop_meshes: PropMeshes::new(&mut meshes),
             models: Models::new(&context, &shaders, meshes),
             world: World::new(&context, &shaders, &globals, terrain)?,
-            ground: Ground::new(&context, &shaders),
+            ground: GroundPass::new(&context, &shaders),
             shadows: Shadows::new(&context, &shaders),
             marks: Marks::new(&context, &shaders),
             sky: shaders.pipeline(&context, sky),
@@ -171,7 +172,13 @@ impl Renderer {
 
     /// Draws another terrain from the next update on.
     pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
-        self.world = World::new(&self.context, &self.shaders, &self.globals, terrain)?;
+        if terrain.grid == self.streamer().terrain().grid {
+            // The atlas still fits.
+            self.world.props = Props::new(&terrain, self.context.quality);
+            self.world.streamer.remake(terrain.clone(), terrain.extent());
+        } else {
+            self.world = World::new(&self.context, &self.shaders, &self.globals, terrain)?;
+        }
         self.shadows.forget();
         Ok(())
     }
@@ -185,7 +192,7 @@ impl Renderer {
     pub fn update(&mut self, eye: DVec3, seconds: f64) {
         let changes = self.world.streamer.update(eye, seconds);
         self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
-        self.world.props.update(&self.context, eye);
+        self.world.props.update(&self.context, eye, false);
     }
 
     /// Waits for full detail around `eye`. The next picture then depends on nothing but its scene
@@ -193,7 +200,7 @@ impl Renderer {
     pub fn finish(&mut self, eye: DVec3) {
         let changes = self.world.streamer.finish(eye);
         self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
-        self.world.props.finish(&self.context, eye);
+        self.world.props.update(&self.context, eye, true);
         self.shadows.forget();
     }
 
@@ -223,7 +230,7 @@ impl Renderer {
         let cascades = due.iter().map(|&index| &shadows.cascades[index]);
         let casters: Vec<_> =
             cascades.map(|cascade| (cascade, cull(cascade.projection(eye), cascade.texel, cascade.texel))).collect();
-        let (camera, sea) = (scene.camera.projection(size), world.streamer.terrain().sea_level());
+        let (camera, sea) = (scene.camera.projection(size), world.streamer.terrain().scenery.water_surface(eye.xz()));
         let sea = sea.filter(|&sea| sea < eye.y && context.quality != Quality::Low);
         let mirrored = sea.map(|sea| cull(targets.mirror.aim(context, camera, sea - eye.y), 0.0, 1.0));
         let seen = cull(camera, 0.0, 0.0);

@@ -3,6 +3,7 @@
 use wgpu::{BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 use super::context::{Context, DEPTH_FORMAT};
+use crate::grid::neighbours::DIAGONAL_WGSL;
 
 const SHADERS: &str = concat!(
     include_str!("../../shaders/globals.wgsl"),
@@ -46,12 +47,14 @@ impl Shaders {
 
     pub fn new(context: &Context) -> Self {
         let source = format!(
-            "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n{SHADERS}",
+            "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n\
+             {}{DIAGONAL_WGSL}{SHADERS}",
             context.quality as u32,
             context.quality.cascades().len(),
             context.anisotropy() > 1,
             // Float targets hold linear light too.
             context.format.is_srgb() || context.format == wgpu::TextureFormat::Rgba16Float,
+            super::overlays::wgsl(),
         );
         let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
 

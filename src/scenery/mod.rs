@@ -1,16 +1,20 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
-mod props;
-mod surface;
+mod cover;
+mod materials;
+mod scatter;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-pub use self::props::Prop;
-pub(crate) use self::surface::Site;
-pub use self::surface::Surface;
+pub(crate) use self::cover::{Cover, Site};
+pub use self::materials::Surface;
+#[cfg(feature = "render")]
+pub(crate) use self::materials::Texture;
+pub use self::scatter::Prop;
 use crate::grid::CORNERS;
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe, ScatterRule, SurfaceRules};
+use crate::settings::Settings;
 use crate::source::{GridSlice, Kernel};
 
 /// The distance between the samples of a [`Pattern`], in metres.
@@ -23,7 +27,7 @@ pub(crate) struct Scenery {
     pub scatter: Vec<ScatterRule>,
     /// Where trees stand thickly.
     pub stands: Pattern,
-    random: Random,
+    pub random: Random,
 }
 
 impl Scenery {
@@ -37,6 +41,27 @@ impl Scenery {
             stands: Pattern::new(random.bits(), 1100.0, 0.55),
             random,
         }
+    }
+
+    /// The height that water stands at around (x, z), in metres, whether or not the ground rises above it.
+    /// All that asks about water asks this.
+    #[inline]
+    pub fn water_surface(&self, _at: DVec2) -> Option<f64> {
+        self.rules.sea_level
+    }
+
+    /// The height of the water over a point, if it is under any.
+    pub fn water_over(&self, point: DVec3) -> Option<f64> {
+        self.water_surface(point.xz()).filter(|&level| point.y < level)
+    }
+
+    pub fn hash_into(&self, hash: Random) -> Random {
+        let hash =
+            hash.branch(self.random.clone().bits()).branch_text(&self.rules.clone().changes_from(Default::default()));
+        let add = |hash: Random, rule: &ScatterRule| {
+            hash.branch_text("scatter").branch_text(&rule.clone().changes_from(Default::default()))
+        };
+        self.scatter.iter().fold(hash, add)
     }
 }
 

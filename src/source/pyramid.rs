@@ -57,7 +57,6 @@ impl Pyramid {
     }
 
     /// The middle height of the smallest square around a cell that has any ground.
-    #[cfg(feature = "render")]
     pub fn height_near(&self, cell: I64Vec2) -> f32 {
         let mut ranges =
             (FIRST_SHIFT..).zip(&self.levels).map(|(shift, level)| level.range(cell >> shift, cell >> shift));

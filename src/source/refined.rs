@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
-use super::{Kernel, Source};
+use super::ray::{self, Crossing, Walker};
+use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
+use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe};
 
 /// The splines leave the range of their 4 × 4 samples by at most this share of it: (1.25² - 1) / 2.
@@ -14,21 +16,22 @@ const OVERSHOOT: f64 = 0.29;
 const BUMP_HEIGHT: f64 = 0.01;
 
 pub struct Refined {
-    pub coarse: Arc<Source>,
+    coarse: Arc<dyn Source>,
     grid: Grid,
     /// Fine cells to a coarse one.
-    pub factor: I64Vec2,
+    factor: I64Vec2,
     /// It counts in fine cells.
     detail: Kernel,
     largest_bump: f64,
+    seed: u64,
 }
 
 impl Refined {
-    /// `grid` is the coarse source's.
-    pub fn new(coarse: Arc<Source>, grid: Grid, factor: I64Vec2, roughness: f64, seed: u64) -> Self {
+    /// `grid` has `factor` times the cells of the coarse source's.
+    pub fn new(coarse: Arc<dyn Source>, grid: Grid, factor: I64Vec2, roughness: f64, seed: u64) -> Self {
         let wavelength = 1.3 * factor.min_element() as f64;
         let layer = NoiseLayer {
-            amplitude: roughness * BUMP_HEIGHT * grid.cell_size.min_element(),
+            amplitude: roughness * BUMP_HEIGHT * coarse.grid().cell_size.min_element(),
             wavelength,
             // Down to about four fine cells.
             octaves: (wavelength as u32 / 2).max(2).ilog2(),
@@ -36,21 +39,32 @@ impl Refined {
             ..NoiseLayer::default()
         };
         let detail = Kernel::new(&Recipe { seed, layers: vec![Layer::Noise(layer)], ..Recipe::default() });
-        Self { largest_bump: detail.spread(0.0).magnitude(), coarse, grid, factor, detail }
+        Self { largest_bump: detail.interval(0.0).magnitude(), coarse, grid, factor, detail, seed }
     }
 
-    #[inline(never)]
-    pub fn corners(&self, cell: I64Vec2) -> [f32; 4] {
+    /// NaN for a hole, and off the field.
+    fn samples_around(&self, cell: I64Vec2) -> [[f64; 4]; 4] {
+        let window = HeightWindow::<[f32; 16]>::over(&*self.coarse, Cells { first: cell - 1, last: cell + 1 });
+        bytemuck::cast(window.storage().map(f64::from))
+    }
+}
+
+impl Source for Refined {
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn corners(&self, cell: I64Vec2, _: Option<usize>) -> [f32; 4] {
         let mut heights = [0.0; 4];
         self.vertices(&CORNERS.map(|corner| cell + corner), &mut heights);
         heights
     }
 
-    pub fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
+    fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
         self.detail.vertices(vertices, out);
         let (mut loaded, mut samples) = (I64Vec2::MIN, [[0.0; 4]; 4]);
         for (&vertex, out) in vertices.iter().zip(out) {
-            let cell = (vertex / self.factor).min(self.grid.last_cell());
+            let cell = (vertex / self.factor).min(self.coarse.grid().last_cell());
             if cell != loaded {
                 (loaded, samples) = (cell, self.samples_around(cell));
             }
@@ -59,22 +73,55 @@ impl Refined {
         }
     }
 
-    /// NaN for a hole, and off the field.
-    fn samples_around(&self, cell: I64Vec2) -> [[f64; 4]; 4] {
-        let sample = |vertex: I64Vec2| match &*self.coarse {
-            Source::Field(field, _) if self.grid.has_vertex(vertex) => field.height(vertex).into(),
-            _ => f64::NAN,
-        };
-        [-1, 0, 1, 2].map(|z| [-1, 0, 1, 2].map(|x| sample(cell + I64Vec2::new(x, z))))
+    fn fill(&self, grid: GridSlice<'_>) {
+        grid.fill_past([0, 0], &|vertices, out| self.vertices(vertices, out));
     }
 
-    pub fn range(&self, cells: Cells) -> [f64; 2] {
+    fn height(&self, x: f64, z: f64) -> f64 {
+        points::height(self, x, z)
+    }
+
+    fn heights(&self, points: &[DVec2], out: &mut [f64]) {
+        points::in_batches(self, points, out);
+    }
+
+    fn range(&self, cells: Cells) -> [f64; 2] {
         let first = (cells.first / self.factor - 1).max(I64Vec2::ZERO);
-        let [low, high] =
-            self.coarse.range(Cells { first, last: (cells.last / self.factor + 1).min(self.grid.last_cell()) });
+        let [low, high] = self
+            .coarse
+            .range(Cells { first, last: (cells.last / self.factor + 1).min(self.coarse.grid().last_cell()) });
         let rounding = 1e-6 * low.abs().max(high.abs());
         let slack = if low <= high { OVERSHOOT * (high - low) + self.largest_bump + rounding } else { 0.0 };
         [low - slack, high + slack]
+    }
+
+    fn steepest_rise(&self) -> DVec2 {
+        <dyn Source>::whole_rise(self)
+    }
+
+    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
+        ray::by_ranges(walker, self, from, to)
+    }
+
+    fn may_have_holes(&self) -> bool {
+        self.coarse.may_have_holes()
+    }
+
+    fn height_near(&self, cell: I64Vec2) -> f32 {
+        self.coarse.height_near(cell / self.factor)
+    }
+
+    fn max_query_cells(&self) -> u64 {
+        MAX_QUERY_CELLS
+    }
+
+    fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn revision(&self) -> u64 {
+        let hash = self.grid.hash_into(Random::new(self.coarse.revision()).branch_text("refined"));
+        hash.branch(self.seed).branch(self.largest_bump.to_bits()).bits()
     }
 }
 

@@ -157,7 +157,9 @@ impl Autopilot {
         let mut heights = [[0.0; SAMPLES.len()]; TURNS.len()];
         terrain.heights(points.as_flattened(), heights.as_flattened_mut());
         let here = buggy.position().y - 0.57;
-        let hazards = heights.map(|heights| hazard(here, heights, range, terrain.sea_level()));
+        let hazards: [f64; TURNS.len()] = std::array::from_fn(|k| {
+            hazard(here, heights[k], points[k].map(|at| terrain.scenery.water_surface(at)), range)
+        });
 
         let cost = |k: usize| {
             // Changing its mind has a price, or it would dither in front of an obstacle.
@@ -174,16 +176,16 @@ impl Autopilot {
 }
 
 /// How bad a course is, in radians of detour that would be worth avoiding it.
-fn hazard(here: f64, heights: [f64; SAMPLES.len()], range: f64, sea_level: Option<f64>) -> f64 {
+fn hazard(here: f64, heights: [f64; SAMPLES.len()], water: [Option<f64>; SAMPLES.len()], range: f64) -> f64 {
     let (mut total, mut last_share, mut last_height, mut last_slope) = (0.0, 0.0, here, None);
-    for (share, height) in SAMPLES.into_iter().zip(heights) {
+    for ((share, height), water) in SAMPLES.into_iter().zip(heights).zip(water) {
         if height.is_nan() {
             return total + 40.0 * (1.5 - share);
         }
         let slope = (height - last_height) / ((share - last_share) * range);
         let steep = (slope.abs() - 0.3).clamp(0.0, 2.0);
         let rough = last_slope.map_or(0.0, |last: f64| ((slope - last).abs() - 0.08).clamp(0.0, 2.0));
-        let depth = sea_level.map_or(0.0, |sea| (sea - height - 0.3).max(0.0));
+        let depth = water.map_or(0.0, |level| (level - height - 0.3).max(0.0));
         total += 10.0 * steep * steep + 1.5 * rough + 2.0 * depth.min(1.0) + 0.5 * depth;
         (last_share, last_height, last_slope) = (share, height, Some(slope));
     }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::body::Body;
-use super::ground::{Footprint, Ground};
+use super::ground::{Footprint, GroundSampler, cells_around};
 use super::nearby::Nearby;
 use super::obstacles;
 use super::solver::Solver;
@@ -85,8 +85,8 @@ impl Buggy {
             (self.footprint, self.nearby) = (Footprint::EMPTY, Nearby::EMPTY);
         }
         let mut footprint = self.footprint;
-        footprint.follow(terrain, self.body.position);
-        let mut ground = Ground { terrain, footprint: &footprint, queries: 0 };
+        footprint.slide(&*terrain.source, cells_around(terrain, self.body.position));
+        let mut ground = GroundSampler { terrain, footprint: &footprint, queries: 0 };
 
         let (axes, start) = (self.body.axes(), self.body.position);
         let slide = handling::slide_angle(&self.body, &axes);
@@ -108,8 +108,8 @@ impl Buggy {
         }
         self.bear_on(&footings, &axes, controls, &mut solver);
         self.body.velocity.y -= GRAVITY * STEP;
-        handling::drag(&mut self.body, terrain.sea_level(), &self.settings);
-        let gripping = solver.grips.iter().any(Option::is_some);
+        handling::drag(&mut self.body, terrain.scenery.water_surface(start.xz()), &self.settings);
+        let gripping = solver.tyres.iter().any(Option::is_some);
         if gripping {
             handling::catch_slide(&mut self.body, &axes, slide, controls, &self.settings);
         }
@@ -117,8 +117,8 @@ impl Buggy {
             let landing = below.map_or(DVec3::Y, |below| below.normal);
             handling::level_in_air(&mut self.body, &axes, landing, self.steering, &self.settings);
         }
-        for (wheel, grip) in self.wheels.iter_mut().zip(&solver.grips) {
-            wheel.roll(grip.as_ref(), &self.body, controls, &self.settings);
+        for (wheel, tyre) in self.wheels.iter_mut().zip(&solver.tyres) {
+            wheel.roll(tyre.as_ref(), &self.body, controls, &self.settings);
         }
 
         self.body.advance();
@@ -132,7 +132,12 @@ impl Buggy {
         self.take_notes(terrain, axes.y_axis);
     }
 
-    fn find_contacts(&mut self, ground: &mut Ground<'_>, axes: &DMat3, solver: &mut Solver) -> [Option<Footing>; 4] {
+    fn find_contacts(
+        &mut self,
+        ground: &mut GroundSampler<'_>,
+        axes: &DMat3,
+        solver: &mut Solver,
+    ) -> [Option<Footing>; 4] {
         let steer = libm::sincos(self.steer_angle);
         hull::add_contacts(ground, &self.body, axes, solver);
         let solids = self.nearby.follow(ground.terrain, &self.body);
@@ -160,14 +165,14 @@ impl Buggy {
         for (k, load) in loads.into_iter().enumerate() {
             let Some(footing) = footings[k].as_ref().filter(|_| load > 1e-9) else { continue };
             self.body.push(footing.arm, footing.normal() * load);
-            solver.grips[k] =
-                Some(self.wheels[k].grip(footing, [load, load / total, drive], &before, controls, settings));
+            solver.tyres[k] =
+                Some(self.wheels[k].friction(footing, [load, load / total, drive], &before, controls, settings));
         }
     }
 
     /// Undoes a move that took the centre of mass into the ground, as a spike between the hull's
     /// points can make it do.
-    fn stop_at_ground(&mut self, ground: &mut Ground<'_>, start: DVec3) {
+    fn stop_at_ground(&mut self, ground: &mut GroundSampler<'_>, start: DVec3) {
         if let Some(below) = ground.within(self.body.position, 0.0).filter(|below| below.drop < 0.0) {
             self.body.position = start;
             self.body.velocity = self.body.velocity.reject_from_normalized(below.normal) * 0.5;
@@ -180,7 +185,7 @@ impl Buggy {
             && !wheel.on_boulder
             && let Some(contact) = &mut wheel.contact
         {
-            wheel.surface = terrain.surface_at(contact.point, contact.normal);
+            wheel.surface = terrain.scenery.surface(contact.point, contact.normal);
             contact.surface = wheel.surface;
         }
         let tyres_down = self.wheels.iter().filter(|wheel| wheel.contact.is_some()).count();
@@ -254,7 +259,7 @@ impl Buggy {
     /// Whether it has fallen off the ground's edge or through a hole, and cannot land again.
     pub fn is_lost(&self, terrain: &Terrain) -> bool {
         let position = self.body.position;
-        let mut ground = Ground { terrain, footprint: &self.footprint, queries: 0 };
+        let mut ground = GroundSampler { terrain, footprint: &self.footprint, queries: 0 };
         position.y < terrain.height_range().start() - 10.0
             || ground.within(position, 0.0).is_some_and(|below| below.drop < -3.0)
     }

@@ -2,55 +2,20 @@
 
 use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
-use crate::grid::CORNERS;
-use crate::source::solid;
+use crate::grid::Cells;
+use crate::source::{HeightWindow, solid};
 use crate::terrain::Terrain;
 
 /// The vertices along a side of a [`Footprint`]: enough for the whole buggy on cells of 0.75 m.
 const SIDE: i64 = 8;
-const COUNT: usize = (SIDE * SIDE) as usize;
 
-/// The heights of the vertices around a buggy. A vertex keeps its slot as the square slides, so
-/// moving one cell regenerates one row, in one batch.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Footprint {
-    first: Option<I64Vec2>,
-    /// As bits, so that a buggy beside a hole (NaN) equals its copy.
-    heights: [u32; COUNT],
-}
+/// The heights of the vertices around a buggy.
+pub(super) type Footprint = HeightWindow<[f32; (SIDE * SIDE) as usize]>;
 
-impl Footprint {
-    pub const EMPTY: Self = Self { first: None, heights: [0; COUNT] };
-
-    fn slot(vertex: I64Vec2) -> usize {
-        ((vertex.y & (SIDE - 1)) * SIDE + (vertex.x & (SIDE - 1))) as usize
-    }
-
-    /// Whether it holds the square of `side` vertices that starts at `vertex`.
-    fn holds(&self, vertex: I64Vec2, side: i64) -> bool {
-        self.first.is_some_and(|first| (vertex.cmpge(first) & (vertex + side).cmple(first + SIDE)).all())
-    }
-
-    pub fn follow(&mut self, terrain: &Terrain, position: DVec3) {
-        let first = terrain.grid.nearest_cell(position.xz()) - (SIDE / 2 - 1);
-        if self.first == Some(first) {
-            return;
-        }
-        let (mut missing, mut heights, mut count) = ([I64Vec2::ZERO; COUNT], [0.0; COUNT], 0);
-        for vertex in (0..SIDE * SIDE).map(|k| first + I64Vec2::new(k % SIDE, k / SIDE)) {
-            if !terrain.grid.has_vertex(vertex) {
-                self.heights[Self::slot(vertex)] = f32::NAN.to_bits();
-            } else if !self.holds(vertex, 1) {
-                missing[count] = vertex;
-                count += 1;
-            }
-        }
-        terrain.source.vertices(&missing[..count], &mut heights[..count]);
-        for (&vertex, height) in missing[..count].iter().zip(heights) {
-            self.heights[Self::slot(vertex)] = height.to_bits();
-        }
-        self.first = Some(first);
-    }
+/// The cells of the footprint around a position.
+pub(super) fn cells_around(terrain: &Terrain, position: DVec3) -> Cells {
+    let cell = terrain.grid.nearest_cell(position.xz());
+    Cells { first: cell - (SIDE / 2 - 1), last: cell + (SIDE / 2 - 1) }
 }
 
 /// The plane of the triangle under a point.
@@ -69,20 +34,20 @@ impl Below {
 }
 
 /// A terrain, read through a footprint where that reaches and regenerated where it does not.
-pub(super) struct Ground<'a> {
+pub(super) struct GroundSampler<'a> {
     pub terrain: &'a Terrain,
     pub footprint: &'a Footprint,
     pub queries: u64,
 }
 
-impl Ground<'_> {
+impl GroundSampler<'_> {
     /// The heights of the corners of a cell that the grid has.
     #[inline]
     pub fn corners(&self, cell: I64Vec2) -> [f32; 4] {
-        if !self.footprint.holds(cell, 2) {
-            return self.terrain.source.corners(cell, None);
+        match self.footprint.holds(Cells::one(cell)) {
+            true => self.footprint.corners(cell),
+            false => self.terrain.source.corners(cell, None),
         }
-        CORNERS.map(|corner| f32::from_bits(self.footprint.heights[Footprint::slot(cell + corner)]))
     }
 
     /// The ground under a point, unless the point is more than `reach` metres from its plane.

@@ -58,9 +58,9 @@ pub(super) fn level_in_air(body: &mut Body, axes: &DMat3, landing: DVec3, steeri
 }
 
 /// Slows the buggy in air and in water.
-pub(super) fn drag(body: &mut Body, sea_level: Option<f64>, settings: &BuggySettings) {
+pub(super) fn drag(body: &mut Body, water: Option<f64>, settings: &BuggySettings) {
     // From 0 where the tyres get wet to 1 where the seats do.
-    let sunk = sea_level.map_or(0.0, |sea| ((sea - body.position.y + 0.55) / 1.2).clamp(0.0, 1.0));
+    let sunk = water.map_or(0.0, |level| ((level - body.position.y + 0.55) / 1.2).clamp(0.0, 1.0));
     let speed = body.velocity.length();
     let rate = settings.air_drag / settings.mass * speed + sunk * (0.6 + 0.08 * speed);
     body.velocity /= 1.0 + rate * STEP;

@@ -4,8 +4,8 @@ use glam::{DMat3, DVec3};
 
 use super::STEP;
 use super::body::Body;
-use super::ground::{Below, Ground};
-use super::solver::{Solver, Touch};
+use super::ground::{Below, GroundSampler};
+use super::solver::{Contact, Solver};
 use super::wheel::Wheel;
 
 /// In the chassis frame, in metres: the floor's corners and keel, then the roll cage's roof.
@@ -32,7 +32,7 @@ const DEEP: f64 = 0.25;
 const FLOOR_FRICTION: f64 = 0.2;
 const CAGE_FRICTION: f64 = 0.6;
 
-pub(super) fn add_contacts(ground: &mut Ground<'_>, body: &Body, axes: &DMat3, solver: &mut Solver) {
+pub(super) fn add_contacts(ground: &mut GroundSampler<'_>, body: &Body, axes: &DMat3, solver: &mut Solver) {
     let reach = reach(body);
     for point in POINTS {
         let friction = if point.y < 0.0 { FLOOR_FRICTION } else { CAGE_FRICTION };
@@ -45,12 +45,12 @@ pub(super) fn add_core(below: Below, body: &Body, solver: &mut Solver) {
     let (normal, gap) = (below.normal, below.gap() - CORE_RADIUS);
     // The plane of a steep face far below passes close by, though the face does not.
     if below.drop < 2.0 * CORE_RADIUS && gap < -body.velocity.dot(normal) * STEP + 0.01 {
-        solver.add_contact(Touch { arm: -normal * CORE_RADIUS, normal, gap, friction: FLOOR_FRICTION });
+        solver.add_contact(Contact { arm: -normal * CORE_RADIUS, normal, gap, friction: FLOOR_FRICTION });
     }
 }
 
 /// The contact of a wheel whose tread is not on the ground: its side, or its top.
-pub(super) fn add_wheel(ground: &mut Ground<'_>, body: &Body, wheel: &Wheel, radius: f64, solver: &mut Solver) {
+pub(super) fn add_wheel(ground: &mut GroundSampler<'_>, body: &Body, wheel: &Wheel, radius: f64, solver: &mut Solver) {
     let (hub, axle, reach) = (body.rotation * wheel.centre, body.rotation * DVec3::X, reach(body));
     let Some(below) = ground.within(body.position + hub, radius + HALF_TYRE_WIDTH + reach) else { return };
     // Shortened when the wheel lies nearly flat, so that the point does not race round the rim.
@@ -65,20 +65,20 @@ pub(super) fn reach(body: &Body) -> f64 {
 }
 
 #[inline]
-fn add_point(ground: &mut Ground<'_>, body: &Body, arm: DVec3, reach: f64, friction: f64, solver: &mut Solver) {
+fn add_point(ground: &mut GroundSampler<'_>, body: &Body, arm: DVec3, reach: f64, friction: f64, solver: &mut Solver) {
     let Some(below) = ground.within(body.position + arm, reach) else { return };
-    let mut touch = Touch { arm, normal: below.normal, gap: below.gap(), friction };
-    if touch.gap < -DEEP {
+    let mut contact = Contact { arm, normal: below.normal, gap: below.gap(), friction };
+    if contact.gap < -DEEP {
         // Find the triangle where the line from the centre of mass goes in.
         let (mut outside, mut inside) = (0.0, 1.0);
         for _ in 0..8 {
             let middle = (outside + inside) / 2.0;
             match ground.below(body.position + arm * middle).filter(|below| below.drop < 0.0) {
-                Some(below) => (inside, touch.normal) = (middle, below.normal),
+                Some(below) => (inside, contact.normal) = (middle, below.normal),
                 None => outside = middle,
             }
         }
-        touch.gap = (arm.dot(touch.normal) * (1.0 - inside)).min(0.0);
+        contact.gap = (arm.dot(contact.normal) * (1.0 - inside)).min(0.0);
     }
-    solver.add_contact(touch);
+    solver.add_contact(contact);
 }

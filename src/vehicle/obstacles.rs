@@ -5,10 +5,10 @@
 use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use super::body::Body;
-use super::ground::Ground;
+use super::ground::GroundSampler;
 use super::hull;
 use super::nearby::Solid;
-use super::solver::{Solver, Touch};
+use super::solver::{Contact, Solver};
 use super::tread::{LEAST_FACING, Sweep, Tread};
 use super::wheel::Wheel;
 
@@ -35,13 +35,13 @@ impl RoundedBox {
         point.clamp(self.min, self.max)
     }
 
-    /// The touch of a ball at `centre`, which is relative to the centre of mass.
-    fn touch(&self, axes: &DMat3, centre: DVec3, radius: f64) -> Touch {
+    /// The contact of a ball at `centre`, which is relative to the centre of mass.
+    fn contact(&self, axes: &DMat3, centre: DVec3, radius: f64) -> Contact {
         let core = *axes * self.nearest(axes.transpose() * centre);
         let apart = (core - centre).length();
         // A buggy that was put down on top of it leaves sideways.
         let normal = if apart > 1e-6 { (core - centre) / apart } else { (-centre).with_y(0.0).normalize_or(DVec3::X) };
-        Touch { arm: core - normal * self.rounding, normal, gap: apart - self.rounding - radius, friction: FRICTION }
+        Contact { arm: core - normal * self.rounding, normal, gap: apart - self.rounding - radius, friction: FRICTION }
     }
 }
 
@@ -49,15 +49,18 @@ impl RoundedBox {
 pub(super) fn add_contacts(solids: &[Solid], body: &Body, axes: &DMat3, solver: &mut Solver) {
     for solid in solids {
         let foot = solid.foot - body.position;
-        let touch =
-            if solid.is_boulder() { CHASSIS.touch(axes, foot, solid.radius()) } else { touch_trunk(solid, foot, axes) };
-        if touch.gap < hull::reach(body) {
-            solver.add_contact(touch);
+        let contact = if solid.is_boulder() {
+            CHASSIS.contact(axes, foot, solid.radius())
+        } else {
+            trunk_contact(solid, foot, axes)
+        };
+        if contact.gap < hull::reach(body) {
+            solver.add_contact(contact);
         }
     }
 }
 
-fn touch_trunk(trunk: &Solid, foot: DVec3, axes: &DMat3) -> Touch {
+fn trunk_contact(trunk: &Solid, foot: DVec3, axes: &DMat3) -> Contact {
     let (to_chassis, top) = (axes.transpose(), foot.y + (trunk.trunk_height() - trunk.radius()));
     // Bisect for the height of the axis that is nearest. Along a flat side every height is, and the
     // bias then picks that of the centre of mass, so that the blow does not flip the buggy.
@@ -68,18 +71,18 @@ fn touch_trunk(trunk: &Solid, foot: DVec3, axes: &DMat3) -> Touch {
         let receding = (point - OUTLINE.nearest(point)).dot(to_chassis.y_axis) + 0.05 * middle > 0.0;
         (low, high) = if receding { (low, middle) } else { (middle, high) };
     }
-    let mut touch = OUTLINE.touch(axes, foot.with_y(low.max(foot.y - 1.0).min(top)), trunk.radius());
+    let mut contact = OUTLINE.contact(axes, foot.with_y(low.max(foot.y - 1.0).min(top)), trunk.radius());
     if low < top {
-        touch.normal = touch.normal.with_y(0.0).normalize_or(touch.normal);
+        contact.normal = contact.normal.with_y(0.0).normalize_or(contact.normal);
     }
-    touch
+    contact
 }
 
 /// The higher of a tyre's rest on the ground and its rests on boulders, to which it is a ball.
 pub(super) fn highest_tread(
     solids: &[Solid],
     sweep: &Sweep,
-    ground: &Ground<'_>,
+    ground: &GroundSampler<'_>,
     mut best: Option<Tread>,
 ) -> Option<Tread> {
     let up = sweep.axes.y_axis;
@@ -107,7 +110,7 @@ pub(super) fn add_wheel(solids: &[Solid], body: &Body, wheel: &Wheel, radius: f6
         let (normal, gap) = (away.normalize_or(DVec3::Y), away.length() - radius - boulder.radius());
         let rolls = wheel.on_boulder || boulder.radius() < ROLLABLE * radius;
         if gap < hull::reach(body) && !(rolls && normal.dot(body.rotation * DVec3::Y) > LEAST_FACING) {
-            solver.add_contact(Touch { arm: hub - normal * radius, normal, gap, friction: FRICTION });
+            solver.add_contact(Contact { arm: hub - normal * radius, normal, gap, friction: FRICTION });
         }
     }
 }

@@ -17,7 +17,7 @@ const MAX_CORRECTION: f64 = 0.1;
 
 /// A point of the buggy that touches something fixed, or may within this step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Touch {
+pub(super) struct Contact {
     pub arm: DVec3,
     /// The unit direction in which the buggy is pushed.
     pub normal: DVec3,
@@ -27,15 +27,15 @@ pub(super) struct Touch {
 }
 
 #[derive(Clone, Copy)]
-struct Contact {
-    touch: Touch,
-    pressed: f64,
-    rubbed: DVec3,
+struct Constraint {
+    contact: Contact,
+    normal_impulse: f64,
+    friction_impulse: DVec3,
 }
 
 /// A tyre's friction. Impulses and speeds are (along, across) the tyre, in metres per second.
 #[derive(Clone, Copy)]
-pub(super) struct Grip {
+pub(super) struct TyreFriction {
     pub arm: DVec3,
     pub along: DVec3,
     pub across: DVec3,
@@ -52,44 +52,44 @@ pub(super) struct Grip {
 }
 
 pub(super) struct Solver {
-    contacts: [Option<Contact>; MAX_CONTACTS],
+    contacts: [Option<Constraint>; MAX_CONTACTS],
     count: usize,
-    pub grips: [Option<Grip>; 4],
+    pub tyres: [Option<TyreFriction>; 4],
 }
 
 impl Solver {
     pub fn new() -> Self {
-        Self { contacts: [None; MAX_CONTACTS], count: 0, grips: [None; 4] }
+        Self { contacts: [None; MAX_CONTACTS], count: 0, tyres: [None; 4] }
     }
 
     /// When there is no room, the contact with the widest gap is dropped.
-    pub fn add_contact(&mut self, touch: Touch) {
-        let contact = Contact { touch, pressed: 0.0, rubbed: DVec3::ZERO };
+    pub fn add_contact(&mut self, contact: Contact) {
+        let unsolved = Constraint { contact, normal_impulse: 0.0, friction_impulse: DVec3::ZERO };
         if self.count < MAX_CONTACTS {
-            self.contacts[self.count] = Some(contact);
+            self.contacts[self.count] = Some(unsolved);
             self.count += 1;
         } else if let Some(widest) =
-            self.contacts.iter_mut().flatten().max_by(|a, b| a.touch.gap.total_cmp(&b.touch.gap))
-            && widest.touch.gap > touch.gap
+            self.contacts.iter_mut().flatten().max_by(|a, b| a.contact.gap.total_cmp(&b.contact.gap))
+            && widest.contact.gap > contact.gap
         {
-            *widest = contact;
+            *widest = unsolved;
         }
     }
 
     /// Changes the body's velocities, and says whether any contact pressed on it.
     pub fn solve(&mut self, body: &mut Body) -> bool {
-        for grip in self.grips.iter().flatten() {
-            body.push(grip.arm, grip.along * grip.impulse.x + grip.across * grip.impulse.y);
+        for tyre in self.tyres.iter().flatten() {
+            body.push(tyre.arm, tyre.along * tyre.impulse.x + tyre.across * tyre.impulse.y);
         }
         let mut pressed = false;
         for pass in 0..CONTACT_PASSES {
             if pass >= TYRE_PASSES && !pressed {
                 break;
             }
-            self.grips.iter_mut().flatten().for_each(|grip| grip.solve(body));
+            self.tyres.iter_mut().flatten().for_each(|tyre| tyre.solve(body));
             for contact in self.contacts[..self.count].iter_mut().flatten() {
                 contact.solve(body);
-                pressed |= contact.pressed > 0.0;
+                pressed |= contact.normal_impulse > 0.0;
             }
         }
         pressed
@@ -97,34 +97,34 @@ impl Solver {
 
     /// The move that takes the body out of what it overlaps. As a velocity it would add energy.
     pub fn correction(&self) -> DVec3 {
-        let escape = |moved: DVec3, Contact { touch, .. }: &Contact| {
-            moved + touch.normal * (-0.5 * (touch.gap + SLOP) - moved.dot(touch.normal)).max(0.0)
+        let escape = |moved: DVec3, Constraint { contact, .. }: &Constraint| {
+            moved + contact.normal * (-0.5 * (contact.gap + SLOP) - moved.dot(contact.normal)).max(0.0)
         };
         self.contacts[..self.count].iter().flatten().fold(DVec3::ZERO, escape).clamp_length_max(MAX_CORRECTION)
     }
 }
 
-impl Contact {
+impl Constraint {
     fn solve(&mut self, body: &mut Body) {
-        let Touch { arm, normal, gap, friction } = self.touch;
+        let Contact { arm, normal, gap, friction } = self.contact;
         let closing = -body.velocity_at(arm).dot(normal) - gap.max(0.0) * (1.0 / STEP);
-        if closing <= 0.0 && self.pressed == 0.0 {
+        if closing <= 0.0 && self.normal_impulse == 0.0 {
             return;
         }
-        let pressed = (self.pressed + closing / Body::response(arm, normal)).max(0.0);
-        body.push(arm, normal * (pressed - self.pressed));
-        self.pressed = pressed;
+        let normal_impulse = (self.normal_impulse + closing / Body::response(arm, normal)).max(0.0);
+        body.push(arm, normal * (normal_impulse - self.normal_impulse));
+        self.normal_impulse = normal_impulse;
 
         // The response across the arm is the greatest, so dividing by it never overshoots.
         let sliding = body.velocity_at(arm).reject_from_normalized(normal);
         let response = Body::response(DVec3::X * arm.length(), DVec3::Y);
-        let rubbed = (self.rubbed - sliding / response).clamp_length_max(friction * pressed);
-        body.push(arm, rubbed - self.rubbed);
-        self.rubbed = rubbed;
+        let friction_impulse = (self.friction_impulse - sliding / response).clamp_length_max(friction * normal_impulse);
+        body.push(arm, friction_impulse - self.friction_impulse);
+        self.friction_impulse = friction_impulse;
     }
 }
 
-impl Grip {
+impl TyreFriction {
     fn solve(&mut self, body: &mut Body) {
         let velocity = body.velocity_at(self.arm);
         // One response for both directions, since each is solved without seeing the other.

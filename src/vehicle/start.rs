@@ -156,7 +156,7 @@ fn slope_around(terrain: &Terrain, place: DVec2, radius: f64) -> Option<f64> {
 }
 
 fn is_gentle(terrain: &Terrain, place: DVec2, slope: f64, room: f64) -> bool {
-    let dry = |height: f64| terrain.sea_level().is_none_or(|sea| height > sea + slope * room);
+    let dry = |height: f64| terrain.scenery.water_surface(place).is_none_or(|level| height > level + slope * room);
     terrain.height(place.x, place.y).is_some_and(dry)
         && [room, 1.7]
             .into_iter()

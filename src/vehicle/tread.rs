@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 
 use glam::{DMat3, DVec3, I64Vec2, Vec3Swizzles};
 
-use super::ground::Ground;
+use super::ground::GroundSampler;
 use crate::grid::{CORNERS, Half, TriangleId};
 use crate::source::solid;
 
@@ -39,7 +39,7 @@ pub(super) struct Tread {
 }
 
 impl Sweep {
-    pub fn lower(&self, ground: &mut Ground<'_>) -> Option<Tread> {
+    pub fn lower(&self, ground: &mut GroundSampler<'_>) -> Option<Tread> {
         ground.queries += 1;
         let grid = &ground.terrain.grid;
         let (axle, up, ahead) = (self.axes.x_axis, self.axes.y_axis, self.axes.z_axis);

@@ -3,10 +3,10 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::body::Body;
-use super::ground::Ground;
+use super::ground::GroundSampler;
 use super::nearby::Solid;
 use super::obstacles;
-use super::solver::{Grip, Touch};
+use super::solver::{Contact, TyreFriction};
 use super::tread::{Sweep, Tread};
 use super::{BuggySettings, Controls, GRAVITY, STEP, wrapped};
 use crate::grid::TriangleId;
@@ -75,27 +75,16 @@ pub(super) struct Footing {
     axle: DVec3,
 }
 
-/// A share of [`BuggySettings::grip`], and the rolling drag per load.
-fn traction(surface: Surface) -> (f64, f64) {
-    match surface {
-        Surface::Rock => (1.0, 0.015),
-        Surface::Grass => (0.92, 0.03),
-        Surface::Sand => (0.8, 0.07),
-        Surface::Water => (0.75, 0.06),
-        Surface::Snow => (0.62, 0.05),
-    }
-}
-
 impl Footing {
     pub fn normal(&self) -> DVec3 {
         self.tread.normal
     }
 
     /// The end of the travel, if this step could reach it.
-    pub fn bump_stop(&self, body: &Body) -> Option<Touch> {
+    pub fn bump_stop(&self, body: &Body) -> Option<Contact> {
         let gap = (TOP - self.height) * self.facing;
         let near = gap < 0.05 - body.velocity_at(self.arm).dot(self.normal()) * STEP;
-        near.then_some(Touch { arm: self.arm, normal: self.normal(), gap, friction: 0.0 })
+        near.then_some(Contact { arm: self.arm, normal: self.normal(), gap, friction: 0.0 })
     }
 }
 
@@ -123,7 +112,7 @@ impl Wheel {
     /// Finds the ground and moves the hub to it. `steer` is the sine and cosine of the wheel's angle.
     pub fn reach_for(
         &mut self,
-        ground: &mut Ground<'_>,
+        ground: &mut GroundSampler<'_>,
         solids: &[Solid],
         body: &Body,
         axes: &DMat3,
@@ -173,31 +162,31 @@ impl Wheel {
 
     /// `load` is this tyre's impulse from the ground, and `share` its part of all four's. The
     /// engine's impulse `drive` and the brakes are split by load, as locked differentials split them.
-    pub fn grip(
+    pub fn friction(
         &self,
         footing: &Footing,
         [load, share, drive]: [f64; 3],
         body: &Body,
         controls: Controls,
         settings: &BuggySettings,
-    ) -> Grip {
+    ) -> TyreFriction {
         let along = footing.normal().cross(footing.axle).normalize();
         let arm = footing.arm + footing.up * ROLL_CENTRE;
         let speed = body.velocity_at(arm).dot(along).abs();
-        let (friction, rolling) = traction(self.bearing_surface());
+        let material = self.bearing_surface().material();
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
-        let limit = settings.grip * friction * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
+        let limit = settings.grip * material.grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
         // Left alone at a crawl, it stops and stays on a slope of up to 15°.
         let idle = controls.throttle == 0.0 && speed < 1.0;
         let engine_braking = if idle { 0.27 } else { 0.06 * (1.0 - controls.throttle.abs()) };
         let brakes = controls.brake * settings.braking * share * STEP + handbrake * limit;
-        Grip {
+        TyreFriction {
             arm,
             along,
             across: along.cross(footing.normal()),
             drive: drive * share * (1.0 - handbrake),
-            drag: brakes + (rolling + engine_braking) * load,
+            drag: brakes + (material.rolling_drag + engine_braking) * load,
             limit,
             softness: (speed - 0.5).max(0.0) / (CORNERING[usize::from(!self.is_front())] * load),
             impulse: self.impulse.clamp_length_max(limit),
@@ -205,18 +194,18 @@ impl Wheel {
     }
 
     /// Turns the wheel by what the solver found.
-    pub fn roll(&mut self, grip: Option<&Grip>, body: &Body, controls: Controls, settings: &BuggySettings) {
+    pub fn roll(&mut self, tyre: Option<&TyreFriction>, body: &Body, controls: Controls, settings: &BuggySettings) {
         let locked = if self.is_front() { 0.0 } else { controls.handbrake };
-        self.impulse = grip.map_or(DVec2::ZERO, |grip| grip.impulse);
+        self.impulse = tyre.map_or(DVec2::ZERO, |tyre| tyre.impulse);
         let mut slip = 0.0;
-        if let Some(grip) = grip {
-            let velocity = body.velocity_at(grip.arm);
-            let rolling = velocity.dot(grip.along);
+        if let Some(tyre) = tyre {
+            let velocity = body.velocity_at(tyre.arm);
+            let rolling = velocity.dot(tyre.along);
             // Drive that the ground refuses spins the wheel, by up to 10 m/s.
-            let refused = (grip.drive.abs() - grip.drag - grip.impulse.x.abs()).max(0.0);
-            let wheelspin = 10.0 * refused / (grip.drive.abs() + 1e-9);
-            self.tread_speed = (rolling + wheelspin.copysign(grip.drive)) * (1.0 - locked);
-            slip = DVec2::new(self.tread_speed - rolling, velocity.dot(grip.across)).length();
+            let refused = (tyre.drive.abs() - tyre.drag - tyre.impulse.x.abs()).max(0.0);
+            let wheelspin = 10.0 * refused / (tyre.drive.abs() + 1e-9);
+            self.tread_speed = (rolling + wheelspin.copysign(tyre.drive)) * (1.0 - locked);
+            slip = DVec2::new(self.tread_speed - rolling, velocity.dot(tyre.across)).length();
         } else {
             let revved = self.tread_speed + 20.0 * controls.throttle * STEP;
             let slowing = 0.2 + 20.0 * controls.brake.max(locked);

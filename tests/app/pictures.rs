@@ -185,3 +185,28 @@ fn a_buggy_is_drawn_standing_on_the_ground() {
         assert!(gaps.len() > 3000 && (1..150).contains(&touching), "{touching} of {} pixels touch", gaps.len());
     }
 }
+
+#[test]
+fn at_medium_quality_water_mirrors_the_land_over_it() {
+    let Some(gpu) = gpu() else { return };
+    let lake = "version = 1\n[surface]\nsea_level = 0\nclouds = 0\nrock_colour = '#ff0000'".parse().unwrap();
+    // How much redder than blue the water is, 100 m short of a red cliff.
+    let redness = |quality, cliff: f64| {
+        let terrain =
+            from_formula(2.0, move |_, z| (-2.0 * (z + 150.0)).clamp(-60.0, cliff)).with_scenery(&lake).unwrap();
+        let mut renderer =
+            Renderer::new(&gpu.device, &gpu.queue, wgpu::TextureFormat::Rgba8Unorm, quality, terrain).unwrap();
+        let mut scene = Scene::new(Camera::new(DVec3::new(0.0, 3.0, 0.0), 0.0, 0.0));
+        scene.hour = 12.0;
+        let picture = still(&mut renderer, &scene);
+        assert_eq!(picture.depth.is_some(), quality == Quality::Low);
+        let water = &picture.pixels[(SIZE.y / 2 + 7) as usize * SIZE.x as usize..][..SIZE.x as usize];
+        water.iter().map(|&[red, _, blue]| f64::from(red) - f64::from(blue)).sum::<f64>() / water.len() as f64
+    };
+    let (open, mirrored, unmirrored) =
+        (redness(Quality::Medium, -60.0), redness(Quality::Medium, 120.0), redness(Quality::Low, 120.0));
+    assert!(
+        mirrored > open.max(unmirrored) + 40.0,
+        "{open} with no cliff, {mirrored} with it, {unmirrored} at low quality"
+    );
+}

@@ -57,10 +57,12 @@ fn a_printed_recipe_is_the_preset_and_draws_the_same_map() {
 fn bad_arguments_name_their_cause() {
     let folder = tempdir().unwrap();
     std::fs::write(folder.path().join("typo.toml"), "version = 1\n[[layer]]\nkind = 'noise'\noctavs = 3").unwrap();
+    std::fs::write(folder.path().join("odd.r16"), [0; 12]).unwrap();
     for (arguments, cause) in [
         ("map --world highlnads", "did you mean `highlands`"),
         ("map --world missing.toml", "missing.toml"),
         ("map --world typo.toml", "typo.toml: line 4: unknown key `octavs`; did you mean `octaves`?"),
+        ("map --world odd.r16", "give its size with --raw-size"),
         ("map --at 1e300,0", "off the ground"),
         ("recipe --output typo.toml", "may hold your edits"),
         ("export --size 1 --output one.png", "at least 2"),
@@ -73,7 +75,7 @@ fn bad_arguments_name_their_cause() {
         let said = fails(&mut program(folder.path(), arguments));
         assert!(said.contains(cause), "{arguments}: {said}");
     }
-    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
 
 #[test]

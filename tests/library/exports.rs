@@ -240,3 +240,23 @@ fn a_failed_export_leaves_no_files() {
     terrain.export(folder.path().join("t.png"), &options, |_| ()).unwrap_err();
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn bytes_are_written_and_read_as_files_are() {
+    let (terrain, folder) = (crate::common::preset("alpine", 2), tempfile::tempdir().unwrap());
+    let options = everground::ExportOptions::new(DVec2::new(-9.0, 4.0), DVec2::new(20.0, 21.0));
+    for name in ["png", "r16", "r32", "exr", "tif", "asc", "glb", "obj"].map(|extension| format!("a.{extension}")) {
+        let (on_disk, in_memory) =
+            (terrain.export(folder.path().join(&name), &options, |_| ()), terrain.export_bytes(&name, &options));
+        let (on_disk, in_memory) = (on_disk.unwrap(), in_memory.unwrap());
+        assert!(on_disk.files.iter().map(|file| std::fs::read(file).unwrap()).eq(in_memory.contents.clone()), "{name}");
+        let files =
+            in_memory.files.iter().zip(&in_memory.contents).map(|(name, bytes)| (name.to_str().unwrap(), &bytes[..]));
+        let [from_bytes, from_disk] = [
+            everground::HeightField::read_bytes(&files.collect::<Vec<_>>(), &Default::default()),
+            everground::HeightField::read(&on_disk.files[0], &Default::default()),
+        ]
+        .map(|import| import.ok().map(|import| everground::Terrain::from_field(import.field).revision()));
+        assert_eq!((from_bytes, from_bytes.is_none()), (from_disk, name.ends_with("glb") || name.ends_with("obj")));
+    }
+}

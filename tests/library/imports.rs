@@ -30,10 +30,13 @@ fn every_level_of_a_ramp_survives() {
     let little: Vec<_> = (0..=u16::MAX).flat_map(u16::to_le_bytes).collect();
     let big: Vec<_> = (0..=u16::MAX).flat_map(u16::to_be_bytes).collect();
     let png = png_bytes([256, 256], ColorType::Grayscale, BitDepth::Sixteen, &big);
-    for (name, bytes, note) in [("a.r16", little, "little-endian"), ("b.RAW", big, "big-endian"), ("c.png", png, "")] {
+    for (name, bytes, note) in
+        [("a.r16", little, "little-endian"), ("b.RAW", big, "big-endian"), ("c.png", png, "cells of 1 m")]
+    {
         let import = Folder::new().read_with(name, bytes, &levels_as_metres()).unwrap();
         assert!(import.field.samples().iter().copied().eq((0..=u16::MAX).map(f32::from)), "{name}");
         assert_says(&import.notes.concat(), note);
+        assert!(!import.notes.concat().contains("levels span"), "{name}");
     }
 }
 
@@ -110,16 +113,16 @@ fn colours_are_decoded_across_a_carry() {
     let between = everground::Terrain::from_field(field).height(15.0, 0.0).unwrap();
     assert!((between - 3107.15).abs() < 0.001);
     assert_eq!(read(Some(Encoding::Terrarium)).unwrap().field.samples()[2..], [-1.0 / 256.0, 0.0]);
-    assert_says(&read(None).unwrap_err(), "--encoding");
+    assert_says(&read(None).unwrap_err(), "option `encoding`");
 }
 
 #[test]
 fn options_win_over_the_scale_file_which_wins_over_defaults() {
     let (folder, bytes) = (Folder::new(), [0, 1, 65535, 2, 3, 4].map(u16::to_le_bytes).concat());
-    assert_says(&folder.refusal("a.r16", &bytes), "--raw-size");
+    assert_says(&folder.refusal("a.r16", &bytes), "option `raw_size`");
     let sized = options(|options| options.raw_size = Some(UVec2::new(3, 2)));
     let notes = folder.read_with("a.r16", &bytes, &sized).unwrap().notes.concat();
-    ["--heights", "--cell-size", "--byte-order"].into_iter().for_each(|flag| assert_says(&notes, flag));
+    ["`heights`", "`cell_size`", "`byte_order`"].into_iter().for_each(|option| assert_says(&notes, option));
 
     let scale = "version = 1\ncolumns = 3\nrows = 2\norigin = [5.0, 6.0]\ncell_size = [2.0, 3.0]\n\
                  heights = [-10.0, 50.0]\nhole_level = 1";
@@ -136,7 +139,7 @@ fn options_win_over_the_scale_file_which_wins_over_defaults() {
 
     folder.write("a.exr.scale", scale);
     assert_says(&folder.refusal("a.exr", exr_bytes(exr::prelude::Encoding::UNCOMPRESSED)), "says 3 × 2");
-    assert_says(&folder.read_with("a.asc", GRID, &sized).unwrap_err(), "--raw-size does not apply");
+    assert_says(&folder.read_with("a.asc", GRID, &sized).unwrap_err(), "`raw_size` does not apply");
 }
 
 #[test]

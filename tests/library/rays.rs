@@ -217,3 +217,13 @@ fn a_posed_terrain_answers_in_world_space() {
     assert!(contacts.len() == 1 && (contacts[0].depth - 1.5).abs() + contacts[0].normal.distance(DVec3::NEG_X) < 1e-9);
     assert!(wall.blocks_ray(&east) && wall.terrain().posed(DQuat::NAN, DVec3::ZERO).is_err());
 }
+
+#[test]
+fn a_batch_of_sight_lines_is_blocked_by_a_wall_up_to_its_top() {
+    let wall = from_formula(1.0, |x, _| if x == 50.0 { 10.0 } else { 0.0 });
+    let heights: Vec<_> = (0..500).map(|k| 0.52 + f64::from(k * 37 % 500) * 0.04).collect();
+    let across = |&y: &f64| Ray::between(DVec3::new(0.0, y, y), DVec3::new(90.0, y, -7.0)).unwrap();
+    let mut blocked = vec![false; heights.len()];
+    wall.par_blocks_rays(&heights.iter().map(across).collect::<Vec<_>>(), &mut blocked);
+    assert!(heights.iter().zip(blocked).all(|(&y, blocked)| (y - 10.0).abs() < 1e-9 || blocked == (y < 10.0)));
+}

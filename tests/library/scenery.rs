@@ -3,7 +3,7 @@
 use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Layer, Prop, PropKind, Recipe, Surface, Terrain};
 
-use crate::common::{from_toml, preset, scattered};
+use crate::common::{from_toml, preset, scattered, unit_field};
 
 const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];
 
@@ -155,4 +155,27 @@ fn gullies_run_downhill() {
         across += (cut(at + downhill.perp()) - cut(at)).abs();
     }
     assert!(across > 2.5 * along, "{across} across and {along} along");
+}
+
+#[test]
+fn scenery_dresses_other_ground_as_it_does_its_own() {
+    let recipe = everground::Recipe::preset("islands", 3).unwrap();
+    let (endless, corner) = (preset("islands", 3), DVec2::splat(600.0));
+    let bare = everground::Terrain::from_field(endless.bake(-corner, corner).unwrap());
+    let dressed = bare.with_scenery(&recipe).unwrap();
+    let props = |terrain: &everground::Terrain| {
+        terrain.props_in(-corner, corner).unwrap().map(|prop| (prop.kind, prop.height)).collect::<Vec<_>>()
+    };
+    assert!(props(&bare).is_empty() && props(&dressed).len() > 100);
+    assert_eq!(props(&dressed), props(&endless));
+    for DVec2 { x, y: z } in scattered(DVec2::ZERO, 600.0, 2000) {
+        assert_eq!((dressed.height(x, z), dressed.surface(x, z)), (bare.height(x, z), endless.surface(x, z)));
+    }
+}
+
+#[test]
+fn water_stands_only_over_ground_below_the_sea() {
+    let sea = "version = 1\n[surface]\nsea_level = 2.5".parse().unwrap();
+    let ramp = unit_field(9, |x, _| x as f32).with_scenery(&sea).unwrap();
+    assert_eq!([-1.0, 2.4, 2.6, f64::NAN].map(|x| ramp.water_level(x, 1.0)), [None, Some(2.5), None, None]);
 }

@@ -180,3 +180,35 @@ fn a_wild_eye_or_time_step_does_no_harm() {
         engine.assert_whole_and_watertight();
     }
 }
+
+#[test]
+fn updates_reach_the_finished_view_with_no_other_thread() {
+    // As on wasm32, a job that is spawned from here never runs.
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    alone.install(|| {
+        let (mut engine, eye) = (Engine::new(settings(2.0)), DVec3::new(40.0, 10.0, 70.0));
+        for _ in 0..200 {
+            engine.step(|streamer| streamer.update(eye, 1.0));
+        }
+        assert_eq!(engine.streamer.missing(), 0);
+        engine.assert_whole_and_watertight();
+    });
+}
+
+#[test]
+fn the_drawn_height_is_that_of_the_morphed_patches() {
+    let mut engine = Engine::new(settings(2.0));
+    assert_eq!(engine.streamer.drawn_height(3.0, 4.0), None);
+    engine.step(|streamer| streamer.finish(DVec3::new(3.0, 5.0, 4.0)));
+    let streamer = &engine.streamer;
+    for DVec2 { x, y: z } in scattered(DVec2::ZERO, 40.0, 200) {
+        assert_eq!(streamer.drawn_height(x, z), streamer.terrain().height(x, z));
+    }
+    for patch in streamer.patches() {
+        let first = (patch.key.index * 2 + patch.quarter) * (SIDE << patch.key.level);
+        for vertex in [1, 17, 30].map(|cells| first + I64Vec2::new(cells, 3 << patch.key.level)) {
+            let drawn = streamer.drawn_height(vertex.x as f64, vertex.y as f64).unwrap();
+            assert!((drawn - engine.edge_height(patch, vertex)).abs() < 1e-3, "at {vertex} of {patch:?}");
+        }
+    }
+}

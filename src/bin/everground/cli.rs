@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use everground::glam::{DVec2, UVec2};
-use everground::{ByteOrder, Encoding, Quality, Recipe};
+use everground::viewer::{self, Mount, Viewpoint};
+use everground::{ByteOrder, Encoding, Quality, Recipe, Terrain};
 
-use crate::chase::Mount;
 use crate::table::Decimal;
 
 /// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
@@ -143,9 +143,32 @@ pub struct BuggyOptions {
     /// Add this many buggies on autopilot
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=20_000))]
     pub fleet: u32,
-    /// Where the camera is while driving
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Mount::Chase)]
+    /// Where the camera is while driving: behind the buggy, on its bonnet, or circling it
+    #[arg(long, ignore_case = true, default_value_t = Mount::Chase, value_parser = one_of(Mount::ALL, Mount::name))]
     pub camera: Mount,
+}
+
+impl ViewOptions {
+    pub fn with(&self, &BuggyOptions { fleet, camera }: &BuggyOptions) -> viewer::ViewOptions {
+        let &Self { heading, pitch, altitude, hour, wireframe, level_colours, queries, .. } = self;
+        viewer::ViewOptions { heading, pitch, altitude, hour, wireframe, level_colours, queries, fleet, camera }
+    }
+}
+
+/// The flags that lead back to a view.
+pub fn flags_for(view: &Viewpoint, terrain: &Terrain) -> String {
+    let (x, z, altitude) = (view.position.x, view.position.z, view.altitude(terrain));
+    let (heading, pitch) = (view.heading.to_degrees().rem_euclid(360.0), view.pitch.to_degrees());
+    format!("--at {x:.1},{z:.1} --altitude {altitude:.1} --heading {heading:.1} --pitch {pitch:.1}")
+}
+
+/// A message of the library, with each of its options as the flag that sets it.
+pub fn with_flags(message: impl ToString) -> String {
+    let flags = Cli::command();
+    let named = flags.get_arguments().filter_map(|flag| Some((flag.get_id(), flag.get_long()?)));
+    named.fold(message.to_string(), |message, (id, long)| {
+        message.replace(&format!("option `{id}`"), &format!("--{long}"))
+    })
 }
 
 #[derive(Parser)]

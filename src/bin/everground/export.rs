@@ -2,11 +2,11 @@
 
 use anyhow::{Result, ensure};
 use everground::glam::{DVec2, UVec2};
+use everground::viewer::World;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::ExportOptions;
 use crate::output::say;
-use crate::world::World;
 
 /// A size that Unity, Unreal and Godot all take.
 const DEFAULT_SAMPLES: u32 = 1025;
@@ -37,7 +37,7 @@ pub fn run(world: &World, options: &ExportOptions) -> Result<()> {
 /// The first and the last vertex, in metres.
 fn region(world: &World, options: &ExportOptions) -> [DVec2; 2] {
     let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
-    if !terrain.is_endless() && options.size.is_none() && world.options.at.is_none() {
+    if !terrain.is_endless() && options.size.is_none() && world.place.is_none() {
         return [min, max];
     }
     let cells = (options.size.unwrap_or(UVec2::splat(DEFAULT_SAMPLES)) - 1).as_dvec2() * f64::from(options.step);

@@ -1,18 +1,20 @@
 //! `everground info`: what a world is.
 
+use std::path::Path;
+
 use anyhow::Result;
+use everground::viewer::World;
 use everground::{HeightField, Layer};
 use serde_json::{Value, json};
 
 use crate::cli::InfoOptions;
 use crate::output::write_or_print;
-use crate::world::World;
 
 /// A key for JSON, a label for people, and the value.
 type Fact = (&'static str, &'static str, Value);
 
-pub fn run(world: &World, options: &InfoOptions) -> Result<()> {
-    let facts = facts(world);
+pub fn run(world: &World, name: &Path, options: &InfoOptions) -> Result<()> {
+    let facts = facts(world, name);
     write_or_print(options.output.as_deref(), |out| {
         if options.json {
             let object = Value::from_iter(facts.into_iter().map(|(key, _, value)| (key, value)));
@@ -34,11 +36,11 @@ fn plain(value: &Value) -> String {
     }
 }
 
-fn facts(world: &World) -> Vec<Fact> {
+fn facts(world: &World, name: &Path) -> Vec<Fact> {
     let (terrain, field) = (&world.terrain, world.sampled.as_ref().and_then(|sampled| sampled.field()));
     let (cell, [min, max]) = (field.map_or(terrain.cell_size(), HeightField::cell_size), terrain.extent());
     let mut facts = vec![
-        ("world", "World", json!(world.options.world.to_string_lossy())),
+        ("world", "World", json!(name.to_string_lossy())),
         ("kind", "Kind", json!(if field.is_some() { "sampled" } else { "endless" })),
         ("cell_x_m", "Cell along x (m)", json!(cell.x)),
         ("cell_z_m", "Cell along z (m)", json!(cell.y)),

@@ -1,17 +1,14 @@
 //! The `everground` program.
 
-mod chase;
 mod cli;
 mod export;
 mod info;
 mod map;
-mod marks;
 mod output;
 mod query;
-mod rally;
+mod recipe_file;
 mod shot;
 mod table;
-mod viewpoint;
 mod window;
 mod world;
 
@@ -20,10 +17,10 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Parser;
 use everground::Gpu;
+use everground::viewer::Mode;
 
 use crate::cli::{Cli, Command, MapOptions, ShotOptions, WindowOptions};
-use crate::window::Mode;
-use crate::world::World;
+use crate::world::Opened;
 
 fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -37,20 +34,21 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    let world = World::open(&cli.world)?;
+    let opened = Opened::new(&cli.world)?;
     // To a query, a place with no ground is an answer.
     if !matches!(cli.command, Some(Command::Query(_))) {
-        world.check_place()?;
+        opened.check_place()?;
     }
+    let world = &opened.world;
     match cli.command {
-        None => show_somehow(world),
-        Some(Command::Drive(options)) => window::run(window::connect()?, world, Mode::Driving, options),
-        Some(Command::Fly(options)) => window::run(window::connect()?, world, Mode::Flying, options),
-        Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &world, &options),
-        Some(Command::Map(options)) => map::run(&world, &options),
-        Some(Command::Query(options)) => query::run(&world, &options),
-        Some(Command::Export(options)) => export::run(&world, &options),
-        Some(Command::Info(options)) => info::run(&world, &options),
+        None => show_somehow(opened),
+        Some(Command::Drive(options)) => window::run(window::connect()?, opened, Mode::Driving, options),
+        Some(Command::Fly(options)) => window::run(window::connect()?, opened, Mode::Flying, options),
+        Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, world, &options),
+        Some(Command::Map(options)) => map::run(world, &options),
+        Some(Command::Query(options)) => query::run(world, &options),
+        Some(Command::Export(options)) => export::run(world, &options),
+        Some(Command::Info(options)) => info::run(world, &cli.world.world, &options),
         Some(Command::Recipe(options)) => {
             if let Some(path) = options.output.as_ref().filter(|path| path.is_file()) {
                 bail!("{} exists and may hold your edits; remove it or choose another name", path.display());
@@ -61,22 +59,22 @@ fn run(cli: Cli) -> Result<()> {
 }
 
 /// A window if there is a display, else a picture if there is an adapter, else a map.
-fn show_somehow(world: World) -> Result<()> {
+fn show_somehow(opened: Opened) -> Result<()> {
     let gpu = match Gpu::headless() {
         Ok(gpu) => gpu,
         Err(error) => {
             eprintln!("{error}\nMaking a map instead, which needs none.");
-            return map::run(&world, &MapOptions::parse_from(["map"]));
+            return map::run(&opened.world, &MapOptions::parse_from(["map"]));
         }
     };
     match window::connect() {
         Ok(display) => {
             drop(gpu);
-            window::run(display, world, Mode::Driving, WindowOptions::parse_from(["drive"]))
+            window::run(display, opened, Mode::Driving, WindowOptions::parse_from(["drive"]))
         }
         Err(error) => {
             eprintln!("{error}\nMaking a picture instead.");
-            shot::run(&gpu, &world, &ShotOptions::parse_from(["shot"]))
+            shot::run(&gpu, &opened.world, &ShotOptions::parse_from(["shot"]))
         }
     }
 }

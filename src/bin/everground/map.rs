@@ -1,18 +1,12 @@
-//! `everground map`: shaded relief, with north at the top.
+//! `everground map`.
 
 use anyhow::Result;
-use everground::glam::{DVec2, DVec3, UVec2};
-use everground::{Surface, Terrain};
-use rayon::prelude::*;
+use everground::viewer::{World, relief_map};
 
 use crate::cli::MapOptions;
 use crate::output::{Destination, say};
-use crate::world::World;
 
 const ENDLESS_WIDTH: f64 = 24_000.0;
-const NO_GROUND: [u8; 3] = [28, 30, 36];
-/// Rows that are shaded together, from one set of heights.
-const BAND: usize = 32;
 
 pub fn run(world: &World, options: &MapOptions) -> Result<()> {
     let destination = Destination::new(options.output.as_deref(), "map", "png")?;
@@ -20,47 +14,7 @@ pub fn run(world: &World, options: &MapOptions) -> Result<()> {
     let whole = ((max - min) / size.as_dvec2()).max_element() * f64::from(size.x);
     let width = options.width.unwrap_or(if terrain.is_endless() { ENDLESS_WIDTH } else { whole });
     let spacing = width / f64::from(size.x);
-    let first = world.centre() - (size.as_dvec2() - 1.0) / 2.0 * spacing;
-
-    let mut pixels = vec![NO_GROUND; size.x as usize * size.y as usize];
-    pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
-        shade_band(terrain, first + DVec2::Y * (band * BAND) as f64 * spacing, spacing, size, pixels);
-    });
+    let pixels = relief_map(terrain, world.centre(), spacing, size);
     let path = destination.write_png(size, &pixels)?;
     say(format_args!("Wrote {} ({width:.0} m across, {spacing:.3} m to a pixel)", path.display()))
-}
-
-fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels: &mut [[u8; 3]]) {
-    // One more all round, for the slopes.
-    let (columns, rows) = (size.x as usize + 2, pixels.len() / size.x as usize + 2);
-    let point = |k: usize| first + (DVec2::new((k % columns) as f64, (k / columns) as f64) - 1.0) * spacing;
-    let points: Vec<_> = (0..columns * rows).map(point).collect();
-    let mut heights = vec![0.0; points.len()];
-    terrain.heights(&points, &mut heights);
-
-    for (index, pixel) in pixels.iter_mut().enumerate() {
-        let k = (index / size.x as usize + 1) * columns + index % size.x as usize + 1;
-        let Some(surface) = terrain.surface(points[k].x, points[k].y) else { continue };
-        let [west, east, north, south] = [k - 1, k + 1, k - columns, k + columns]
-            .map(|other| if heights[other].is_nan() { heights[k] } else { heights[other] });
-        let normal = DVec3::new(west - east, 2.0 * spacing, north - south).normalize();
-        *pixel = colour(terrain, surface, heights[k], normal).to_array().map(|level| level as u8);
-    }
-}
-
-fn colour(terrain: &Terrain, surface: Surface, height: f64, normal: DVec3) -> DVec3 {
-    let (rules, above_sea) = (terrain.surface_rules(), height - terrain.sea_level().unwrap_or(0.0));
-    let rgb = |colour: [u8; 3]| DVec3::from(colour.map(f64::from));
-    let paint = match surface {
-        Surface::Water => {
-            return (rgb(rules.water_colour) * 1.5).lerp(DVec3::new(105.0, 175.0, 190.0), (above_sea / 25.0).exp());
-        }
-        Surface::Sand => rgb(rules.sand_colour) * 0.9,
-        Surface::Rock => rgb(rules.rock_colour),
-        Surface::Snow => DVec3::splat(205.0),
-        _ => rgb(rules.grass_colour).lerp(rgb(rules.dry_colour), (above_sea / 700.0).clamp(0.0, 1.0)) * 1.15,
-    };
-    // Light from the north-west, or hills would read as hollows. Shade is bluer than sunlight.
-    let sun = normal.dot(DVec3::new(-1.0, 1.2, -1.0).normalize()).max(0.0);
-    paint * (DVec3::new(0.36, 0.4, 0.5) * (0.5 + 0.5 * normal.y) + DVec3::new(1.12, 1.06, 0.94) * sun)
 }

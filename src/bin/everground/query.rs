@@ -5,16 +5,16 @@ use std::io::{Read, Write};
 use anyhow::{Context, Result};
 use everground::Terrain;
 use everground::glam::{DVec2, DVec3};
+use everground::viewer::World;
 
 use crate::cli::QueryOptions;
 use crate::output::write_or_print;
 use crate::table::Table;
-use crate::world::World;
 
 pub fn run(world: &World, options: &QueryOptions) -> Result<()> {
     let file = options.input.as_ref().filter(|path| path.as_os_str() != "-");
     let name = file.map_or("standard input".into(), |path| path.display().to_string());
-    let input: Box<dyn Read> = match (file, world.options.at) {
+    let input: Box<dyn Read> = match (file, world.place) {
         (Some(path), _) => Box::new(std::fs::File::open(path).context(name.clone())?),
         (None, Some(at)) if options.input.is_none() => Box::new(std::io::Cursor::new(format!("{};{}", at.x, at.y))),
         (None, _) => Box::new(std::io::stdin()),

@@ -1,7 +1,6 @@
 //! ESRI ASCII grids: a header of names and numbers, then the heights from the north-west.
 
-use std::io::{BufRead, Read};
-use std::path::Path;
+use std::io::BufRead;
 
 use glam::DVec2;
 
@@ -38,7 +37,7 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let mut raster = Raster::reserve(columns as u64, rows as u64, |count| count * 2 <= input.length)?;
     read_heights(&mut words, header.get("nodata_value"), &mut raster, &mut input.notes)?;
 
-    let unit = match projection_unit(input.path) {
+    let unit = match projection_unit(input) {
         Some(unit) => unit,
         None if looks_like_degrees(south_west, north_east, step) => {
             input.note_cell_size(format_args!("assuming that cells of {} are in degrees", step.x));
@@ -158,10 +157,8 @@ fn looks_like_degrees(south_west: DVec2, north_east: DVec2, step: DVec2) -> bool
 }
 
 /// The unit in the well-known text of the `.prj` file beside the grid.
-fn projection_unit(grid: &Path) -> Option<Unit> {
-    let mut text = String::new();
-    std::fs::File::open(grid.with_extension("prj")).ok()?.take(1 << 16).read_to_string(&mut text).ok()?;
-    let text = text.to_ascii_uppercase();
+fn projection_unit(input: &Input) -> Option<Unit> {
+    let text = input.files.sidecar(&input.path.with_extension("prj")).ok()??.to_ascii_uppercase();
     let horizontal = text.split("VERT").next()?;
     if !horizontal.contains("PROJCS[") {
         return horizontal.contains("GEOGCS[").then_some(Unit::Degree);

@@ -11,7 +11,6 @@ use exr::meta::header::Header;
 use exr::prelude::{Vec2, f16};
 
 use super::input::{Input, Outcome, Raster};
-use crate::formats::scale::Scale;
 
 /// The decoder holds several copies of a block, and aborts if it cannot have them.
 const MAX_BLOCK_BYTES: usize = 1 << 27;
@@ -19,6 +18,7 @@ const MAX_BLOCK_BYTES: usize = 1 << 27;
 const HEIGHT_CHANNELS: [&str; 4] = ["height", "Y", "R", "Z"];
 
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
+    let scale = input.scale()?;
     let reader = exr::block::read(&mut input.file, false)?;
     let meta = reader.meta_data().clone();
     let header = meta.headers.first().ok_or("it holds no image")?;
@@ -27,7 +27,7 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let claim_fits = |count: u64| count.saturating_mul(header.channels.bytes_per_pixel as u64) <= most_bytes;
     let mut raster = Raster::reserve(columns as u64, rows as u64, claim_fits)?;
     check_blocks(&meta)?;
-    raster.place_by(Scale::beside(input.path)?.as_ref())?;
+    raster.place_by(scale.as_ref())?;
     // Passing over the packed blocks finds a truncated file before any time goes into unpacking.
     for chunk in reader.all_chunks(false)? {
         chunk.map_err(|error| format!("it is truncated or damaged: {error}"))?;

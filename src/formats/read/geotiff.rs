@@ -18,7 +18,7 @@ struct Storage {
     bytes: usize,
     value: fn(&[u8]) -> f64,
     is_float: bool,
-    /// The value that the upper of `--heights` stands for, where the option applies.
+    /// The value that the upper of the option `heights` stands for, where the option applies.
     top_level: Option<f64>,
 }
 
@@ -43,11 +43,11 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let keys = GeoKeys::read(&mut decoder)?;
     let [offset, scale] = match (input.options.heights, storage.top_level) {
         (Some([low, high]), Some(top)) => [low, (high - low) / top],
-        (Some(_), None) => return Err("--heights does not apply to signed or 32-bit integers".into()),
+        (Some(_), None) => return Err("option `heights` does not apply to signed or 32-bit integers".into()),
         (None, _) => keys.offset_and_scale(&mut input.notes)?,
     };
     if input.options.heights.is_none() && !keys.is_placed() && storage.top_level.is_some() {
-        input.notes.push("assuming that the values are metres; --heights sets the range of the levels".into());
+        input.notes.push("assuming that the values are metres; option `heights` sets the range of the levels".into());
     }
     // The no-data value is text, with more or fewer digits than a float has.
     let is_hole = |value: f64| {

@@ -1,12 +1,11 @@
 //! What every reader starts from and ends with: the open file, the defaults and the notes.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
 use glam::DVec2;
 
 use super::{Import, ImportOptions};
+use crate::formats::files::{Contents, Files};
 use crate::formats::scale::Scale;
 use crate::source::HeightField;
 
@@ -92,37 +91,37 @@ pub(super) fn between([low, high]: [f64; 2], share: f64) -> f32 {
 pub(super) struct Input<'a> {
     pub path: &'a Path,
     pub options: &'a ImportOptions,
-    pub file: BufReader<File>,
+    pub files: Files<'a>,
+    pub file: Box<dyn Contents + 'a>,
     /// In bytes.
     pub length: u64,
     pub notes: Vec<String>,
 }
 
 impl<'a> Input<'a> {
-    pub fn open(path: &'a Path, options: &'a ImportOptions) -> Outcome<Self> {
-        // Asked before opening, which would wait for ever on a pipe.
-        let metadata = std::fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err("it is not an ordinary file".into());
+    pub fn open(files: Files<'a>, path: &'a Path, options: &'a ImportOptions) -> Outcome<Self> {
+        match files.open(path)? {
+            (_, 0) => Err("it is empty".into()),
+            (file, length) => Ok(Self { path, options, files, file, length, notes: Vec::new() }),
         }
-        if metadata.len() == 0 {
-            return Err("it is empty".into());
-        }
-        let file = BufReader::with_capacity(1 << 16, File::open(path)?);
-        Ok(Self { path, options, file, length: metadata.len(), notes: Vec::new() })
+    }
+
+    pub fn scale(&self) -> Outcome<Option<Scale>> {
+        Ok(Scale::beside(self.files, self.path)?)
     }
 
     /// Notes a guess at the cell size, unless the option has settled it.
     pub fn note_cell_size(&mut self, guess: impl std::fmt::Display) {
         if self.options.cell_size.is_none() {
-            self.notes.push(format!("{guess}; --cell-size sets the distance between samples"));
+            self.notes.push(format!("{guess}; option `cell_size` sets the distance between samples"));
         }
     }
 
     pub fn levels(&mut self, scale: Option<&Scale>) -> Levels {
         let heights = self.options.heights.or(scale.and_then(|scale| scale.heights)).unwrap_or_else(|| {
             let [low, high] = DEFAULT_HEIGHTS;
-            self.notes.push(format!("assuming that the levels span {low} to {high} m; --heights sets the range"));
+            self.notes
+                .push(format!("assuming that the levels span {low} to {high} m; option `heights` sets the range"));
             DEFAULT_HEIGHTS
         });
         Levels { heights, hole: scale.and_then(|scale| scale.hole_level) }
@@ -135,7 +134,8 @@ impl<'a> Input<'a> {
         } else if raster.place.is_none() {
             let is_unit = !raster.samples.iter().any(|sample| sample.abs() > 1.0);
             let doubt = if is_unit { ", though none is above 1" } else { "" };
-            self.notes.push(format!("assuming that the values are metres{doubt}; --heights sets those of 0 and 1"));
+            self.notes
+                .push(format!("assuming that the values are metres{doubt}; option `heights` sets those of 0 and 1"));
         }
     }
 

@@ -18,6 +18,7 @@ use glam::{DVec2, UVec2};
 
 use self::input::{Input, Outcome};
 use super::Format;
+use super::files::Files;
 use crate::error::Error;
 use crate::settings::choices;
 use crate::source::HeightField;
@@ -48,16 +49,16 @@ choices! {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ImportOptions {
-    /// The distance between samples along x and z, in metres (`--cell-size`).
+    /// The distance between samples along x and z, in metres.
     pub cell_size: Option<DVec2>,
-    /// The heights of the lowest and the highest level, in metres (`--heights`). In a raster of
+    /// The heights of the lowest and the highest level, in metres. In a raster of
     /// floats they are the heights of 0 and 1.
     pub heights: Option<[f64; 2]>,
-    /// The columns and rows of a RAW file (`--raw-size`).
+    /// The columns and rows of a RAW file.
     pub raw_size: Option<UVec2>,
-    /// The byte order of a RAW file (`--byte-order`).
+    /// The byte order of a RAW file.
     pub byte_order: Option<ByteOrder>,
-    /// How a PNG holds heights (`--encoding`).
+    /// How a PNG holds heights.
     pub encoding: Option<Encoding>,
 }
 
@@ -74,55 +75,65 @@ pub struct Import {
 impl HeightField {
     /// Reads a height map in the [format](crate::Format) that its extension stands for.
     pub fn read(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Import, Error> {
-        let path = path.as_ref();
-        // The decoders are other crates, and a damaged file must not take the caller down with them.
-        let outcome = catch_unwind(AssertUnwindSafe(|| import(path, options)))
-            .unwrap_or_else(|_| Err("it is damaged: its decoder panicked".into()));
-        outcome.map_err(|fault| match fault.downcast::<Error>() {
-            Ok(error) if matches!(*error, Error::File { .. }) => *error,
-            Ok(error) => Error::file(path, error),
-            Err(fault) => Error::file(path, fault),
-        })
+        read(Files::OnDisk, path.as_ref(), options)
+    }
+
+    /// Like [`read`](Self::read), from files in memory. Each has its name and its contents. The first is
+    /// the height map, and the others are those that stand beside it, such as its `.scale` or `.prj`.
+    pub fn read_bytes(files: &[(&str, &[u8])], options: &ImportOptions) -> Result<Import, Error> {
+        let &(name, _) = files.first().ok_or_else(|| Error::out_of_range("the number of files", 0, "at least 1"))?;
+        read(Files::InMemory(files), Path::new(name), options)
     }
 }
 
-fn import(path: &Path, options: &ImportOptions) -> Outcome<Import> {
-    let (read, flags): (fn(&mut Input) -> _, &[&str]) = match Format::of(path) {
-        Some(Format::Png) => (png::read, &["--heights", "--encoding"]),
-        Some(Format::Raw16) => (raw::read_levels, &["--heights", "--raw-size", "--byte-order"]),
-        Some(Format::Raw32) => (raw::read_floats, &["--heights", "--raw-size", "--byte-order"]),
-        Some(Format::Exr) => (exr::read, &["--heights"]),
-        Some(Format::GeoTiff) => (geotiff::read, &["--heights"]),
+fn read(files: Files<'_>, path: &Path, options: &ImportOptions) -> Result<Import, Error> {
+    // The decoders are other crates, and a damaged file must not take the caller down with them.
+    let outcome = catch_unwind(AssertUnwindSafe(|| import(files, path, options)))
+        .unwrap_or_else(|_| Err("it is damaged: its decoder panicked".into()));
+    outcome.map_err(|fault| match fault.downcast::<Error>() {
+        Ok(error) if matches!(*error, Error::File { .. }) => *error,
+        Ok(error) => Error::file(path, error),
+        Err(fault) => Error::file(path, fault),
+    })
+}
+
+fn import(files: Files<'_>, path: &Path, options: &ImportOptions) -> Outcome<Import> {
+    let (read, applicable): (fn(&mut Input) -> _, &[&str]) = match Format::of(path) {
+        Some(Format::Png) => (png::read, &["heights", "encoding"]),
+        Some(Format::Raw16) => (raw::read_levels, &["heights", "raw_size", "byte_order"]),
+        Some(Format::Raw32) => (raw::read_floats, &["heights", "raw_size", "byte_order"]),
+        Some(Format::Exr) => (exr::read, &["heights"]),
+        Some(Format::GeoTiff) => (geotiff::read, &["heights"]),
         Some(Format::AsciiGrid) => (ascii_grid::read, &[]),
         Some(Format::Srtm) => (srtm::read, &[]),
         Some(Format::Gltf | Format::Obj) | None => {
             return Err("a height map must end in .tif, .tiff, .hgt, .asc, .png, .raw, .r16, .r32 or .exr".into());
         }
     };
-    options.check(flags)?;
-    let mut input = Input::open(path, options)?;
+    options.check(applicable)?;
+    let mut input = Input::open(files, path, options)?;
     let raster = read(&mut input)?;
     input.finish(raster)
 }
 
 impl ImportOptions {
-    /// Refuses a senseless value, and an option that is not among the format's `flags`.
-    fn check(&self, flags: &[&str]) -> Outcome<()> {
+    /// Refuses a senseless value, and an option that is not among those that are `applicable`.
+    fn check(&self, applicable: &[&str]) -> Outcome<()> {
         let given = [
-            ("--heights", self.heights.is_some()),
-            ("--raw-size", self.raw_size.is_some()),
-            ("--byte-order", self.byte_order.is_some()),
-            ("--encoding", self.encoding.is_some()),
+            ("heights", self.heights.is_some()),
+            ("raw_size", self.raw_size.is_some()),
+            ("byte_order", self.byte_order.is_some()),
+            ("encoding", self.encoding.is_some()),
         ];
-        if let Some((flag, _)) = given.iter().find(|(flag, is_set)| *is_set && !flags.contains(flag)) {
-            return Err(format!("{flag} does not apply to this format").into());
+        if let Some((name, _)) = given.iter().find(|(name, is_set)| *is_set && !applicable.contains(name)) {
+            return Err(format!("option `{name}` does not apply to this format").into());
         }
         if let Some(size) = self.cell_size.filter(|size| !size.is_finite() || size.min_element() <= 0.0) {
-            return Err(Error::out_of_range("--cell-size", size.to_array(), "finite and above 0").into());
+            return Err(Error::out_of_range("option `cell_size`", size.to_array(), "finite and above 0").into());
         }
         match self.heights {
             Some([low, high]) if !(low.is_finite() && high.is_finite() && low <= high) => {
-                Err(Error::out_of_range("--heights", [low, high], "finite, with the lower one first").into())
+                Err(Error::out_of_range("option `heights`", [low, high], "finite, with the lower one first").into())
             }
             _ => Ok(()),
         }

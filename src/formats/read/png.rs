@@ -7,7 +7,6 @@ use png::{BitDepth, ColorType, Decoder, Transformations};
 
 use super::Encoding;
 use super::input::{DEFLATE_RATIO, Input, Levels, Outcome, Place, Raster, reserve};
-use crate::formats::scale::Scale;
 
 const SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
 /// In metres. Coded tiles hold real heights, which cells of 1 m would turn into needles.
@@ -26,7 +25,7 @@ enum Coding {
 
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let packed_bytes = packed_bytes(input)?;
-    let scale = Scale::beside(input.path)?;
+    let scale = input.scale()?;
     let coding = match input.options.encoding {
         Some(Encoding::TerrainRgb) => Coding::TerrainRgb,
         Some(Encoding::Terrarium) => Coding::Terrarium,
@@ -34,7 +33,7 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     };
     let is_coded = !matches!(coding, Coding::Grey { .. });
     if is_coded && input.options.heights.is_some() {
-        return Err("--heights does not apply to a colour encoding, which holds metres".into());
+        return Err("option `heights` does not apply to a colour encoding, which holds metres".into());
     }
 
     let mut decoder = Decoder::new(&mut input.file);
@@ -50,7 +49,7 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let mut reader = decoder.read_info()?;
     let (colour, depth) = reader.output_color_type();
     if is_coded && (colour.samples() < 3 || depth != BitDepth::Eight) {
-        return Err("this --encoding needs 8-bit colour pixels, and these are not; try --encoding grey".into());
+        return Err("this encoding needs 8-bit colour pixels, and these are not; set option `encoding` to grey".into());
     }
     if is_interlaced {
         let length = reader.output_buffer_size().ok_or("it is too large")?;
@@ -106,7 +105,7 @@ impl Coding {
                 Self::Grey { levels, .. } if channels < 3 => levels.height(level(0)),
                 Self::Grey { levels, allows_colour } => {
                     if !allows_colour && (level(0) != level(1) || level(0) != level(2)) {
-                        return Err("it is in colour; choose --encoding terrain-rgb, terrarium or grey".into());
+                        return Err("it is in colour; set option `encoding` to terrain-rgb, terrarium or grey".into());
                     }
                     levels.height(((0..3).map(|channel| u32::from(level(channel))).sum::<u32>() / 3) as u16)
                 }

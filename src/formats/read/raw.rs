@@ -14,14 +14,14 @@ const PROBE_SAMPLES: u64 = 1024;
 const LEAST_LIKELY_FLOAT: f32 = 1e-10;
 
 pub(super) fn read_levels(input: &mut Input) -> Outcome<Raster> {
-    let scale = Scale::beside(input.path)?;
+    let scale = input.scale()?;
     let levels = input.levels(scale.as_ref());
     let roughness = |a, b| u16::from_le_bytes(a).abs_diff(u16::from_le_bytes(b)).into();
     read(input, scale.as_ref(), roughness, |bytes| levels.height(u16::from_le_bytes(bytes)))
 }
 
 pub(super) fn read_floats(input: &mut Input) -> Outcome<Raster> {
-    let scale = Scale::beside(input.path)?;
+    let scale = input.scale()?;
     // Round floats in the wrong order are tiny and would look smooth, so odd values count against an order.
     let roughness = |bytes, _| {
         let size = f32::from_le_bytes(bytes).abs();
@@ -61,15 +61,15 @@ fn read<const BYTES: usize>(
 fn size(input: &mut Input, scale: Option<&Scale>, sample_bytes: u64) -> Outcome<(u64, u64)> {
     let length = input.length;
     let (columns, rows, source) = match (input.options.raw_size, scale) {
-        (Some(size), _) => (size.x, size.y, "--raw-size"),
+        (Some(size), _) => (size.x, size.y, "option `raw_size`"),
         (None, Some(scale)) => (scale.columns, scale.rows, "the .scale file beside it"),
         (None, None) => {
             let (side, bits) = ((length / sample_bytes).isqrt(), sample_bytes * 8);
             if side * side * sample_bytes != length {
                 let fault = format!("its {length} bytes are no square of {bits}-bit samples");
-                return Err(format!("{fault}; unless it is truncated, give its size with --raw-size").into());
+                return Err(format!("{fault}; unless it is truncated, give its size with option `raw_size`").into());
             }
-            input.notes.push(format!("assuming a square of {side} × {side} samples; --raw-size sets the size"));
+            input.notes.push(format!("assuming a square of {side} × {side} samples; option `raw_size` sets the size"));
             return Ok((side, side));
         }
     };
@@ -98,7 +98,7 @@ fn smoother_order<const BYTES: usize>(
     }
     let order = if big < little { ByteOrder::Big } else { ByteOrder::Little };
     let reason = if big == little { "the usual order" } else { "which gives the smoother ground" };
-    input.notes.push(format!("assuming {order}-endian bytes, {reason}; --byte-order sets the order"));
+    input.notes.push(format!("assuming {order}-endian bytes, {reason}; option `byte_order` sets the order"));
     Ok(order)
 }
 

@@ -12,8 +12,8 @@ mod obj;
 mod png;
 mod raw;
 mod region;
+mod target;
 
-use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -22,6 +22,7 @@ use glam::DVec2;
 use self::bands::Sampler;
 use self::levels::Levels;
 use self::region::Region;
+use self::target::Target;
 use super::Format;
 use super::scale::Scale;
 use crate::error::Error;
@@ -56,6 +57,8 @@ impl ExportOptions {
 pub struct Export {
     /// Every file.
     pub files: Vec<PathBuf>,
+    /// What each file holds, after [`Terrain::export_bytes`]. It is empty for files on the disk.
+    pub contents: Vec<Vec<u8>>,
     /// The scale to type into an engine, and whatever the format could not keep.
     pub notes: Vec<String>,
 }
@@ -71,7 +74,21 @@ impl Terrain {
         options: &ExportOptions,
         progress: impl Fn(f64) + Sync,
     ) -> Result<Export, Error> {
-        let path = path.as_ref();
+        self.export_to(Target { files: Vec::new(), contents: None }, path.as_ref(), options, &progress)
+    }
+
+    /// Like [`export`](Self::export), into [`Export::contents`]. No file is touched.
+    pub fn export_bytes(&self, name: &str, options: &ExportOptions) -> Result<Export, Error> {
+        self.export_to(Target { files: Vec::new(), contents: Some(Vec::new()) }, Path::new(name), options, &|_| ())
+    }
+
+    fn export_to(
+        &self,
+        mut target: Target,
+        path: &Path,
+        options: &ExportOptions,
+        progress: &dyn Fn(f64),
+    ) -> Result<Export, Error> {
         let writer = Writer::of(path)?;
         let region = Region::covering(self, options)?;
         let tiles = region.tiles(path, options.tile)?;
@@ -80,17 +97,18 @@ impl Terrain {
         }
         options.heights.map(Levels::check).transpose()?;
         // Finding the range takes long, so a missing folder is found out first.
-        AtomicWriteFile::open(&tiles[0].0).and_then(AtomicWriteFile::discard).map_err(|e| Error::file(path, e))?;
+        if target.contents.is_none() {
+            AtomicWriteFile::open(&tiles[0].0).and_then(AtomicWriteFile::discard).map_err(|e| Error::file(path, e))?;
+        }
 
         let in_tiles: u64 = tiles.iter().map(|(_, tile)| tile.count()).sum();
         let work = in_tiles * (1 + u64::from(writer.is_mesh())) + region.count() * u64::from(writer.has_levels());
-        let mut sampler = Sampler::new(self, work, &progress);
+        let mut sampler = Sampler::new(self, work, progress);
         let levels = writer.has_levels().then(|| Levels::fit(sampler.survey(&region), options.heights)).transpose()?;
 
-        let mut files = Vec::new();
         for (path, tile) in &tiles {
-            if let Err(error) = write_tile(path, writer, tile, levels, &mut sampler, &mut files) {
-                for file in files {
+            if let Err(error) = write_tile(path, writer, tile, levels, &mut sampler, &mut target) {
+                for file in target.files.iter().filter(|_| target.contents.is_none()) {
                     // The first error is the one to report.
                     let _ = std::fs::remove_file(file);
                 }
@@ -98,7 +116,7 @@ impl Terrain {
             }
         }
         let notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
-        Ok(Export { files, notes })
+        Ok(Export { files: target.files, contents: target.contents.unwrap_or_default(), notes })
     }
 }
 
@@ -146,29 +164,29 @@ impl Writer {
     }
 }
 
-/// Writes one raster or mesh and its scale, and adds each to `files` as it appears.
+/// Writes one raster or mesh and its scale.
 fn write_tile(
     path: &Path,
     writer: Writer,
     tile: &Region,
     levels: Option<Levels>,
     sampler: &mut Sampler,
-    files: &mut Vec<PathBuf>,
+    target: &mut Target,
 ) -> Result<(), Error> {
     let fitted = || levels.expect("16-bit formats have levels");
-    let mut staged = vec![stage(path, |out| match writer {
-        Writer::Png => png::write(out, sampler, tile, fitted()),
-        Writer::Raw16 => raw::write(out, sampler, tile, {
+    target.write(path, |mut out| match writer {
+        Writer::Png => png::write(&mut out, sampler, tile, fitted()),
+        Writer::Raw16 => raw::write(&mut out, sampler, tile, {
             let levels = fitted();
             move |height| levels.of(height).to_le_bytes()
         }),
-        Writer::Raw32 => raw::write(out, sampler, tile, f32::to_le_bytes),
-        Writer::Exr => exr::write(out, sampler, tile),
-        Writer::GeoTiff => geotiff::write(out, sampler, tile),
-        Writer::AsciiGrid => ascii::write(out, sampler, tile),
-        Writer::Gltf => gltf::write(out, sampler, tile),
-        Writer::Obj => obj::write(out, sampler, tile),
-    })?];
+        Writer::Raw32 => raw::write(&mut out, sampler, tile, f32::to_le_bytes),
+        Writer::Exr => exr::write(&mut out, sampler, tile),
+        Writer::GeoTiff => geotiff::write(&mut out, sampler, tile),
+        Writer::AsciiGrid => ascii::write(&mut out, sampler, tile),
+        Writer::Gltf => gltf::write(&mut out, sampler, tile),
+        Writer::Obj => obj::write(&mut out, sampler, tile),
+    })?;
     if writer.needs_scale() {
         let scale = Scale {
             version: Scale::VERSION,
@@ -179,27 +197,7 @@ fn write_tile(
             heights: levels.map(|levels| [levels.low, levels.high]),
             hole_level: levels.and_then(Levels::hole),
         };
-        staged.push(stage(&Scale::path(path), |out| out.write_all(scale.text().as_bytes()))?);
-    }
-    for (path, file) in staged {
-        file.commit().map_err(|error| Error::file(&path, error))?;
-        files.push(path);
+        target.write(&Scale::path(path), |out| out.write_all(scale.text().as_bytes()))?;
     }
     Ok(())
-}
-
-/// Writes a file under a temporary name. It vanishes unless it is committed.
-fn stage(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> io::Result<()>,
-) -> Result<(PathBuf, AtomicWriteFile), Error> {
-    if path.is_dir() {
-        return Err(Error::file(path, "it is a folder"));
-    }
-    let written = AtomicWriteFile::open(path).and_then(|file| {
-        let mut out = BufWriter::with_capacity(1 << 20, file);
-        write(&mut out)?;
-        Ok(out.into_inner()?)
-    });
-    written.map(|file| (path.into(), file)).map_err(|error| Error::file(path, error))
 }

@@ -3,7 +3,9 @@
 //! The lattice rows above and below a point are blended along u first, and then along v. In that
 //! order a grid can share the first half of the work down each column, and still agree to the bit.
 
-use super::lanes::{Bits, Real, Sloped};
+use super::dual::Dual;
+use super::lanes::{Real, Words};
+use crate::source::Interval;
 
 pub const HASH_U: u32 = 0x9E37_79B1;
 pub const HASH_V: u32 = 0x85EB_CA77;
@@ -27,7 +29,7 @@ pub const MAX_CURVATURE: f64 = 25.2;
 /// Points on a lattice: their cells, and how far across them they are (0 to 1).
 #[derive(Clone, Copy)]
 pub struct LatticePoint<V: Real> {
-    pub cell: [V::Bits; 2],
+    pub cell: [V::Words; 2],
     pub fraction: [V; 2],
 }
 
@@ -43,15 +45,12 @@ impl<V: Real> LatticePoint<V> {
             fraction: [u - whole_u, v - whole_v],
         }
     }
+}
 
-    /// The hashes of the cell's corners, as `[row][column]`.
-    #[cfg_attr(optimised, inline(always))]
-    pub fn hashes(&self) -> [[V::Bits; 2]; 2] {
-        let (u, v) = (self.cell[0].times(HASH_U), self.cell[1].times(HASH_V));
-        // If the compiler sees the factor, it turns each later shift into a second, slower product.
-        let mix = std::hint::black_box(HASH_MIX);
-        [row_hashes(u, v, mix), row_hashes(u, v.offset(HASH_V), mix)]
-    }
+/// Bounds on an octave of unit amplitude, along a `path` in metres.
+pub fn noise_interval(path: Interval, frequency: f64) -> Interval {
+    let (slope, curvature) = (MAX_SLOPE * frequency, MAX_CURVATURE * frequency * frequency);
+    path.through([-MAX_VALUE, MAX_VALUE], slope, curvature).rounded(MAX_VALUE)
 }
 
 /// A vector along x and z, as one along u and v.
@@ -60,11 +59,28 @@ pub fn to_lattice<V: Real>([x, z]: [V; 2], [a, b]: [V; 2]) -> [V; 2] {
     [x * a + z * b, z * a - x * b]
 }
 
-/// The hashes of two neighbours in a row, from the first one's premultiplied coordinates.
+/// A lattice point's gradient along u and v, before [`SCALE`], from its premultiplied coordinates.
 #[cfg_attr(optimised, inline(always))]
-pub fn row_hashes<B: Bits>(u: B, v: B, mix: u32) -> [B; 2] {
-    [u.xor(v).times(mix), u.offset(HASH_U).xor(v).times(mix)]
+pub fn gradient<V: Real>(u: V::Words, v: V::Words, mix: u32) -> [V; 2] {
+    let hash = u.xor(v).times(mix);
+    [V::from_signed(hash), V::from_signed(hash.shifted_up(GRADIENT_SHIFT))]
 }
+
+/// The gradients of two neighbours in a row, from the first one's premultiplied coordinates.
+#[cfg_attr(optimised, inline(always))]
+pub fn row_gradients<V: Real>(u: V::Words, v: V::Words, mix: u32) -> [[V; 2]; 2] {
+    [gradient(u, v, mix), gradient(u.offset(HASH_U), v, mix)]
+}
+
+/// [`HASH_MIX`]. If the compiler sees the factor, it turns each later shift into a second, slower product.
+#[cfg_attr(optimised, inline(always))]
+pub fn hidden_mix() -> u32 {
+    std::hint::black_box(HASH_MIX)
+}
+
+/// The gradients at the corners of lattice cells, as `[row][column]`.
+#[derive(Clone, Copy)]
+pub struct Gradients<V>(pub [[[V; 2]; 2]; 2]);
 
 #[cfg_attr(optimised, inline(always))]
 pub fn fade<V: Real>(t: V) -> V {
@@ -88,10 +104,7 @@ pub struct Row<V> {
 
 impl<V: Real> Row<V> {
     #[cfg_attr(optimised, inline(always))]
-    pub fn new([left, right]: [V::Bits; 2], u: V) -> Self {
-        let (left_u, right_u) = (V::from_signed(left), V::from_signed(right));
-        let left_v = V::from_signed(left.shifted_up(GRADIENT_SHIFT));
-        let right_v = V::from_signed(right.shifted_up(GRADIENT_SHIFT));
+    pub fn new([[left_u, left_v], [right_u, right_v]]: [[V; 2]; 2], u: V) -> Self {
         let (from_left, from_right) = (left_u * u, right_u * (u - 1.0));
         let (share, share_du) = (fade(u), fade_slope(u));
         Self {
@@ -115,7 +128,7 @@ pub enum Profile {
 impl Profile {
     /// `scale` is the octave's.
     #[cfg_attr(optimised, inline(always))]
-    pub fn apply<V: Real>(self, raw: Sloped<V>, scale: V) -> Sloped<V> {
+    pub fn apply<V: Real>(self, raw: Dual<V>, scale: V) -> Dual<V> {
         match self {
             Self::Plain => raw.through(raw.value * scale, scale),
             Self::Ridge { roundness } => {
@@ -128,15 +141,27 @@ impl Profile {
     }
 }
 
-/// The raw noise, before [`SCALE`], and its slopes per metre on a lattice with the steps `per_metre`.
+impl<V: Real> Gradients<V> {
+    #[cfg_attr(optimised, inline(always))]
+    pub fn around(cell: [V::Words; 2]) -> Self {
+        let (u, v, mix) = (cell[0].times(HASH_U), cell[1].times(HASH_V), hidden_mix());
+        Self([row_gradients(u, v, mix), row_gradients(u, v.offset(HASH_V), mix)])
+    }
+
+    /// The raw noise, before [`SCALE`], and its slopes per metre on a lattice with the steps `per_metre`.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn noise(&self, [u, v]: [V; 2], [a, b]: [V; 2]) -> Dual<V> {
+        let (near, far) = (Row::new(self.0[0], u), Row::new(self.0[1], u));
+        let (from_near, from_far) = (near.level + near.rise * v, far.level + far.rise * (v - 1.0));
+        let share = fade(v);
+        let du = (near.level_du + near.rise_du * v).mix(far.level_du + far.rise_du * (v - 1.0), share);
+        let dv = near.rise.mix(far.rise, share) + fade_slope(v) * (from_far - from_near);
+        Dual { value: from_near.mix(from_far, share), dx: du * a - dv * b, dz: du * b + dv * a }
+    }
+}
+
+/// [`Gradients::noise`] for points that share nothing.
 #[cfg_attr(optimised, inline(always))]
-pub fn gradient_noise<V: Real>(point: LatticePoint<V>, [a, b]: [V; 2]) -> Sloped<V> {
-    let [u, v] = point.fraction;
-    let hashes = point.hashes();
-    let (near, far) = (Row::new(hashes[0], u), Row::new(hashes[1], u));
-    let (from_near, from_far) = (near.level + near.rise * v, far.level + far.rise * (v - 1.0));
-    let share = fade(v);
-    let du = (near.level_du + near.rise_du * v).mix(far.level_du + far.rise_du * (v - 1.0), share);
-    let dv = near.rise.mix(far.rise, share) + fade_slope(v) * (from_far - from_near);
-    Sloped { value: from_near.mix(from_far, share), dx: du * a - dv * b, dz: du * b + dv * a }
+pub fn gradient_noise<V: Real>(point: LatticePoint<V>, per_metre: [V; 2]) -> Dual<V> {
+    Gradients::around(point.cell).noise(point.fraction, per_metre)
 }

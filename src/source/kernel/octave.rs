@@ -8,10 +8,12 @@ use std::f64::consts::TAU;
 
 use glam::I64Vec2;
 
-use super::noise::SCALE;
+use super::noise::{SCALE, noise_interval};
+use super::trigonometry::{hypotenuse, sine_and_cosine};
 use super::wide::WideArray;
 use crate::grid::CORNERS;
 use crate::random::Random;
+use crate::source::Interval;
 
 /// One cell in fixed point.
 pub const ONE: f64 = (1u64 << 32) as f64;
@@ -36,11 +38,11 @@ impl Octave {
         // The detuning keeps the lattices from lining up with each other and with the grid.
         let per_cell = ONE * cell_size / (wavelength * random.between(0.98, 1.02));
         let angle = random.between(0.0, TAU);
-        let (sin, cos) = if rotate { libm::sincos(angle) } else { (0.0, 1.0) };
+        let (sin, cos) = if rotate { sine_and_cosine(angle) } else { (0.0, 1.0) };
         // An odd step visits every fixed-point value before it repeats.
         let (a, b) = ((per_cell * cos) as i64 | 1, (per_cell * sin) as i64);
         let per_metre = [a, b].map(|step| step as f64 / ONE / cell_size);
-        let frequency = libm::hypot(per_metre[0], per_metre[1]);
+        let frequency = hypotenuse(per_metre[0], per_metre[1]);
         Self {
             a: a as u64,
             b: b as u64,
@@ -61,6 +63,20 @@ impl Octave {
             i.wrapping_mul(self.a).wrapping_add(j.wrapping_mul(self.b)).wrapping_add(self.start[0]),
             j.wrapping_mul(self.a).wrapping_sub(i.wrapping_mul(self.b)).wrapping_add(self.start[1]),
         ]
+    }
+
+    /// Whether one lattice cell holds a small rectangle. Its corners count in cells from a vertex
+    /// inside it, whose coordinates are `[u, v]`.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn has_in_one_cell(&self, [u, v]: [u64; 2], [least, greatest]: [I64Vec2; 2]) -> bool {
+        let (a, b, twice_centre, size) = (self.a as i64, self.b as i64, least + greatest, greatest - least);
+        // Doubled, so that the centre is whole.
+        let fits = |start: u64, [along_x, along_z]: [i64; 2]| {
+            let centre = 2 * i64::from(start as u32) + twice_centre.x * along_x + twice_centre.y * along_z;
+            let reach = size.x * along_x.abs() + size.y * along_z.abs();
+            (centre - reach >= 0) & (centre + reach < 2 << 32)
+        };
+        fits(u, [a, b]) & fits(v, [-b, a])
     }
 
     /// How far those coordinates move over a fixed-point number of cells.
@@ -122,6 +138,10 @@ impl Spectrum {
         Self { amplitude, wavelength, octaves, gain: 0.5, lacunarity: 2.0, rotate: true }
     }
 
+    pub fn falling(self, gain: f64, lacunarity: f64) -> Self {
+        Self { gain, lacunarity, ..self }
+    }
+
     /// Octaves after the first are left out once they are shorter than a cell, where they would
     /// only alias.
     pub fn octaves(self, mut random: Random, cell_size: f64) -> Vec<Octave> {
@@ -146,4 +166,11 @@ impl From<Vec<Octave>> for Octaves {
     fn from(list: Vec<Octave>) -> Self {
         Self { groups: list.chunks(4).map(OctaveGroup::new).collect(), list }
     }
+}
+
+/// Bounds on the sum of some octaves, along a `path` in metres.
+pub fn sum_interval<'a>(octaves: impl IntoIterator<Item = &'a Octave>, path: Interval) -> Interval {
+    octaves.into_iter().fold(Interval::constant(0.0), |total, octave| {
+        total.plus(noise_interval(path, octave.frequency.into()).scaled(octave.amplitude.into()))
+    })
 }

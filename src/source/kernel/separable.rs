@@ -6,23 +6,29 @@
 //! enters the next lattice cell. That leaves eight operations for each vertex and octave.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, u32x16};
-use glam::I64Vec2;
+use fearless_simd::{Level, dispatch, f32x16, u32x16};
+use glam::{DVec2, I64Vec2};
 
 use super::lanes::Real;
-use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, fade, gradient_noise, row_hashes};
+use super::noise::{FRACTION_UNIT, HASH_MIX, HASH_U, HASH_V, Row, fade, gradient_noise, row_gradients};
 use super::octave::Octave;
 use super::wide::{Wide, lattice_point};
-use crate::grid::lanes::Spots;
+use crate::grid::Grid;
+use crate::grid::lanes::{Spots, interpolate_points};
 use crate::source::GridSlice;
 
 /// Rows in a tile. Its sums and the rows' terms stay in the first-level cache.
 const TILE_ROWS: usize = 64;
 const MAX_OCTAVES: usize = 16;
 
+/// The heights at some points. They are NaN off the ground and on its far border.
+pub fn heights(level: Level, octaves: &[Octave], grid: &Grid, points: &[DVec2], out: &mut [f64]) {
+    dispatch!(level, simd => interpolate_points(simd, grid, points, out, #[inline(always)] |spots| triangles(simd, octaves, spots)));
+}
+
 /// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
 #[cfg_attr(optimised, inline(always))]
-pub fn triangles<S: Simd>(simd: S, octaves: &[Octave], [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
+fn triangles<S: Simd>(simd: S, octaves: &[Octave], [low, high]: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
     let zero = f32x16::splat(simd, 0.0);
     let (low, high, mut sums) = (low.vertices(), high.vertices(), [zero; 3]);
     // The vertices are (i, j), (i, other j) and (other i, j).
@@ -67,8 +73,12 @@ impl RowTerms {
     }
 }
 
+pub fn fill(level: Level, octaves: &[Octave], grid: GridSlice<'_>) {
+    dispatch!(level, simd => fill_in(simd, octaves, grid));
+}
+
 #[cfg_attr(optimised, inline(always))]
-pub fn fill<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
+fn fill_in<S: Simd>(simd: S, octaves: &[Octave], grid: GridSlice<'_>) {
     let GridSlice { first, step, columns, stride, out } = grid;
     let mut terms = [RowTerms::EMPTY; MAX_OCTAVES];
     for (band, out) in out.chunks_mut(stride * TILE_ROWS).enumerate() {
@@ -102,8 +112,8 @@ fn add_octave<S: Simd>(simd: S, octave: &Octave, first: I64Vec2, step: i64, term
     while row < sums.len() {
         let cell = terms.cell[row];
         let hashed_v = u32x16::splat(simd, cell.wrapping_mul(HASH_V));
-        let near = Row::new(row_hashes(hashed_u, hashed_v, HASH_MIX), u);
-        let far = Row::new(row_hashes(hashed_u, hashed_v + HASH_V, HASH_MIX), u);
+        let near = Row::<f32x16<S>>::new(row_gradients(hashed_u, hashed_v, HASH_MIX), u);
+        let far = Row::<f32x16<S>>::new(row_gradients(hashed_u, hashed_v + HASH_V, HASH_MIX), u);
         while row < sums.len() && terms.cell[row] == cell {
             let from_near = near.level + near.rise * terms.v[row];
             let from_far = far.level + far.rise * terms.past_far[row];

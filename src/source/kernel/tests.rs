@@ -1,18 +1,17 @@
 use fearless_simd::{Level, Simd};
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
-use super::lanes::Sloped;
 use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
-use super::scalar::{Vertex, plain_height};
+use super::scalar::{Scalar, Vertex, plain_height};
 use super::*;
-use crate::grid::{ENDLESS_CELLS, Spot};
+use crate::grid::{CORNERS, Cells, ENDLESS_CELLS, Grid, Spot};
 use crate::random::Random;
 use crate::recipe::Layer;
 use crate::settings::{Settings, Value};
-use crate::terrain::Terrain;
+use crate::source::{ChordErrors, GridSlice, Layered, Source};
 
 /// Every SIMD level that this CPU has.
-fn levels() -> Vec<Level> {
+pub fn simd_levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let lower = [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level)];
@@ -64,7 +63,7 @@ fn recipes() -> impl Iterator<Item = Recipe> {
 fn scalar_height(kernel: &Kernel, vertex: I64Vec2) -> f32 {
     match &kernel.plain {
         Some(octaves) => plain_height(&octaves.list, vertex),
-        None => evaluate::heights(&Vertex(vertex), &kernel.steps),
+        None => kernel.program.heights(&Vertex(vertex))[0].0,
     }
 }
 
@@ -73,13 +72,13 @@ fn every_path_on_every_simd_level_agrees_with_the_scalar_version() {
     let places = [I64Vec2::new(-9, -30), I64Vec2::new(70_001, -5), I64Vec2::new(-ENDLESS_CELLS, ENDLESS_CELLS - 9999)];
     for (recipe, first) in recipes().flat_map(|recipe| places.map(|first| (recipe.clone(), first))) {
         let mut kernel = Kernel::new(&recipe);
-        let (columns, rows) = (19, if kernel.plain.is_some() { 70 } else { 3 });
-        let step = 1 + first.x.rem_euclid(5) * 11;
+        let (columns, rows) = (19, if kernel.plain.is_some() { 70 } else { 9 });
+        let step = 1 + first.x.rem_euclid(3) * 11;
         let vertices: Vec<_> =
             (0..columns * rows).map(|k| first + I64Vec2::new(k % columns, k / columns) * step).collect();
         let bits = |heights: &[f32]| heights.iter().map(|height| height.to_bits()).collect::<Vec<_>>();
         let expected: Vec<_> = vertices.iter().map(|&vertex| scalar_height(&kernel, vertex)).collect();
-        for level in levels() {
+        for level in simd_levels() {
             kernel.level = level;
             let mut out = vec![f32::NAN; vertices.len()];
             kernel.vertices(&vertices, &mut out);
@@ -99,21 +98,22 @@ fn every_path_on_every_simd_level_agrees_with_the_scalar_version() {
 fn points_on_every_simd_level_agree_with_the_scalar_version() {
     let random = &mut Random::new(13);
     for (recipe, reach) in recipes().flat_map(|recipe| [1.0, 5.0, 1e11].map(|reach| (recipe.clone(), reach))) {
-        let (mut kernel, terrain) = (Kernel::new(&recipe), Terrain::from_recipe(&recipe).unwrap());
+        let (mut kernel, grid) = (Kernel::new(&recipe), Grid::endless(recipe.cell_size));
         let points: Vec<_> =
             (0..85).map(|_| DVec2::new(random.between(-reach, reach), random.between(-reach, reach))).collect();
         let scalar = |&point| {
-            let Spot { id, fraction } = terrain.grid.locate(point).unwrap();
+            let Spot { id, fraction } = grid.locate(point).unwrap();
             id.half.interpolate(id.vertices().map(|vertex| scalar_height(&kernel, vertex)), fraction)
         };
         let expected: Vec<_> = points.iter().map(scalar).collect();
-        for level in levels() {
+        for level in simd_levels() {
             kernel.level = level;
-            let mut out: Vec<_> = points.iter().map(|point| kernel.height(&terrain.grid, point.x, point.y)).collect();
+            let mut out: Vec<_> = points.iter().map(|point| kernel.height(&grid, point.x, point.y)).collect();
             assert_eq!(out, expected, "singly on {level:?}:\n{recipe}");
             out.fill(f64::NAN);
-            terrain.heights_at_level(level, &points, &mut out);
-            assert_eq!(out, expected, "in a batch on {level:?}:\n{recipe}");
+            if kernel.try_heights(&grid, &points, &mut out) {
+                assert_eq!(out, expected, "in a batch on {level:?}:\n{recipe}");
+            }
         }
     }
 }
@@ -124,7 +124,7 @@ fn a_line_through_vertices_has_their_heights() {
     for recipe in recipes() {
         let mut kernel = Kernel::new(&recipe);
         let expected = std::array::from_fn(|k| scalar_height(&kernel, base + start + step * k as i64));
-        for level in levels() {
+        for level in simd_levels() {
             kernel.level = level;
             assert_eq!(kernel.along_line(base, start.as_dvec2(), step.as_dvec2()), expected, "{level:?}:\n{recipe}");
         }
@@ -133,23 +133,21 @@ fn a_line_through_vertices_has_their_heights() {
 
 /// A ray would pass through the ground if this failed.
 #[test]
-fn the_ground_stays_within_its_stray_of_any_chord() {
+fn the_ground_stays_within_the_chord_errors_of_its_envelopes() {
     let random = &mut Random::new(14);
     for (recipe, stride) in recipes().flat_map(|recipe| [0, 1, 4, 9, 14, 23].map(|stride| (recipe.clone(), stride))) {
-        let (kernel, terrain) = (Kernel::new(&recipe), Terrain::from_recipe(&recipe).unwrap());
+        let source = Layered::new(&recipe);
         let start = DVec2::new(random.between(-1e5, 1e5), random.between(-1e5, 1e5));
-        let step = DVec2::from_angle(random.between(0.0, 7.0)) * Strays::length(stride);
-        let [ground, ceiling] =
-            [&kernel, kernel.ceiling()].map(|surface| surface.along_line(I64Vec2::ZERO, start, step));
-        for along in (0..150).map(|k| f64::from(k) / 10.0) {
-            let point = (start + step * along) * recipe.cell_size;
-            let height = terrain.height(point.x, point.y).unwrap();
-            let over = |ends: [f32; 16]| {
-                let (from, to) = (f64::from(ends[along as usize]), f64::from(ends[along as usize + 1]));
-                height - (from + (to - from) * along.fract())
-            };
-            assert!(over(ground).abs() <= kernel.strays.get(stride), "stride {stride}:\n{recipe}");
-            assert!(over(ceiling) <= kernel.ceiling().strays.get(stride), "stride {stride}:\n{recipe}");
+        let step = DVec2::from_angle(random.between(0.0, 7.0)) * ChordErrors::length(stride);
+        for (side, sign) in [(Side::Above, 1.0), (Side::Below, -1.0)] {
+            let envelope = source.envelope(side);
+            let ends = envelope.kernel.along_line(I64Vec2::ZERO, start, step).map(f64::from);
+            for along in (0..150).map(|k| f64::from(k) / 10.0) {
+                let (point, [from, to]) =
+                    ((start + step * along) * recipe.cell_size, [0, 1].map(|k| ends[along as usize + k]));
+                let past = sign * (source.height(point.x, point.y) - (from + (to - from) * along.fract()));
+                assert!(past <= envelope.chord_errors.get(stride), "stride {stride}:\n{recipe}");
+            }
         }
     }
 }
@@ -158,7 +156,7 @@ fn the_ground_stays_within_its_stray_of_any_chord() {
 fn the_plain_shortcut_equals_the_general_path() {
     let kernel = Kernel::new(&Recipe::preset("fbm", 1).unwrap());
     for vertex in (0..500).map(|k| I64Vec2::new(k * 37, k * k)) {
-        assert_eq!(scalar_height(&kernel, vertex), evaluate::heights(&Vertex(vertex), &kernel.steps));
+        assert_eq!(scalar_height(&kernel, vertex), kernel.program.heights(&Vertex(vertex))[0].0);
     }
 }
 
@@ -193,16 +191,16 @@ fn bounds_hold_for_the_worst_gradients() {
 #[test]
 fn noise_slopes_match_finite_differences() {
     let octave = octave::Spectrum::new(1.0, 3000.0, 1).octaves(Random::new(3), 1.0)[0];
-    let at = |vertex| -> Sloped<f32> { gradient_noise(Vertex(vertex).locate(&octave), octave.per_metre).scaled(SCALE) };
+    let at = |vertex| gradient_noise(Vertex(vertex).locate(&octave, None), octave.per_metre.map(Scalar)).scaled(SCALE);
     for vertex in (0..300).map(|k| I64Vec2::new(k * 997, k * k * 13)) {
-        let difference = |along: I64Vec2| (at(vertex + along * 5).value - at(vertex - along * 5).value) / 10.0;
-        assert!((at(vertex).dx - difference(I64Vec2::X)).abs() < 1e-6);
-        assert!((at(vertex).dz - difference(I64Vec2::Y)).abs() < 1e-6);
+        let difference = |along: I64Vec2| (at(vertex + along * 5).value - at(vertex - along * 5).value).0 / 10.0;
+        assert!((at(vertex).dx.0 - difference(I64Vec2::X)).abs() < 1e-6);
+        assert!((at(vertex).dz.0 - difference(I64Vec2::Y)).abs() < 1e-6);
     }
 }
 
 #[test]
-fn no_line_of_vertices_breaks_the_declared_spread() {
+fn no_line_of_vertices_breaks_the_declared_interval() {
     let random = &mut Random::new(11);
     for recipe in recipes() {
         let kernel = Kernel::new(&recipe);
@@ -213,30 +211,53 @@ fn no_line_of_vertices_breaks_the_declared_spread() {
             let line: Vec<_> = (0..32).map(|k| start + stride * k).collect();
             let mut heights = [0.0; 32];
             kernel.vertices(&line, &mut heights);
-            let spread = kernel.spread(stride.as_dvec2().length() * recipe.cell_size);
+            let interval = kernel.interval(stride.as_dvec2().length() * recipe.cell_size);
             for [before, middle, after] in heights.map(f64::from).array_windows() {
-                assert!((spread.low..=spread.high).contains(middle), "{middle} and {spread:?}:\n{recipe}");
-                assert!((after - middle).abs() <= spread.change, "{middle}, {after} and {spread:?}:\n{recipe}");
-                assert!((middle - (before + after) / 2.0).abs() <= spread.stray, "{spread:?}:\n{recipe}");
+                assert!((interval.low..=interval.high).contains(middle), "{middle} and {interval:?}:\n{recipe}");
+                assert!((after - middle).abs() <= interval.change, "{middle}, {after} and {interval:?}:\n{recipe}");
+                assert!((middle - (before + after) / 2.0).abs() <= interval.chord_error, "{interval:?}:\n{recipe}");
             }
         }
     }
 }
 
 #[test]
-fn no_vertex_leaves_its_rectangles_range_or_rises_above_the_ceiling() {
+fn no_vertex_leaves_its_rectangles_range() {
     let random = &mut Random::new(12);
     for (recipe, size) in recipes().flat_map(|recipe| [1, 5, 24, 900].map(|size| (recipe.clone(), size))) {
-        let kernel = Kernel::new(&recipe);
+        let source = Layered::new(&recipe);
         let first = I64Vec2::new(random.bits() as i64 >> 25, random.bits() as i64 >> 45);
-        let [low, high] = kernel.range(Cells { first, last: first + size - 1 });
+        let [low, high] = source.range(Cells { first, last: first + size - 1 });
         let mut inside = || (random.bits() % (size as u64 + 1)) as i64;
         let vertices: Vec<_> = (0..256).map(|_| first + I64Vec2::new(inside(), inside())).collect();
-        let (mut heights, mut ceilings) = ([0.0; 256], [0.0; 256]);
+        let mut heights = [0.0; 256];
+        source.vertices(&vertices, &mut heights);
+        assert!(heights.iter().all(|&height| (low..=high).contains(&height.into())), "{low}, {high}:\n{recipe}");
+    }
+}
+
+#[test]
+fn rough_ground_lies_between_envelopes_that_follow_it() {
+    let random = &mut Random::new(15);
+    let vertices: Vec<_> =
+        (0..2000).map(|_| I64Vec2::new(random.bits() as i64 >> 45, random.bits() as i64 >> 45)).collect();
+    let heights = |kernel: &Kernel| {
+        let mut heights = vec![0.0; vertices.len()];
         kernel.vertices(&vertices, &mut heights);
-        kernel.ceiling().vertices(&vertices, &mut ceilings);
-        for (height, ceiling) in heights.into_iter().zip(ceilings) {
-            assert!((low..=high).contains(&height.into()) && height <= ceiling + 1e-3, "{height}:\n{recipe}");
+        heights
+    };
+    for (index, recipe) in recipes().enumerate() {
+        let kernel = Kernel::new(&recipe);
+        let is_rough = recipe.layers.iter().any(|layer| matches!(layer, Layer::Erosion(_) | Layer::Dunes(_)));
+        let envelopes = kernel.envelope(Side::Below).zip(kernel.envelope(Side::Above));
+        assert_eq!(envelopes.is_some(), is_rough, "{recipe}");
+        let Some((floor, ceiling)) = envelopes else { continue };
+        let ([floor, ground, ceiling], mut apart) = ([&floor, &kernel, &ceiling].map(heights), 0.0);
+        for k in 0..vertices.len() {
+            assert!(floor[k] - 1e-3 <= ground[k] && ground[k] <= ceiling[k] + 1e-3, "at {}:\n{recipe}", vertices[k]);
+            apart += f64::from(ceiling[k] - floor[k]) / vertices.len() as f64;
         }
+        let whole = kernel.interval(0.0);
+        assert!(index >= Recipe::PRESETS.len() || apart < 0.2 * (whole.high - whole.low), "{apart} m apart:\n{recipe}");
     }
 }

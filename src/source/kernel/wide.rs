@@ -1,6 +1,6 @@
 //! Sixteen lanes of 64 bits, for vertex indices and fixed-point lattice coordinates.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i64x8, u32x16, u64x8};
@@ -65,11 +65,6 @@ impl<S: Simd> Wide<S> {
         Self([pairs, pairs + step.wrapping_mul(2)])
     }
 
-    #[cfg_attr(optimised, inline(always))]
-    pub fn get(&self, lane: usize) -> u64 {
-        self.0[lane / 2 % 2][lane / 4 * 2 + lane % 2]
-    }
-
     /// Fixed-point coordinates as cells and fractions.
     #[cfg_attr(optimised, inline(always))]
     pub fn split(self) -> (u32x16<S>, f32x16<S>) {
@@ -104,6 +99,5 @@ macro_rules! operator {
     };
 }
 operator!(Add, add, Self, |other: Self| other.0);
-operator!(Sub, sub, Self, |other: Self| other.0);
 operator!(Add, add, u64, |other| [other; 2]);
 operator!(Mul, mul, u64, |other| [other; 2]);

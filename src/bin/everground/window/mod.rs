@@ -1,25 +1,18 @@
 //! The window, and its event loop.
 
-mod editor;
-mod flyer;
-mod hud;
-mod input;
-mod pedals;
-mod play;
+mod desktop;
 mod screen;
-mod upscaler;
-mod viewer;
 
 use anyhow::{Result, anyhow};
+use everground::viewer::Mode;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-pub use self::play::Mode;
-use self::viewer::Viewer;
-use crate::cli::WindowOptions;
-use crate::world::World;
+use self::desktop::Desktop;
+use crate::cli::{WindowOptions, flags_for};
+use crate::world::Opened;
 
 /// Connects to the desktop.
 pub fn connect() -> Result<EventLoop<()>> {
@@ -35,15 +28,15 @@ pub fn connect() -> Result<EventLoop<()>> {
     })
 }
 
-pub fn run(event_loop: EventLoop<()>, world: World, mode: Mode, options: WindowOptions) -> Result<()> {
-    let mut app = App { start: Some((world, mode, options)), viewer: None, outcome: Ok(()) };
+pub fn run(event_loop: EventLoop<()>, world: Opened, mode: Mode, options: WindowOptions) -> Result<()> {
+    let mut app = App { start: Some((world, mode, options)), desktop: None, outcome: Ok(()) };
     event_loop.run_app(&mut app)?;
     app.outcome
 }
 
 struct App {
-    start: Option<(World, Mode, WindowOptions)>,
-    viewer: Option<Viewer>,
+    start: Option<(Opened, Mode, WindowOptions)>,
+    desktop: Option<Desktop>,
     outcome: Result<()>,
 }
 
@@ -59,28 +52,31 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some((world, mode, options)) = self.start.take() {
-            let outcome = Viewer::open(event_loop, world, mode, &options).map(|viewer| self.viewer = Some(viewer));
+            let outcome = Desktop::open(event_loop, world, mode, &options).map(|desktop| self.desktop = Some(desktop));
             self.stop_on_error(event_loop, outcome);
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(viewer) = &mut self.viewer {
-            let outcome = viewer.handle(event_loop, &event);
+        if let Some(desktop) = &mut self.desktop {
+            let outcome = desktop.handle(event_loop, &event);
             self.stop_on_error(event_loop, outcome);
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (Some(viewer), DeviceEvent::MouseMotion { delta }) = (&mut self.viewer, event) {
-            viewer.input.mouse_moved(delta.into());
+        if let (Some(desktop), DeviceEvent::MouseMotion { delta }) = (&mut self.desktop, event) {
+            desktop.viewer.input.mouse_moved(delta.into());
         }
     }
 
     /// The surface has to go while the display is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        if let Some(viewer) = self.viewer.take().filter(|_| self.outcome.is_ok()) {
-            self.outcome = crate::output::say(format_args!("To come back: {}", viewer.place()));
+        if let Some(Desktop { viewer, .. }) = &self.desktop.take().filter(|_| self.outcome.is_ok()) {
+            self.outcome = crate::output::say(format_args!(
+                "To come back: {}",
+                flags_for(&viewer.play.viewpoint(), &viewer.world.terrain)
+            ));
         }
     }
 }

@@ -1,0 +1,36 @@
+//! What covers a chunk: a palette of materials, and a weight for each at every texel.
+
+use crate::scenery::{Cover, Surface};
+
+#[derive(Clone)]
+pub(crate) struct CoverMap {
+    /// The overlays that show anywhere on the chunk, from the lowest up, and their [depths](Cover).
+    pub palette: Vec<(Surface, Vec<u8>)>,
+    /// The share of the ground that is under crowns.
+    pub canopy: Vec<u8>,
+}
+
+impl CoverMap {
+    /// With every overlay in the palette.
+    pub const MAX_TEXEL_BYTES: usize = Cover::COUNT + 1;
+
+    pub fn new(texels: usize) -> Self {
+        Self { palette: Cover::OVERLAYS.map(|overlay| (overlay, vec![0; texels])).into(), canopy: vec![0; texels] }
+    }
+
+    #[inline]
+    pub fn set(&mut self, texel: usize, cover: Cover, canopy: f32) {
+        let level = |share: f32| (share * 255.0 + 0.5) as u8;
+        self.palette.iter_mut().zip(cover.0).for_each(|((_, weights), depth)| weights[texel] = level(depth));
+        self.canopy[texel] = level(canopy);
+    }
+
+    /// Call it after the last `set`.
+    pub fn drop_unused(&mut self) {
+        self.palette.retain(|(_, weights)| weights.iter().any(|&weight| weight > 0));
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.palette.len() + 1) * self.canopy.len()
+    }
+}

@@ -1,0 +1,151 @@
+//! Makes pieces of the world in the background, the most urgent first, and keeps them while they are wanted.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+/// With no other thread, each call of `queue` makes this many pieces itself.
+const JOBS_WITHOUT_THREADS: usize = 3;
+
+type Maker<K, T> = Arc<dyn Fn(K) -> T + Send + Sync>;
+
+pub(crate) struct Scheduler<K, T> {
+    pub loaded: HashMap<K, T>,
+    jobs: Arc<Mutex<Jobs<K, T>>>,
+    /// Dropped since the last exchange.
+    dropped: Vec<K>,
+}
+
+struct Jobs<K, T> {
+    make: Maker<K, T>,
+    /// It counts the makers so far.
+    generation: u64,
+    /// The most urgent is last.
+    waiting: Vec<K>,
+    /// Being made, or in `finished`, and by which maker. A piece that is not listed here is stale.
+    started: HashMap<K, u64>,
+    finished: Vec<(K, u64, T)>,
+    workers: usize,
+}
+
+fn lock<K, T>(jobs: &Mutex<Jobs<K, T>>) -> MutexGuard<'_, Jobs<K, T>> {
+    jobs.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Does the most urgent job, and says whether there was one. A worker that finds none is no longer counted.
+fn work<K: Copy + Eq + Hash, T>(shared: &Mutex<Jobs<K, T>>, is_worker: bool) -> bool {
+    let mut jobs = lock(shared);
+    let Some(key) = jobs.waiting.pop() else {
+        jobs.workers -= usize::from(is_worker);
+        return false;
+    };
+    let (make, generation) = (jobs.make.clone(), jobs.generation);
+    jobs.started.insert(key, generation);
+    drop(jobs);
+    let piece = make(key);
+    lock(shared).finished.push((key, generation, piece));
+    true
+}
+
+impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K, T> {
+    pub fn new(make: impl Fn(K) -> T + Send + Sync + 'static) -> Self {
+        let (make, started) = (Arc::new(make), HashMap::new());
+        let jobs = Jobs { make, generation: 0, waiting: Vec::new(), started, finished: Vec::new(), workers: 0 };
+        Self { loaded: HashMap::new(), jobs: Arc::new(Mutex::new(jobs)), dropped: Vec::new() }
+    }
+
+    /// Drops the pieces that are not `wanted`, and takes in up to `most` finished ones. Returns the
+    /// keys that were dropped, and those that were loaded.
+    pub fn exchange(&mut self, most: usize, wanted: impl Fn(K) -> bool) -> [Vec<K>; 2] {
+        self.dropped.extend(self.loaded.extract_if(|&key, _| !wanted(key)).map(|(key, _)| key));
+        let (jobs, mut arrived) = (&mut *lock(&self.jobs), Vec::new());
+        for (key, generation, piece) in std::mem::take(&mut jobs.finished) {
+            if jobs.started.get(&key) != Some(&generation) {
+                continue;
+            }
+            let useful = wanted(key) && !self.loaded.contains_key(&key);
+            if useful && arrived.len() == most {
+                jobs.finished.push((key, generation, piece));
+                continue;
+            }
+            jobs.started.remove(&key);
+            if useful {
+                arrived.push(key);
+                self.loaded.insert(key, piece);
+            }
+        }
+        [std::mem::take(&mut self.dropped), arrived]
+    }
+
+    /// Replaces the waiting jobs, which drops those that are no longer wanted. The most urgent comes last.
+    pub fn queue(&self, keys: impl Iterator<Item = K>) {
+        let mut guard = lock(&self.jobs);
+        let jobs = &mut *guard;
+        jobs.waiting.clear();
+        jobs.waiting.extend(keys.filter(|key| !jobs.started.contains_key(key)));
+        // On wasm32 the caller is rayon's only thread, and a job that it spawned would never run.
+        let threads = rayon::current_num_threads();
+        if threads == 1 && rayon::current_thread_index().is_some() {
+            drop(guard);
+            return (0..JOBS_WITHOUT_THREADS).for_each(|_| _ = work(&self.jobs, false));
+        }
+        // One core stays free for the caller.
+        let hired = (threads - 1).max(1).min(jobs.waiting.len()).saturating_sub(jobs.workers);
+        jobs.workers += hired;
+        drop(guard);
+        for _ in 0..hired {
+            let jobs = Arc::clone(&self.jobs);
+            // It does jobs until none is waiting. Spawning each one anew would wake another thread each time.
+            rayon::spawn_fifo(move || {
+                // The system often wakes a worker on the caller's own core. This hands the core back.
+                std::thread::sleep(Duration::from_micros(300));
+                while work(&jobs, true) {
+                    // Other work on rayon gets its turn.
+                    rayon::yield_now();
+                }
+            });
+        }
+    }
+
+    /// Loads some pieces before it returns.
+    pub fn make_now(&mut self, keys: &[K]) {
+        if !keys.is_empty() {
+            let make = lock(&self.jobs).make.clone();
+            self.loaded.extend(keys.par_iter().map(|&key| (key, make(key))).collect::<Vec<_>>());
+        }
+    }
+
+    /// Makes pieces another way from now on, and drops those that are `stale`, finished or not.
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    pub fn remake(&mut self, make: impl Fn(K) -> T + Send + Sync + 'static, stale: impl Fn(K) -> bool) {
+        self.dropped.extend(self.loaded.extract_if(|&key, _| stale(key)).map(|(key, _)| key));
+        let mut jobs = lock(&self.jobs);
+        (jobs.make, jobs.generation) = (Arc::new(make), jobs.generation + 1);
+        jobs.started.retain(|&key, _| !stale(key));
+    }
+}
+
+impl<K, T> Drop for Scheduler<K, T> {
+    fn drop(&mut self) {
+        lock(&self.jobs).waiting.clear();
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_piece_that_was_begun_before_a_remake_never_arrives() {
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    alone.install(|| {
+        let mut scheduler = Scheduler::new(|key: u8| (key, "old"));
+        scheduler.make_now(&[1, 2]);
+        scheduler.queue([3, 4].into_iter());
+        scheduler.remake(|key| (key, "new"), |key| key.is_multiple_of(2));
+        assert_eq!(scheduler.exchange(9, |_| true), [[2], [3]]);
+        scheduler.queue([2, 4].into_iter());
+        scheduler.exchange(9, |_| true);
+        assert_eq!([1, 2, 3, 4].map(|key| scheduler.loaded[&key].1), ["old", "new", "old", "new"]);
+    });
+}

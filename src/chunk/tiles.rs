@@ -1,0 +1,66 @@
+//! Keeps square tiles of props around a moving eye.
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+
+use super::scheduler::Scheduler;
+use crate::grid::cells_between;
+
+/// A layer reaches this many of its tiles from the eye.
+const TILES: f64 = 6.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct TileKey {
+    pub layer: usize,
+    pub index: I64Vec2,
+}
+
+/// Layers of tiles, each kept out to a reach of its own.
+pub(crate) struct Tiles<T> {
+    /// In metres.
+    reaches: Vec<f64>,
+    pub scheduler: Scheduler<TileKey, T>,
+}
+
+impl TileKey {
+    /// The least and the greatest (x, z), in metres.
+    fn corners(self, reaches: &[f64]) -> [DVec2; 2] {
+        [self.index, self.index + 1].map(|index| index.as_dvec2() * (reaches[self.layer] / TILES))
+    }
+
+    /// How far it is from the eye, as a share of its layer's reach.
+    fn remoteness(self, reaches: &[f64], eye: DVec2) -> f64 {
+        let [min, max] = self.corners(reaches);
+        eye.clamp(min, max).distance(eye) / reaches[self.layer]
+    }
+}
+
+impl<T: Send + 'static> Tiles<T> {
+    /// `make` takes a layer's index and a tile's corners.
+    pub fn new(reaches: Vec<f64>, make: impl Fn(usize, [DVec2; 2]) -> T + Send + Sync + 'static) -> Self {
+        let copy = reaches.clone();
+        Self { reaches, scheduler: Scheduler::new(move |key: TileKey| make(key.layer, key.corners(&copy))) }
+    }
+
+    /// Moves the eye, which is `clearance` metres above the ground. If it is to `wait`, no tile is missing
+    /// afterwards. Returns the keys that were dropped, and those that were loaded.
+    pub fn update(&mut self, eye: DVec3, clearance: f64, wait: bool) -> [Vec<TileKey>; 2] {
+        let remoteness = |key: TileKey| key.remoteness(&self.reaches, eye.xz());
+        let [dropped, mut loaded] = self.scheduler.exchange(usize::MAX, |key| remoteness(key) < 1.2);
+        // No slope beside the eye can bring small things into reach from far below.
+        let layers = self.reaches.iter().enumerate().filter(|&(_, reach)| clearance < 2.0 * reach);
+        let near = layers.flat_map(|(layer, reach)| {
+            let middle = (eye.xz() * TILES / reach).floor().clamp(DVec2::splat(-1e18), DVec2::splat(1e18)).as_i64vec2();
+            let around = TILES as i64 + 1;
+            cells_between(middle - around, middle + around).map(move |index| TileKey { layer, index })
+        });
+        let is_missing = |&key: &TileKey| remoteness(key) < 1.05 && !self.scheduler.loaded.contains_key(&key);
+        let mut missing: Vec<_> = near.filter(is_missing).collect();
+        if wait {
+            self.scheduler.make_now(&missing);
+            loaded.append(&mut missing);
+        }
+        missing.sort_by(|&a, &b| remoteness(b).total_cmp(&remoteness(a)));
+        self.scheduler.queue(missing.into_iter());
+        [dropped, loaded]
+    }
+}

@@ -1,0 +1,89 @@
+//! Keeps the manual and the pinned recipes in step with the settings.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::{Gate, Layer, Recipe, ScatterRule, SurfaceRules};
+use crate::settings::{Field, Settings, Value};
+
+fn allowed(field: &Field) -> String {
+    let range = field.about.range.as_ref().map(|range| format!("{} to {}", range.start(), range.end()));
+    match (&field.value, range) {
+        (Value::Ramp(_), Some(range)) => format!("a pair, each {range}"),
+        (Value::Flag(_), _) => "`true`, `false`".into(),
+        (Value::Colour(_), _) => "`\"#rrggbb\"`".into(),
+        (Value::Choice(choice), _) => {
+            choice.names().iter().map(|name| format!("`{name:?}`")).collect::<Vec<_>>().join(", ")
+        }
+        (_, range) => range.unwrap_or_default(),
+    }
+}
+
+fn table(fields: &[Field]) -> String {
+    let row = |field: &Field| {
+        let default = field.value.text().map_or("none".into(), |text| format!("`{text}`"));
+        format!("| `{}` | {} | {default} | {} |\n", field.about.name, allowed(field), field.about.doc)
+    };
+    format!("| Key | Range | Default | Meaning |\n|---|---|---|---|\n{}", fields.iter().map(row).collect::<String>())
+}
+
+fn layers(docs: &Path) -> String {
+    let mut text = String::new();
+    for mut layer in Layer::KINDS.iter().filter_map(|kind| Layer::of_kind(kind)) {
+        let (kind, gate_keys) = (layer.kind(), layer.gate().map_or(0, |gate| gate.clone().fields().len()));
+        write!(text, "### `{kind}`\n\n{}\n\n", layer.doc()).unwrap();
+        // An example's first line says what its picture shows.
+        if let Ok(example) = std::fs::read_to_string(docs.join(format!("layers/{kind}.toml"))) {
+            let caption = example.lines().next().unwrap_or_default().trim_start_matches("# ");
+            write!(text, "![{caption}](images/layer-{kind}.jpg)\n\n{caption} ([Recipe](layers/{kind}.toml))\n\n")
+                .unwrap();
+        }
+        let fields = layer.fields();
+        writeln!(text, "{}", table(&fields[..fields.len() - gate_keys])).unwrap();
+        text += if gate_keys > 0 { "It also takes the [gate keys](#gates).\n\n" } else { "" };
+    }
+    text
+}
+
+#[test]
+fn the_manual_lists_every_layer_and_key() {
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
+    let written = std::fs::read_to_string(docs.join("recipes.md")).unwrap().replace("\r\n", "\n");
+    let mut page = written.clone();
+    for (name, part) in [
+        ("layers", layers(&docs)),
+        ("gates", table(&Gate::default().fields())),
+        ("surface", table(&SurfaceRules::default().fields())),
+        ("scatter", table(&ScatterRule::default().fields())),
+    ] {
+        let mark = format!("<!-- settings: {name} -->\n");
+        let start = page.find(&mark).unwrap() + mark.len();
+        let end = start + page[start..].find("<!-- end -->").unwrap();
+        page.replace_range(start..end, &format!("\n{}\n\n", part.trim_end()));
+    }
+    if std::env::var_os("UPDATE_MANUAL").is_some() {
+        return std::fs::write(docs.join("recipes.md"), page).unwrap();
+    }
+    assert!(page == written, "docs/recipes.md is out of date: run this test with UPDATE_MANUAL=1");
+}
+
+#[test]
+fn the_pinned_recipes_have_every_key_at_its_default_and_away_from_it() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/recipes");
+    let read = |entry: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(entry.unwrap().path()).unwrap();
+    let pinned: Vec<_> =
+        folder.read_dir().unwrap().flat_map(|entry| read(entry).parse::<Recipe>().unwrap().layers).collect();
+    for default in Layer::KINDS.iter().filter_map(|kind| Layer::of_kind(kind)) {
+        assert!(pinned.contains(&default), "no pinned recipe has a default `{}`", default.kind());
+        let alike = pinned.iter().filter(|layer| layer.kind() == default.kind());
+        let changed: String = alike.map(|layer| format!("\n{}", layer.clone().changes_from(default.clone()))).collect();
+        for Field { about, .. } in default.clone().fields() {
+            assert!(
+                changed.contains(&format!("\n{} =", about.name)),
+                "no pinned `{}` sets `{}`",
+                default.kind(),
+                about.name
+            );
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The table of materials. Queries, tyres, props, chunks, shaders and maps all follow it.
+
+use super::Site;
+use crate::recipe::{Soil, SurfaceRules};
+use crate::settings::table;
+
+#[cfg_attr(not(feature = "render"), allow(dead_code))]
+pub(crate) struct Material {
+    /// How far inside it a site is: from -0.5 or less to 0.5 or more, with the border at 0. Such a
+    /// material is an overlay, and lies over those before it in the table.
+    pub inside: Option<fn(&SurfaceRules, Site) -> f32>,
+    /// sRGB.
+    pub colour: fn(&SurfaceRules) -> [u8; 3],
+    pub texture: Texture,
+    /// A share of a tyre's grip, and the rolling drag per load.
+    pub grip: f64,
+    pub rolling_drag: f64,
+    pub soil: Soil,
+}
+
+/// How a material is drawn. An overlay takes one of the last three, which are in `materials.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Texture {
+    Turf,
+    Waves,
+    Grains,
+    Stone,
+    Powder,
+}
+
+table! {
+    /// What the ground is made of at a point.
+    pub enum Surface: fn material() -> Material {
+        /// Grass and soil.
+        Grass = "grass" => Material {
+            inside: None,
+            colour: |rules| rules.grass_colour,
+            texture: Texture::Turf,
+            grip: 0.92,
+            rolling_drag: 0.03,
+            soil: Soil::Fertile,
+        },
+        /// Beach or desert.
+        Sand = "sand" => Material {
+            inside: Some(|rules, site| {
+                rules.sand_line.map_or(f32::NEG_INFINITY, |line| (line as f32 - site.height + 0.9 * site.border) / 5.0)
+            }),
+            colour: |rules| rules.sand_colour,
+            texture: Texture::Grains,
+            grip: 0.8,
+            rolling_drag: 0.07,
+            soil: Soil::Poor,
+        },
+        /// Bare rock.
+        Rock = "rock" => Material {
+            inside: Some(|rules, site| {
+                let steep = (site.slope - rules.rock_slope as f32 + 3.0 * site.border) / 20.0;
+                steep.max((site.above(rules.rock_line) + 90.0 * site.border) / 500.0 + (site.slope - 24.0) / 50.0)
+            }),
+            colour: |rules| rules.rock_colour,
+            texture: Texture::Stone,
+            grip: 1.0,
+            rolling_drag: 0.015,
+            soil: Soil::Barren,
+        },
+        /// Snow.
+        Snow = "snow" => Material {
+            inside: Some(|rules, site| {
+                let cold = (site.above(rules.snow_line) + 70.0 * site.border) / 300.0;
+                // Snow slides off cliffs, though less readily the colder it is.
+                cold.min((37.0 + 7.0 * cold.clamp(0.0, 2.2) - site.slope) / 24.0)
+            }),
+            colour: |_| [222, 226, 233],
+            texture: Texture::Powder,
+            grip: 0.62,
+            rolling_drag: 0.05,
+            soil: Soil::Barren,
+        },
+        /// Ground that lies below the sea level.
+        Water = "water" => Material {
+            inside: None,
+            colour: |rules| rules.water_colour,
+            texture: Texture::Waves,
+            grip: 0.75,
+            rolling_drag: 0.06,
+            soil: Soil::Barren,
+        },
+    }
+}

@@ -1,0 +1,95 @@
+//! Which candidates of a scatter rule become trees and boulders.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+
+use super::{Cover, Scenery, Site};
+use crate::random::Random;
+use crate::recipe::{PropKind, ScatterRule};
+
+/// Woods thin out over this many metres below their highest ground.
+const TREE_LINE_DEPTH: f32 = 160.0;
+
+/// A tree, bush or boulder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prop {
+    /// What it is.
+    pub kind: PropKind,
+    /// Its foot. `y` is exactly [`Terrain::height`] there.
+    pub position: DVec3,
+    /// How far it rises above its foot, in metres.
+    pub height: f64,
+    /// How far it is turned about the vertical, in radians.
+    pub turn: f64,
+    /// A number from 0 to 1 of its own, for choosing a model or a tint.
+    pub variety: f64,
+}
+
+impl Prop {
+    /// The radius of what is solid, in metres: an upright trunk, or for a boulder a ball around its
+    /// foot. A shrub has none.
+    pub fn radius(&self) -> f64 {
+        self.height * self.kind.girth()
+    }
+}
+
+impl ScatterRule {
+    /// The share of candidates that the pattern of stands lets through.
+    fn thickness(&self, stands: f32) -> f32 {
+        let stands = if self.kind.traits().is_tree { stands } else { -stands };
+        // The pattern is roughly normal, and this is roughly its quantile.
+        let edge = 0.5 - self.cover as f32;
+        let cube = edge * edge * edge;
+        let threshold = edge * 0.8 + edge * cube * cube * 400.0;
+        ((stands - threshold) * 7.0 + 0.5).clamp(self.strays as f32, 1.0)
+    }
+
+    /// The share that the ground lets through.
+    fn fitness(&self, site: Site, cover: Cover) -> f32 {
+        let lowest = [self.min_height, site.water].into_iter().flatten().fold(f64::MIN, f64::max);
+        if f64::from(site.height) < lowest || cover.surface().material().soil < self.kind.traits().needs {
+            return 0.0;
+        }
+        let headroom = self.max_height.map_or(1.0, |highest| (highest as f32 - site.height) / TREE_LINE_DEPTH);
+        headroom.clamp(0.0, 1.0) * ((self.max_slope as f32 - site.slope) / 4.0).clamp(0.0, 1.0)
+    }
+}
+
+impl Scenery {
+    pub fn has_trees(&self) -> bool {
+        self.scatter.iter().any(|rule| rule.kind.traits().is_tree)
+    }
+
+    /// The share of the ground that is under crowns, from 0 to 1.
+    pub fn canopy(&self, site: Site, cover: Cover, stands: f32) -> f32 {
+        let shade = |rule: &ScatterRule| {
+            let share = rule.size / rule.spacing;
+            let crowding = (0.7 * (share * share) as f32).min(1.0);
+            crowding * rule.thickness(stands) * rule.fitness(site, cover)
+        };
+        self.scatter.iter().filter(|rule| rule.kind.traits().is_tree).map(shade).sum::<f32>().min(1.0)
+    }
+
+    /// The prop that a candidate becomes, if any. `ground` gives the point and the normal at its place.
+    pub fn grow(
+        &self,
+        rule: &ScatterRule,
+        place: DVec2,
+        mut random: Random,
+        ground: impl FnOnce() -> Option<(DVec3, DVec3)>,
+    ) -> Option<Prop> {
+        // The pattern is ten times cheaper than the ground, so it goes first.
+        let (luck, thickness) = (random.between(0.0, 1.0) as f32, rule.thickness(self.stands.at(place)));
+        let (position, normal) = (luck < thickness).then(ground)??;
+        let site = self.site(position, normal);
+        (luck < thickness * rule.fitness(site, self.cover(site))).then(|| Prop {
+            kind: rule.kind,
+            position,
+            height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
+            turn: random.between(0.0, TAU),
+            variety: random.between(0.0, 1.0),
+        })
+    }
+}

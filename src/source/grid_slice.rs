@@ -1,0 +1,79 @@
+//! A rectangle of vertices to be filled with heights.
+
+use glam::I64Vec2;
+
+use crate::grid::Grid;
+
+/// A rectangle of vertices `step` cells apart, and the buffer for their heights.
+pub(crate) struct GridSlice<'a> {
+    pub first: I64Vec2,
+    pub step: i64,
+    pub columns: usize,
+    /// The distance between rows in `out`. The last row need not be padded to it.
+    pub stride: usize,
+    pub out: &'a mut [f32],
+}
+
+impl<'a> GridSlice<'a> {
+    pub fn new(first: I64Vec2, step: i64, columns: usize, out: &'a mut [f32]) -> Self {
+        Self { first, step, columns, stride: columns, out }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.out.len().div_ceil(self.stride)
+    }
+
+    #[inline]
+    pub fn vertex(&self, column: usize, row: usize) -> I64Vec2 {
+        self.first + I64Vec2::new(column as i64, row as i64) * self.step
+    }
+
+    /// The part that is on the ground, if any is. The rest is set to NaN.
+    pub fn clipped(self, grid: &Grid) -> Option<Self> {
+        if self.out.is_empty() {
+            return None;
+        }
+        let (&Self { first, step, columns, stride, .. }, rows) = (&self, self.rows());
+        if grid.has_vertex(first) && grid.has_vertex(self.vertex(columns - 1, rows - 1)) {
+            return Some(self);
+        }
+        let on_ground = |axis: usize, count: usize| {
+            let samples_before = |vertex: i64| {
+                let ahead = vertex.saturating_sub(first[axis]).max(0) as u64;
+                ahead.div_ceil(step as u64).min(count as u64) as usize
+            };
+            samples_before(grid.first_vertex[axis])..samples_before(grid.last_vertex[axis] + 1)
+        };
+        let (across, down) = (on_ground(0, columns), on_ground(1, rows));
+        self.out.chunks_mut(stride).for_each(|row| row[..columns].fill(f32::NAN));
+        if across.is_empty() || down.is_empty() {
+            return None;
+        }
+        let first = self.vertex(across.start, down.start);
+        let out = &mut self.out[down.start * stride + across.start..(down.end - 1) * stride + across.end];
+        Some(Self { first, step, columns: across.len(), stride, out })
+    }
+
+    /// Fills all but the first `done` columns of the first `done` rows, in batches that run on from
+    /// row to row, so that no SIMD lane is idle.
+    pub fn fill_past(self, done: [usize; 2], heights: &dyn Fn(&[I64Vec2], &mut [f32])) {
+        const BATCH: usize = 64;
+        let (mut vertices, mut places, mut batch, mut count) = ([I64Vec2::ZERO; BATCH], [0; BATCH], [0.0; BATCH], 0);
+        let rows = self.rows();
+        for row in 0..rows {
+            for column in if row < done[1] { done[0] } else { 0 }..self.columns {
+                (vertices[count], places[count]) = (self.vertex(column, row), row * self.stride + column);
+                count += 1;
+                if count == BATCH {
+                    heights(&vertices, &mut batch);
+                    places.iter().zip(&batch).for_each(|(&place, &height)| self.out[place] = height);
+                    count = 0;
+                }
+            }
+        }
+        if count > 0 {
+            heights(&vertices[..count], &mut batch[..count]);
+            places[..count].iter().zip(&batch).for_each(|(&place, &height)| self.out[place] = height);
+        }
+    }
+}

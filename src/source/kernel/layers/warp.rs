@@ -1,0 +1,58 @@
+//! Domain warping: it moves the place at which later layers are sampled.
+
+use super::prelude::*;
+use crate::recipe::WarpLayer;
+use crate::source::kernel::noise::Profile;
+use crate::source::kernel::octave::sum_interval;
+use crate::source::kernel::state::capped;
+use crate::source::kernel::trigonometry::hypotenuse;
+
+#[derive(Clone)]
+pub struct Warp {
+    /// They alternate between the shift along x and the shift along z.
+    octaves: Octaves,
+}
+
+impl Operation for Warp {
+    type Settings = WarpLayer;
+
+    fn compile(layer: &WarpLayer, random: Random, cell_size: f64) -> Self {
+        let spectrum = Spectrum::new(layer.amplitude, layer.wavelength, layer.octaves).falling(0.35, 2.0);
+        let [x, z] = [0, 1].map(|axis| spectrum.octaves(random.branch(axis), cell_size));
+        Self { octaves: x.into_iter().zip(z).flat_map(<[_; 2]>::from).collect::<Vec<_>>().into() }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn evaluate<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>, _: &mut Each<Dual<L::V>>) {
+        let (mut x, mut z) = (layout.level(0.0), layout.level(0.0));
+        layout.noise::<SLOPES>(
+            &self.octaves,
+            None,
+            Profile::Plain,
+            // The axes take turns at the front, and there is an even number of octaves.
+            #[inline(always)]
+            |k, _, noise| {
+                let sum = x[k].plus(noise);
+                x[k].set::<SLOPES>(z[k]);
+                z[k].set::<SLOPES>(sum);
+            },
+        );
+        for k in layout.vectors() {
+            state.shift[k][0].set::<SLOPES>(capped(x[k]));
+            state.shift[k][1].set::<SLOPES>(capped(z[k]));
+        }
+        state.warped = self.octaves.list[0].amplitude != 0.0;
+    }
+
+    fn bounds(&self, so_far: &mut Intervals) -> Option<Interval> {
+        let straight = so_far.straight;
+        let [x, z] = [0, 1].map(|axis| sum_interval(self.octaves.list[axis..].iter().step_by(2), straight));
+        let change = straight.change + hypotenuse(x.change, z.change);
+        so_far.path = Interval { change, chord_error: hypotenuse(x.chord_error, z.chord_error), ..straight };
+        None
+    }
+
+    fn order(&self) -> Order {
+        Order::KEPT
+    }
+}

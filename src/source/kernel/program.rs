@@ -1,0 +1,120 @@
+//! A recipe's layers, compiled into steps that run in order.
+
+use super::gate::Gate;
+use super::layers::{Compiled, Operation, Order};
+use super::layout::{Each, Layout};
+use super::state::{Intervals, State, capped};
+use crate::random::Random;
+use crate::recipe::{Layer, Recipe};
+use crate::source::Interval;
+
+#[derive(Clone)]
+pub struct Step {
+    pub layer: Compiled,
+    pub gate: Gate,
+    /// Whether a later step reads this one's slopes.
+    pub slopes: bool,
+}
+
+#[derive(Clone)]
+pub struct Program(pub Vec<Step>);
+
+/// Which side of the ground an [envelope](Program::envelope) is on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Above,
+    Below,
+}
+
+impl Program {
+    /// `recipe` has been checked.
+    pub fn compile(recipe: &Recipe) -> Self {
+        let world = Random::new(recipe.seed);
+        let step = |(index, layer): (usize, &Layer)| {
+            // Keyed by kind and turn, so that adding a layer of another kind reshuffles nothing.
+            let turn = recipe.layers[..index].iter().filter(|other| other.kind() == layer.kind()).count();
+            let random = world.branch_text(layer.kind()).branch(turn as u64);
+            let gate = layer.gate().map(Gate::new).unwrap_or_default();
+            Step { layer: Compiled::compile(layer, random, recipe.cell_size), gate, slopes: false }
+        };
+        let mut steps: Vec<_> = recipe.layers.iter().enumerate().map(step).collect();
+        let last_reader = steps.iter().rposition(|step| step.layer.reads_slopes());
+        steps[..last_reader.unwrap_or(0)].iter_mut().for_each(|step| step.slopes = true);
+        Self(steps)
+    }
+
+    /// The height of each vertex of `layout`.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn heights<L: Layout>(&self, layout: &L) -> Each<L::V> {
+        let mut state = State::flat(layout);
+        for step in &self.0 {
+            if step.gate.is_shut(layout, &state) {
+                continue;
+            }
+            if step.slopes { step.run::<L, true>(layout, &mut state) } else { step.run::<L, false>(layout, &mut state) }
+        }
+        let mut heights = [layout.constant(0.0); _];
+        for k in layout.vectors() {
+            // CPUs disagree on the sign of a zero that `min` or `max` returns. This makes it positive.
+            heights[k] = state.height[k].value + 0.0;
+        }
+        heights
+    }
+
+    /// Bounds on the function that the steps sample, for one `reach` in metres.
+    pub fn interval(&self, reach: f64) -> Interval {
+        let mut so_far = Intervals::flat(reach);
+        self.0.iter().for_each(|step| _ = step.bound(&mut so_far));
+        so_far.height
+    }
+
+    /// Steps whose ground is nowhere past this one's on one `side`, and has no rough layer. `None` if
+    /// this one has none either.
+    ///
+    /// Rough layers become the most that they can add. From there on the height is only a bound, and
+    /// stays one through each step that keeps the order of heights. Any other step is replaced too.
+    pub fn envelope(&self, side: Side) -> Option<Self> {
+        let first_rough = self.0.iter().position(|step| step.layer.order() == Order::Rough)?;
+        let extreme = |interval: Interval| if side == Side::Above { interval.high } else { interval.low };
+        let (mut so_far, mut steps) = (Intervals::flat(0.0), self.0.clone());
+        for (index, step) in steps.iter_mut().enumerate() {
+            step.slopes = false;
+            let mut change = step.bound(&mut so_far);
+            if let (Order::Rough, Some(rough)) = (step.layer.order(), change) {
+                (step.layer, change) = (Compiled::lift(extreme(rough)), Some(Interval::constant(extreme(rough))));
+            }
+            let fall = change.map_or(0.0, |change| step.gate.steepest_fall(change));
+            if index > first_rough && !matches!(step.layer.order(), Order::Rises(rate) if rate.min(1.0) >= fall) {
+                step.gate.heights = None;
+                step.layer = match change {
+                    // The gate could have been shut.
+                    Some(change) => {
+                        Compiled::lift(extreme(Interval::within(change.low.min(0.0), change.high.max(0.0))))
+                    }
+                    None => Compiled::level(extreme(so_far.height)),
+                };
+            }
+        }
+        Some(Self(steps))
+    }
+}
+
+impl Step {
+    #[cfg_attr(optimised, inline(always))]
+    fn run<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>) {
+        let mut change = layout.level(0.0);
+        self.layer.evaluate::<L, SLOPES>(layout, state, &mut change);
+        for k in layout.vectors() {
+            let height = state.height[k].plus(self.gate.apply(change[k], state, k));
+            state.height[k].set::<SLOPES>(capped(height));
+        }
+    }
+
+    /// Takes `so_far` past this step, and returns its change before the gate.
+    fn bound(&self, so_far: &mut Intervals) -> Option<Interval> {
+        let change = self.layer.bounds(so_far)?;
+        let (height, gated) = (so_far.height, self.gate.interval(change, so_far));
+        so_far.height = height.plus(gated).rounded(height.magnitude() + gated.magnitude());
+        Some(change)
+    }
+}

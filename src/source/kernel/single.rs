@@ -1,0 +1,47 @@
+//! The kernel for one cell.
+
+use fearless_simd::{Simd, dispatch, f32x4};
+use glam::{DVec2, I64Vec2};
+
+use super::corners::Corners;
+use super::program::Program;
+use super::{Kernel, plain_heights};
+use crate::grid::Grid;
+use crate::grid::lanes::PairedSpot;
+
+impl Kernel {
+    /// The height at a point, or NaN off the ground and on its far border.
+    ///
+    /// All of it runs at the kernel's SIMD level: baseline x86-64 has not even a `floor`.
+    #[inline(never)]
+    pub fn height(&self, grid: &Grid, x: f64, z: f64) -> f64 {
+        dispatch!(self.level, simd => {
+            let Some(spot) = PairedSpot::locate(simd, grid, DVec2::new(x, z)) else { return f64::NAN };
+            spot.interpolate(self.corners_in(simd, spot.cell, Some(spot.half.unused_corner())))
+        })
+    }
+
+    /// The heights of a cell's corners. That of the `unused` corner means nothing.
+    ///
+    /// Out of line: inlined, the baseline copy of the kernel makes every query spill its registers.
+    #[inline(never)]
+    pub fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        dispatch!(self.level, simd => *self.corners_in(simd, cell, unused))
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
+        match &self.plain {
+            Some(octaves) => plain_heights(&Corners { simd, cell, unused }, octaves)[0],
+            None => layered_corners(simd, &self.program, cell.x, cell.y, unused),
+        }
+    }
+}
+
+#[inline(never)]
+fn layered_corners<S: Simd>(simd: S, program: &Program, i: i64, j: i64, unused: Option<usize>) -> f32x4<S> {
+    simd.vectorize(
+        #[inline(always)]
+        || program.heights(&Corners { simd, cell: I64Vec2::new(i, j), unused })[0],
+    )
+}

@@ -1,0 +1,134 @@
+//! Endless ground from a recipe's layers.
+
+use glam::{DVec2, I64Vec2};
+
+use super::kernel::Side;
+use super::ray::{self, Crossing, Walker};
+use super::{ChordErrors, GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, points, range_of};
+use crate::grid::{CORNERS, Cells, Grid};
+use crate::random::Random;
+use crate::recipe::{Layer, Recipe};
+use crate::settings::Settings;
+
+pub struct Layered {
+    grid: Grid,
+    ground: Sampled,
+    /// Nowhere below the ground, and nowhere above it. Ground with no rough layer needs neither.
+    ceiling: Option<Sampled>,
+    floor: Option<Sampled>,
+    heights: [f64; 2],
+    seed: u64,
+    layers: Vec<Layer>,
+}
+
+/// A function of position, and how far it can be from what a few samples suggest.
+pub struct Sampled {
+    pub kernel: Kernel,
+    pub chord_errors: ChordErrors,
+}
+
+impl Sampled {
+    fn range(&self, cells: Cells) -> [f64; 2] {
+        // Every point of the rectangle is a blend of its corners.
+        let (corners, mut heights) = (CORNERS.map(|corner| cells.first + corner * cells.size()), [0.0; 4]);
+        let error = self.chord_errors.over(cells.size().as_dvec2().length());
+        self.kernel.vertices(&corners, &mut heights);
+        let [low, high] = range_of(heights);
+        [low - error, high + error]
+    }
+}
+
+impl Layered {
+    /// `recipe` has been checked.
+    pub fn new(recipe: &Recipe) -> Self {
+        let sampled = |kernel: Kernel| Sampled {
+            chord_errors: ChordErrors::new(recipe.cell_size, |reach| kernel.interval(reach)),
+            kernel,
+        };
+        let kernel = Kernel::new(recipe);
+        let whole = kernel.interval(0.0);
+        Self {
+            grid: Grid::endless(recipe.cell_size),
+            ceiling: kernel.envelope(Side::Above).map(sampled),
+            floor: kernel.envelope(Side::Below).map(sampled),
+            ground: sampled(kernel),
+            heights: [whole.low, whole.high],
+            seed: recipe.seed,
+            layers: recipe.layers.clone(),
+        }
+    }
+
+    /// What stands in for the ground from one side: cheaper than it, and with smaller chord errors.
+    pub fn envelope(&self, side: Side) -> &Sampled {
+        if side == Side::Above { &self.ceiling } else { &self.floor }.as_ref().unwrap_or(&self.ground)
+    }
+}
+
+impl Source for Layered {
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        self.ground.kernel.corners(cell, unused)
+    }
+
+    fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
+        self.ground.kernel.vertices(vertices, out);
+    }
+
+    fn fill(&self, grid: GridSlice<'_>) {
+        self.ground.kernel.fill(grid);
+    }
+
+    fn height(&self, x: f64, z: f64) -> f64 {
+        self.ground.kernel.height(&self.grid, x, z)
+    }
+
+    fn heights(&self, points: &[DVec2], out: &mut [f64]) {
+        if !self.ground.kernel.try_heights(&self.grid, points, out) {
+            points::in_batches(self, points, out);
+        }
+    }
+
+    fn range(&self, cells: Cells) -> [f64; 2] {
+        let [low, high] = match (&self.floor, &self.ceiling) {
+            (Some(floor), Some(ceiling)) => [floor.range(cells)[0], ceiling.range(cells)[1]],
+            _ => self.ground.range(cells),
+        };
+        [low.max(self.heights[0]), high.min(self.heights[1])]
+    }
+
+    fn steepest_rise(&self) -> DVec2 {
+        DVec2::splat(self.ground.kernel.interval(self.grid.cell_size.x).change)
+    }
+
+    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
+        ray::by_chords(walker, self, from, to)
+    }
+
+    fn may_have_holes(&self) -> bool {
+        false
+    }
+
+    fn height_near(&self, cell: I64Vec2) -> f32 {
+        self.corners(cell, None)[0]
+    }
+
+    fn max_query_cells(&self) -> u64 {
+        MAX_QUERY_CELLS
+    }
+
+    fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn revision(&self) -> u64 {
+        let start = Random::new(self.seed).branch_text("layers").branch(self.grid.cell_size.x.to_bits());
+        let add = |hash: Random, layer: &Layer| {
+            let default = Layer::of_kind(layer.kind()).expect("it is of that kind");
+            hash.branch_text(layer.kind()).branch_text(&layer.clone().changes_from(default))
+        };
+        self.layers.iter().fold(start, add).bits()
+    }
+}

@@ -1,0 +1,89 @@
+//! What the user has done since the last frame.
+
+use std::collections::HashSet;
+
+use glam::DVec2;
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use super::pedals::Gamepad;
+
+/// A press that moves fewer pixels than this is a click.
+const CLICK_SLACK: f64 = 4.0;
+/// Radians for each pixel that the mouse is dragged.
+const LOOK_SPEED: f64 = 0.003;
+
+/// Keys go by their place on the keyboard, so WASD is a cluster in every layout.
+#[derive(Default)]
+pub struct Input {
+    held: HashSet<KeyCode>,
+    pub pressed: Vec<KeyCode>,
+    /// Radians to the right and down.
+    pub look: DVec2,
+    /// Notches away from the user.
+    pub wheel: f64,
+    /// How far the mouse has moved while a button has been down, in pixels.
+    drag: Option<f64>,
+    /// In pixels from the top left.
+    cursor: DVec2,
+    pub click: Option<DVec2>,
+    pub gamepad: Gamepad,
+}
+
+impl Input {
+    /// Presses that were `taken` by the HUD are ignored, but releases always count.
+    pub fn handle(&mut self, event: &WindowEvent, taken: bool) {
+        match event {
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                let PhysicalKey::Code(key) = event.physical_key else { return };
+                if !event.state.is_pressed() {
+                    self.held.remove(&key);
+                } else if !taken && self.held.insert(key) && !is_synthetic && !event.repeat {
+                    self.pressed.push(key);
+                }
+            }
+            WindowEvent::CursorMoved { position, .. } => self.cursor = DVec2::new(position.x, position.y),
+            WindowEvent::MouseInput { state, button, .. } => {
+                if *button == MouseButton::Left && !state.is_pressed() && self.drag.is_some() && !self.is_looking() {
+                    self.click = Some(self.cursor);
+                }
+                self.drag = (state.is_pressed() && !taken).then_some(0.0);
+            }
+            WindowEvent::MouseWheel { delta, .. } if !taken => {
+                self.wheel += match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
+                };
+            }
+            WindowEvent::Focused(false) => (self.held, self.drag) = Default::default(),
+            _ => {}
+        }
+    }
+
+    pub fn mouse_moved(&mut self, pixels: DVec2) {
+        if let Some(drag) = &mut self.drag {
+            *drag += pixels.length();
+            self.look += pixels * LOOK_SPEED;
+        }
+    }
+
+    pub fn is_looking(&self) -> bool {
+        self.drag.is_some_and(|drag| drag > CLICK_SLACK)
+    }
+
+    /// 1 if any of the keys is down, or was tapped since the last frame.
+    pub fn any(&self, keys: &[KeyCode]) -> f64 {
+        f64::from(keys.iter().any(|key| self.held.contains(key) || self.pressed.contains(key)))
+    }
+
+    pub fn axis(&self, less: &[KeyCode], more: &[KeyCode]) -> f64 {
+        self.any(more) - self.any(less)
+    }
+
+    pub fn end_frame(&mut self) {
+        self.pressed.clear();
+        #[cfg(feature = "gamepad")]
+        self.gamepad.poll(&mut self.pressed);
+        (self.look, self.wheel) = (DVec2::ZERO, 0.0);
+    }
+}

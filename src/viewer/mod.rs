@@ -1,0 +1,189 @@
+//! Play, cameras, input and the HUD, for a window or a web page. It is not public API.
+//!
+//! It opens no file, reads no clock and waits for nothing. Its host does those, on [`Request`].
+
+#![allow(missing_docs)]
+
+mod chase;
+mod editor;
+mod flyer;
+mod hud;
+mod input;
+mod map;
+mod marks;
+mod options;
+mod pedals;
+mod play;
+mod rally;
+mod still;
+mod upscaler;
+mod viewpoint;
+mod world;
+
+use glam::UVec2;
+use winit::keyboard::KeyCode;
+
+pub use self::chase::Mount;
+use self::editor::Editor;
+use self::hud::{Hud, Row};
+use self::input::Input;
+pub use self::map::relief_map;
+pub use self::options::ViewOptions;
+pub use self::play::{Mode, Play};
+pub use self::still::{after_a_drive, landscape};
+use self::upscaler::Upscaler;
+pub use self::viewpoint::Viewpoint;
+pub use self::world::{Refinement, World};
+use crate::error::Error;
+use crate::recipe::Recipe;
+use crate::render::{Gpu, Quality, Renderer, Scene};
+
+/// After a stall, the world moves on by no more than this many seconds.
+const LONGEST_FRAME: f64 = 0.5;
+const HOURS_PER_SECOND: f64 = 1.5;
+
+const KEYS: &[(&str, &str)] = &[
+    ("Click", "pick a triangle, send the fleet"),
+    ("1  2  3", "wireframe, levels, queried quad"),
+    ("G  [  ]", "change the world, time of day"),
+    ("P  H  Esc", "screenshot, hide this, quit"),
+];
+
+/// What the viewer asks of its host.
+pub enum Request {
+    /// Log what the HUD says.
+    Log(String),
+    SaveScreenshot,
+    SaveRecipe,
+    Quit,
+}
+
+/// One frame after another: input, motion, streaming, drawing.
+pub struct Viewer {
+    pub input: Input,
+    pub world: World,
+    pub play: Play,
+    pub scene: Scene,
+    pub renderer: Renderer,
+    /// For the host to take.
+    pub requests: Vec<Request>,
+    gpu: Gpu,
+    hud: Hud,
+    editor: Editor,
+    upscaler: Option<Upscaler>,
+    /// Smoothed, in seconds.
+    frame_time: f64,
+}
+
+impl Viewer {
+    pub fn new(
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        quality: Quality,
+        world: World,
+        play: Play,
+        options: &ViewOptions,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            input: Input::default(),
+            scene: play.viewpoint().scene(options),
+            renderer: Renderer::new(&gpu.device, &gpu.queue, format, quality, world.terrain.clone())?,
+            requests: Vec::new(),
+            gpu: gpu.clone(),
+            hud: Hud::default(),
+            editor: Editor::new(&world.recipe),
+            upscaler: (quality == Quality::Low).then(|| Upscaler::new(gpu, format)),
+            frame_time: 0.0,
+            world,
+            play,
+        })
+    }
+
+    /// Shows a message for a few seconds.
+    pub fn notify(&mut self, message: String) {
+        self.hud.notify(message.clone());
+        self.requests.push(Request::Log(message));
+    }
+
+    /// Shows another recipe, and says whether it could. A bad one leaves the world as it was.
+    pub fn load(&mut self, recipe: Result<Recipe, String>) -> bool {
+        let old = self.world.terrain.clone();
+        let mut apply = |recipe| {
+            let world = self.world.with_recipe(recipe)?;
+            self.renderer.set_terrain(world.terrain.clone()).map(|()| self.world = world)
+        };
+        self.editor.error = recipe.and_then(|recipe| apply(recipe).map_err(|error| error.to_string())).err();
+        match &self.editor.error {
+            Some(error) => self.requests.push(Request::Log(format!("Keeping the last good world: {error}"))),
+            None => {
+                self.editor.draft = self.world.recipe.clone();
+                self.play.resettle(&old, &self.world.terrain);
+            }
+        }
+        self.editor.error.is_none()
+    }
+
+    /// Moves on by `elapsed` seconds, in a window of `size` pixels.
+    pub fn advance(&mut self, elapsed: f64, size: UVec2) {
+        if std::mem::take(&mut self.editor.edited) {
+            self.load(Ok(self.editor.draft.clone()));
+        }
+        self.requests.extend(std::mem::take(&mut self.editor.save).then_some(Request::SaveRecipe));
+        self.frame_time += (elapsed - self.frame_time) * (elapsed * 3.0).min(1.0);
+        self.hud.age(elapsed);
+
+        let (seconds, scene) = (elapsed.min(LONGEST_FRAME), &mut self.scene);
+        self.play.advance(&self.world.terrain, &self.input, seconds, scene);
+        scene.seconds += seconds;
+        let hours = self.input.axis(&[KeyCode::BracketLeft], &[KeyCode::BracketRight]) * HOURS_PER_SECOND * seconds;
+        scene.hour = (scene.hour + hours).rem_euclid(24.0);
+        self.renderer.update(scene.camera.position, seconds);
+
+        std::mem::take(&mut self.input.pressed).into_iter().for_each(|key| self.press(key));
+        let click = self.input.click.take();
+        if let Some(message) = click.and_then(|pixel| self.play.pick(&self.world.terrain, &self.scene, pixel, size)) {
+            self.notify(message);
+        }
+        self.input.end_frame();
+    }
+
+    fn press(&mut self, key: KeyCode) {
+        match key {
+            KeyCode::Digit1 => self.scene.wireframe ^= true,
+            KeyCode::Digit2 => self.scene.level_colours ^= true,
+            KeyCode::KeyG => self.editor.open ^= true,
+            KeyCode::KeyH => self.hud.hidden ^= true,
+            KeyCode::KeyP | KeyCode::F12 => self.requests.push(Request::SaveScreenshot),
+            KeyCode::Escape => self.requests.push(Request::Quit),
+            _ => {
+                if let Err(error) = self.play.press(&self.world.terrain, key, &self.scene) {
+                    self.notify(error.to_string());
+                }
+            }
+        }
+    }
+
+    pub fn draw(&mut self, target: &wgpu::TextureView) {
+        let mut draw = |view: &_| self.renderer.draw(&self.scene, view);
+        match &mut self.upscaler {
+            Some(upscaler) => upscaler.draw(&self.gpu, target, draw),
+            None => draw(target),
+        }
+    }
+
+    pub fn show_hud(&mut self, context: &egui::Context) {
+        self.hud.show(context, &self.figures(), &[self.play.keys(), KEYS].concat(), self.play.speed());
+        self.editor.show(context, &mut self.scene.hour);
+        self.editor.error.iter().for_each(|error| Hud::show_error(context, error));
+    }
+
+    fn figures(&self) -> Vec<Row> {
+        let (mut rows, streamer) = (self.play.figures(&self.world.terrain), self.renderer.streamer());
+        rows.extend([
+            ("Frame", format!("{:.1} ms", self.frame_time * 1e3)),
+            ("Chunks", format!("{}, and {} loading", streamer.loaded(), streamer.missing())),
+            ("Memory", format!("{:.0} MB", streamer.memory() as f64 / 1e6)),
+        ]);
+        rows
+    }
+}

@@ -1,0 +1,70 @@
+//! Keys and gamepads as the buggy's controls.
+
+use crate::{Buggy, Controls};
+use glam::DVec3;
+use winit::keyboard::KeyCode::*;
+
+use super::input::Input;
+
+/// Below this many metres a second, the pedal that was braking drives the other way.
+const CRAWL: f64 = 1.0;
+
+/// What the user asks for, each from -1 to 1.
+#[derive(Clone, Copy, Default)]
+pub struct Pedals {
+    forwards: f64,
+    steer: f64,
+    handbrake: f64,
+}
+
+impl Pedals {
+    pub fn read(input: &Input) -> Self {
+        let pad = input.gamepad.pedals;
+        Self {
+            forwards: input.axis(&[KeyS, ArrowDown], &[KeyW, ArrowUp]) + pad.forwards,
+            steer: input.axis(&[KeyA, ArrowLeft], &[KeyD, ArrowRight]) + pad.steer,
+            handbrake: input.any(&[Space]) + pad.handbrake,
+        }
+    }
+
+    /// A pedal against the motion brakes. With none down, a buggy that has all but stopped is held.
+    pub fn controls(self, buggy: &Buggy) -> Controls {
+        let speed = buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z);
+        let (throttle, brake) = match self.forwards {
+            0.0 => (0.0, f64::from(speed.abs() < CRAWL)),
+            pedal if pedal.signum() * speed < -CRAWL => (0.0, pedal.abs()),
+            pedal => (pedal, 0.0),
+        };
+        Controls { throttle, brake, steer: self.steer, handbrake: self.handbrake }
+    }
+}
+
+#[derive(Default)]
+pub struct Gamepad {
+    pedals: Pedals,
+    #[cfg(feature = "gamepad")]
+    pads: Option<Option<gilrs::Gilrs>>,
+}
+
+#[cfg(feature = "gamepad")]
+impl Gamepad {
+    /// Reads every pad. Buttons are added to `pressed` as the keys that they stand for.
+    pub fn poll(&mut self, pressed: &mut Vec<winit::keyboard::KeyCode>) {
+        use gilrs::{Axis, Button, EventType};
+        let Some(pads) = self.pads.get_or_insert_with(|| gilrs::Gilrs::new().ok()) else { return };
+        while let Some(event) = pads.next_event() {
+            match event.event {
+                EventType::ButtonPressed(Button::North, _) => pressed.push(KeyC),
+                EventType::ButtonPressed(Button::West, _) => pressed.push(KeyR),
+                _ => {}
+            }
+        }
+        self.pedals = Pedals::default();
+        for (_, pad) in pads.gamepads() {
+            let pull = |button| pad.button_data(button).map_or(0.0, |data| f64::from(data.value()));
+            self.pedals.forwards += pull(Button::RightTrigger2) - pull(Button::LeftTrigger2);
+            self.pedals.steer += f64::from(pad.value(Axis::LeftStickX));
+            self.pedals.handbrake += pull(Button::South);
+        }
+    }
+}
