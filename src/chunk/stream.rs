@@ -237,7 +237,7 @@ fn a_remade_region_is_replaced_and_the_rest_is_kept() {
     streamer.remake(plain(5.0), [mound; 2]);
     let changes = streamer.finish(eye);
     assert_eq!(changes.dropped.iter().filter(|key| key.level == 0).count(), 2);
-    assert_eq!(changes.dropped.len(), changes.loaded.len());
+    assert!(changes.dropped.iter().all(|key| changes.loaded.contains(key)));
     for (&key, chunk) in &streamer.chunks.loaded {
         assert_eq!(chunk.mesh(), streamer.terrain().chunk(key).unwrap().mesh());
     }

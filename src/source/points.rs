@@ -1,8 +1,11 @@
 //! Heights at points, for any source, by way of its vertices.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use glam::{DVec2, I64Vec2};
 
 use super::Source;
+use crate::grid::lanes::{Spots, interpolate_points};
 
 /// [`Source::height`] from a cell's corners.
 #[inline]
@@ -20,18 +23,34 @@ pub fn one_by_one(source: &impl Source, points: &[DVec2], out: &mut [f64]) {
 
 /// [`Source::heights`] for a source that is quicker with many vertices at once.
 pub fn in_batches(source: &dyn Source, points: &[DVec2], out: &mut [f64]) {
-    /// Their vertices fill whole batches of the kernel.
-    const POINTS: usize = 64;
-    let grid = source.grid();
-    let (mut vertices, mut heights, mut spots) = ([[I64Vec2::ZERO; 3]; POINTS], [[0.0; 3]; POINTS], [None; POINTS]);
-    for (points, out) in points.chunks(POINTS).zip(out.chunks_mut(POINTS)) {
-        for ((&point, spot), vertices) in points.iter().zip(&mut spots).zip(&mut vertices) {
-            *spot = grid.locate(point);
-            *vertices = spot.map_or([grid.first_vertex; 3], |spot| spot.id.vertices());
-        }
-        source.vertices(vertices[..points.len()].as_flattened(), heights[..points.len()].as_flattened_mut());
-        for ((out, spot), &heights) in out.iter_mut().zip(&spots).zip(&heights) {
-            *out = spot.map_or(f64::NAN, |spot| spot.id.half.interpolate(heights, spot.fraction));
+    let (grid, whole) = (source.grid(), points.len() / 16 * 16);
+    dispatch!(Level::new(), simd => {
+        interpolate_points(simd, grid, &points[..whole], out, #[inline(always)] |spots| triangles(simd, source, spots));
+    });
+    // The rest would leave most lanes idle.
+    let (points, out) = (&points[whole..], &mut out[whole..]);
+    if points.is_empty() {
+        return;
+    }
+    let (mut vertices, mut heights, mut spots) = ([[grid.first_vertex; 3]; 16], [[0.0; 3]; 16], [None; 16]);
+    for ((&point, spot), vertices) in points.iter().zip(&mut spots).zip(&mut vertices) {
+        *spot = grid.locate(point).inspect(|spot| *vertices = spot.id.vertices());
+    }
+    source.vertices(vertices[..points.len()].as_flattened(), heights[..points.len()].as_flattened_mut());
+    for ((out, spot), heights) in out.iter_mut().zip(spots).zip(heights) {
+        *out = spot.map_or(f64::NAN, |spot| spot.id.half.interpolate(heights, spot.fraction));
+    }
+}
+
+/// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
+#[cfg_attr(optimised, inline(always))]
+fn triangles<S: Simd>(simd: S, source: &dyn Source, spots: &[Spots<S>; 2]) -> [f32x16<S>; 3] {
+    let (mut vertices, mut heights) = ([[[[0_i64; 8]; 2]; 2]; 3], [[0.0; 16]; 3]);
+    for half in 0..2 {
+        for (vertices, [x, z]) in vertices.iter_mut().zip(spots[half].vertices()) {
+            vertices[half] = [*x.zip_low(z), *x.zip_high(z)];
         }
     }
+    source.vertices(bytemuck::cast_slice::<_, I64Vec2>(&vertices), heights.as_flattened_mut());
+    [f32x16::load_array(simd, heights[0]), f32x16::load_array(simd, heights[1]), f32x16::load_array(simd, heights[2])]
 }

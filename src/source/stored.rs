@@ -52,7 +52,7 @@ impl Source for Stored {
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {
-        points::one_by_one(self, points, out);
+        points::in_batches(self, points, out);
     }
 
     fn range(&self, cells: Cells) -> [f64; 2] {

@@ -159,8 +159,8 @@ fn gullies_run_downhill() {
 
 #[test]
 fn scenery_dresses_other_ground_as_it_does_its_own() {
-    let recipe = everground::Recipe::preset("islands", 3).unwrap();
-    let (endless, corner) = (preset("islands", 3), DVec2::splat(600.0));
+    let recipe = everground::Recipe::preset("canyons", 3).unwrap();
+    let (endless, corner) = (preset("canyons", 3), DVec2::splat(600.0));
     let bare = everground::Terrain::from_field(endless.bake(-corner, corner).unwrap());
     let dressed = bare.with_scenery(&recipe).unwrap();
     let props = |terrain: &everground::Terrain| {

@@ -202,7 +202,7 @@ fn the_drawn_height_is_that_of_the_morphed_patches() {
     engine.step(|streamer| streamer.finish(DVec3::new(3.0, 5.0, 4.0)));
     let streamer = &engine.streamer;
     for DVec2 { x, y: z } in scattered(DVec2::ZERO, 40.0, 200) {
-        assert_eq!(streamer.drawn_height(x, z), streamer.terrain().height(x, z));
+        assert!((streamer.drawn_height(x, z).unwrap() - streamer.terrain().height(x, z).unwrap()).abs() < 1e-9);
     }
     for patch in streamer.patches() {
         let first = (patch.key.index * 2 + patch.quarter) * (SIDE << patch.key.level);

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::i64x2;
 use fearless_simd::prelude::*;
 use glam::{DVec2, I64Vec2};
 
@@ -26,66 +27,66 @@ pub struct Batch<S: Simd> {
     count: usize,
     /// The vertex that the points count from.
     pub base: I64Vec2,
-    /// Their x and z in cells, each in two halves.
-    offsets: Each<[[S::u64s; 2]; 2]>,
-    spacing: Spacing,
+    points: Points<S>,
 }
 
-#[derive(Clone, Copy)]
-enum Spacing {
-    Scattered,
-    /// The least and the greatest offset.
-    Near([I64Vec2; 2]),
-    /// The offsets are ignored. Points are at `start + lane * step`, in fixed-point cells.
-    Line {
-        start: I64Vec2,
-        step: I64Vec2,
+#[allow(clippy::large_enum_variant, reason = "there is one, on the stack")]
+enum Points<S: Simd> {
+    Vertices {
+        /// Their x and z in cells, each in two halves, and as their low words.
+        offsets: Each<[[S::u64s; 2]; 2]>,
+        low_words: Each<[S::u32s; 2]>,
+        /// The least and the greatest offset, if they are all near.
+        near: Option<[I64Vec2; 2]>,
     },
-}
-
-/// Where a batch lies on one octave's lattice.
-struct Located<V: Real> {
-    points: Each<LatticePoint<V>>,
-    in_one_cell: bool,
+    /// At `start + lane * step`, in fixed-point cells.
+    Line { start: I64Vec2, step: I64Vec2 },
 }
 
 impl<S: Simd> Batch<S> {
     pub const LANES: usize = S::f32s::LEN * VECTORS;
 
-    /// From 1 to [`Self::LANES`] vertices.
     #[cfg_attr(optimised, inline(always))]
-    pub fn new(simd: S, vertices: &[I64Vec2]) -> Self {
-        let (base, zero, pairs) = (vertices[0], S::u64s::splat(simd, 0), S::u64s::LEN / 2);
-        let mut batch =
-            Self { simd, count: vertices.len(), base, offsets: [[[zero; 2]; 2]; _], spacing: Spacing::Scattered };
-        let (mut padded, whole) = ([base; 16], vertices.len() / S::f32s::LEN);
-        let rest = &vertices[whole * S::f32s::LEN..];
-        padded[..rest.len()].copy_from_slice(rest);
+    pub fn empty(simd: S) -> Self {
+        let (offsets, low_words) = ([[[S::u64s::splat(simd, 0); 2]; 2]; _], [[S::u32s::splat(simd, 0); 2]; _]);
+        Self { simd, count: 0, base: I64Vec2::ZERO, points: Points::Vertices { offsets, low_words, near: None } }
+    }
 
+    /// Takes from 1 to [`Self::LANES`] vertices into a batch that began [empty](Self::empty).
+    #[cfg_attr(optimised, inline(always))]
+    pub fn load(&mut self, vertices: &[I64Vec2]) {
+        (self.base, self.count) = (vertices[0], vertices.len());
+        let (simd, vectors, pairs) = (self.simd, self.vectors(), S::u64s::LEN / 2);
+        let Points::Vertices { offsets, low_words: low, near } = &mut self.points else { return };
         // x and z take turns in the lanes.
-        let first = S::i64s::from_fn(simd, |lane| base[lane % 2]);
-        let (mut least, mut greatest) = (first, first);
-        for k in batch.vectors() {
-            let vertices = if k < whole { &vertices[k * S::f32s::LEN..] } else { &padded };
-            for half in 0..2 {
-                let numbers: &[i64] = bytemuck::cast_slice(&vertices[2 * half * pairs..][..2 * pairs]);
-                let (a, b) = numbers.split_at(S::i64s::LEN);
-                let (a, b) = (S::i64s::from_slice(simd, a), S::i64s::from_slice(simd, b));
-                (least, greatest) = (least.min(a.min(b)), greatest.max(a.max(b)));
-                let (x, z) = (a - first).cast_unsigned().deinterleave((b - first).cast_unsigned());
-                (batch.offsets[k][0][half], batch.offsets[k][1][half]) = (x, z);
+        let first = S::i64s::block_splat(i64x2::load_array(simd, self.base.to_array()));
+        let (mut least, mut greatest) = (S::i64s::splat(simd, 0), S::i64s::splat(simd, 0));
+        for k in vectors {
+            let mut quarters = [first; 4];
+            for (index, quarter) in quarters.iter_mut().enumerate() {
+                let rest = vertices.get((4 * k + index) * pairs..).unwrap_or_default();
+                match rest.get(..pairs) {
+                    Some(whole) => *quarter = S::i64s::from_slice(simd, bytemuck::cast_slice(whole)),
+                    None if rest.is_empty() => {}
+                    None => *quarter = S::i64s::from_fn(simd, |lane| rest[(lane / 2).min(rest.len() - 1)][lane % 2]),
+                }
+                *quarter -= first;
+                (least, greatest) = (least.min(*quarter), greatest.max(*quarter));
             }
+            let (first_x, first_z) = quarters[0].cast_unsigned().deinterleave(quarters[1].cast_unsigned());
+            let (last_x, last_z) = quarters[2].cast_unsigned().deinterleave(quarters[3].cast_unsigned());
+            offsets[k] = [[first_x, last_x], [first_z, last_z]];
+            low[k] = [low_words::<S>([first_x, last_x]), low_words::<S>([first_z, last_z])];
         }
-        let (least, greatest) = (least - first, greatest - first);
+        *near = None;
         if (least.simd_gt(-NEAR) & greatest.simd_lt(NEAR)).all_true() {
             let mut ends = [I64Vec2::ZERO; 2];
             for pair in 0..pairs {
                 ends[0] = ends[0].min(I64Vec2::new(least[2 * pair], least[2 * pair + 1]));
                 ends[1] = ends[1].max(I64Vec2::new(greatest[2 * pair], greatest[2 * pair + 1]));
             }
-            batch.spacing = Spacing::Near(ends);
+            *near = Some(ends);
         }
-        batch
     }
 
     /// Sixteen points that are `step` cells apart. The first is `start` cells from the vertex `base`.
@@ -94,8 +95,7 @@ impl<S: Simd> Batch<S> {
     pub fn line(simd: S, base: I64Vec2, start: DVec2, step: DVec2) -> Self {
         let whole = start.as_i64vec2();
         let (start, step) = (((start - whole.as_dvec2()) * ONE).as_i64vec2(), (step * ONE).as_i64vec2());
-        let offsets = [[[S::u64s::splat(simd, 0); 2]; 2]; _];
-        Self { simd, count: 16, base: base + whole, offsets, spacing: Spacing::Line { start, step } }
+        Self { simd, count: 16, base: base + whole, points: Points::Line { start, step } }
     }
 
     /// Writes as many lanes as `out` has room for.
@@ -109,61 +109,30 @@ impl<S: Simd> Batch<S> {
         }
     }
 
+    /// Where vector `k` lies on an octave's lattice, on which the base is at `[u, v]`.
     #[cfg_attr(optimised, inline(always))]
-    fn locate(&self, octave: &Octave, warp: Option<&Warp<S::f32s>>) -> Located<S::f32s> {
-        let (simd, [u, v], &Octave { a, b, .. }) = (self.simd, octave.coordinates(self.base), octave);
-        let cell = [S::u32s::splat(simd, (u >> 32) as u32), S::u32s::splat(simd, (v >> 32) as u32)];
-        let mut points = [LatticePoint { cell, fraction: [self.constant(0.0); 2] }; _];
-        let mut in_one_cell = false;
-        match self.spacing {
-            Spacing::Near(ends) if octave.has_in_one_cell([u, v], ends) => {
-                in_one_cell = true;
-                for k in self.vectors() {
-                    let [i, j] = self.offsets[k];
-                    let (i, j) = (low_words::<S>(i), low_words::<S>(j));
-                    let (along_u, along_v) = (i * a as u32 + j * b as u32, j * a as u32 - i * b as u32);
-                    points[k].fraction = [fraction::<S>(along_u + u as u32), fraction::<S>(along_v + v as u32)];
+    fn locate(&self, k: usize, octave: &Octave, [u, v]: [u64; 2]) -> LatticePoint<S::f32s> {
+        let (simd, &Octave { a, b, .. }) = (self.simd, octave);
+        match &self.points {
+            Points::Vertices { offsets, .. } => {
+                let [mut along_u, mut along_v] = offsets[k];
+                for half in 0..2 {
+                    // A rotation is a complex product, which takes three real ones.
+                    let (i, j) = (along_u[half], along_v[half]);
+                    let shared = (i + j) * a;
+                    along_u[half] = shared + j * b.wrapping_sub(a) + u;
+                    along_v[half] = shared - i * a.wrapping_add(b) + v;
                 }
+                lattice_point::<S>(along_u, along_v)
             }
-            Spacing::Line { start, step } => {
+            &Points::Line { start, step } => {
                 let (start, step) = (octave.offset(start), octave.offset(step));
-                let (u, v) = (u.wrapping_add(start[0]), v.wrapping_add(start[1]));
-                let mut lanes = S::u64s::from_fn(simd, |lane| lane as u64);
-                for k in self.vectors() {
-                    let later = lanes + S::u64s::LEN as u64;
-                    let along_u = [lanes * step[0] + u, later * step[0] + u];
-                    points[k] = lattice_point::<S>(along_u, [lanes * step[1] + v, later * step[1] + v]);
-                    lanes = later + S::u64s::LEN as u64;
-                }
-            }
-            _ => {
-                for k in self.vectors() {
-                    let [mut along_u, mut along_v] = self.offsets[k];
-                    for half in 0..2 {
-                        // A rotation is a complex product, which takes three real ones.
-                        let (i, j) = (along_u[half], along_v[half]);
-                        let shared = (i + j) * a;
-                        along_u[half] = shared + j * b.wrapping_sub(a) + u;
-                        along_v[half] = shared - i * a.wrapping_add(b) + v;
-                    }
-                    points[k] = lattice_point::<S>(along_u, along_v);
-                }
+                let lanes = S::u64s::from_fn(simd, |lane| lane as u64) + (k * S::f32s::LEN) as u64;
+                let (u, v) = (lanes * step[0] + u.wrapping_add(start[0]), lanes * step[1] + v.wrapping_add(start[1]));
+                let half = S::u64s::LEN as u64;
+                lattice_point::<S>([u, u + step[0].wrapping_mul(half)], [v, v + step[1].wrapping_mul(half)])
             }
         }
-        if let Some(warp) = warp {
-            let per_metre = per_metre(self, octave);
-            for k in self.vectors() {
-                points[k] = points[k].moved([warp[k][0].value, warp[k][1].value], per_metre);
-            }
-            if in_one_cell {
-                let (u, v, mut differences) = (points[0].cell[0][0], points[0].cell[1][0], S::u32s::splat(simd, 0));
-                for k in self.vectors() {
-                    differences |= (points[k].cell[0] ^ u) | (points[k].cell[1] ^ v);
-                }
-                in_one_cell = differences.simd_eq(0).all_true();
-            }
-        }
-        Located { points, in_one_cell }
     }
 
     /// Passes each vector's index, its place in its lattice cells and their gradients to `visit`.
@@ -174,13 +143,50 @@ impl<S: Simd> Batch<S> {
         warp: Option<&Warp<S::f32s>>,
         mut visit: impl FnMut(usize, [S::f32s; 2], &Gradients<S::f32s>),
     ) {
-        let Located { points, in_one_cell } = self.locate(octave, warp);
-        let mut gradients = Gradients::around(points[0].cell);
-        for k in self.vectors() {
-            if k > 0 && !in_one_cell {
-                gradients = Gradients::around(points[k].cell);
+        // A copy, which `visit` plainly cannot change, is loaded once for all vectors.
+        let (octave, vectors) = (&{ *octave }, self.vectors());
+        let (base, per_metre) = (octave.coordinates(self.base), per_metre(self, octave));
+        let mut shared = 0;
+        if let Points::Vertices { low_words, near: Some(ends), .. } = &self.points
+            && octave.has_in_one_cell(base, *ends)
+        {
+            let (a, b, [u, v]) = (octave.a as u32, octave.b as u32, base);
+            let cell = [S::u32s::splat(self.simd, (u >> 32) as u32), S::u32s::splat(self.simd, (v >> 32) as u32)];
+            let locate = inlined(
+                #[inline(always)]
+                |k: usize| {
+                    let [i, j] = low_words[k];
+                    let fraction = [fraction::<S>(i * a + j * b + u as u32), fraction::<S>(j * a - i * b + v as u32)];
+                    let point = LatticePoint { cell, fraction };
+                    match warp {
+                        Some([x, z]) => point.moved([x[k].value, z[k].value], per_metre),
+                        None => point,
+                    }
+                },
+            );
+            let first = locate(0);
+            let (gradients, mut point) = (Gradients::around(first.cell), first);
+            loop {
+                visit(shared, point.fraction, &gradients);
+                shared += 1;
+                if shared >= vectors.end {
+                    return;
+                }
+                point = locate(shared);
+                // A warp may take some of them into another cell.
+                if warp.is_some()
+                    && (point.cell[0].simd_ne(first.cell[0]) | point.cell[1].simd_ne(first.cell[1])).any_true()
+                {
+                    break;
+                }
             }
-            visit(k, points[k].fraction, &gradients);
+        }
+        for k in shared..vectors.end {
+            let mut point = self.locate(k, octave, base);
+            if let Some([x, z]) = warp {
+                point = point.moved([x[k].value, z[k].value], per_metre);
+            }
+            visit(k, point.fraction, &Gradients::around(point.cell));
         }
     }
 
@@ -205,6 +211,11 @@ impl<S: Simd> Batch<S> {
             },
         );
     }
+}
+
+/// Only an argument can carry an attribute.
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 #[cfg_attr(optimised, inline(always))]
@@ -261,25 +272,50 @@ impl<S: Simd> Layout for Batch<S> {
     }
 
     #[inline(never)]
+    fn add_octaves<const SLOPES: bool>(
+        &self,
+        octaves: &Octaves,
+        warp: Option<&Warp<S::f32s>>,
+        totals: &mut [Each<Dual<S::f32s>>],
+    ) {
+        self.simd.vectorize(
+            #[inline(always)]
+            || {
+                for (index, octave) in octaves.list.iter().enumerate() {
+                    let (total, scale) = (&mut totals[index & (totals.len() - 1)], self.constant(octave.scale));
+                    let per_metre = per_metre(self, octave);
+                    self.each_cell(
+                        octave,
+                        warp,
+                        #[inline(always)]
+                        |k, fraction, gradients| {
+                            total[k].add::<SLOPES>(Profile::Plain.apply(gradients.noise(fraction, per_metre), scale));
+                        },
+                    );
+                }
+            },
+        );
+    }
+
+    #[inline(never)]
     fn waves(
         &self,
         octave: &Octave,
         warp: Option<&Warp<S::f32s>>,
         stripes: &Each<Stripes<S::f32s>>,
-    ) -> Each<Wave<S::f32s>> {
+        waves: &mut Each<Wave<S::f32s>>,
+    ) {
         self.simd.vectorize(
             #[inline(always)]
             || {
-                let mut waves = [Wave { crest: self.constant(0.0), flank: self.constant(0.0) }; _];
                 self.each_cell(
                     octave,
                     warp,
                     #[inline(always)]
                     |k, fraction, gradients| waves[k] = Wave::blended(fraction, gradients, stripes[k]),
                 );
-                waves
             },
-        )
+        );
     }
 
     #[inline(never)]
@@ -288,9 +324,9 @@ impl<S: Simd> Layout for Batch<S> {
         for lane in 0..self.count {
             let (k, within) = (lane / S::f32s::LEN, lane % S::f32s::LEN);
             let offset = |halves: [S::u64s; 2]| halves[within / S::u64s::LEN][within % S::u64s::LEN] as i64;
-            values[k][within] = value(match self.spacing {
-                Spacing::Line { start, step } => self.base.as_dvec2() + (start + step * lane as i64).as_dvec2() / ONE,
-                _ => (self.base + I64Vec2::from(self.offsets[k].map(offset))).as_dvec2(),
+            values[k][within] = value(match &self.points {
+                Points::Line { start, step } => self.base.as_dvec2() + (start + step * lane as i64).as_dvec2() / ONE,
+                Points::Vertices { offsets, .. } => (self.base + I64Vec2::from(offsets[k].map(offset))).as_dvec2(),
             });
         }
         values

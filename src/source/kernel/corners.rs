@@ -55,7 +55,7 @@ impl<S: Simd> Corners<S> {
         let per_metre =
             [f32x16::load_array(self.simd, group.per_metre[0]), f32x16::load_array(self.simd, group.per_metre[1])];
         let mut point = self.locate_group(group);
-        if let Some([[x, z], ..]) = warp {
+        if let Some([[x, ..], [z, ..]]) = warp {
             point = point.moved([f32x16::block_splat(x.value), f32x16::block_splat(z.value)], per_metre);
         }
         gradient_noise(point, per_metre)
@@ -115,9 +115,10 @@ impl<S: Simd> Layout for Corners<S> {
         octave: &Octave,
         warp: Option<&Warp<f32x4<S>>>,
         [stripes, ..]: &Each<Stripes<f32x4<S>>>,
-    ) -> Each<Wave<f32x4<S>>> {
+        [wave, ..]: &mut Each<Wave<f32x4<S>>>,
+    ) {
         let mut point = self.locate(octave);
-        if let Some([[x, z], ..]) = warp {
+        if let Some([[x, ..], [z, ..]]) = warp {
             point = point.moved([x.value, z.value], per_metre(self, octave));
         }
         let right = f32x16::load_array(self.simd, from_fn(|lane| (lane / 4 % 2) as f32));
@@ -128,7 +129,7 @@ impl<S: Simd> Layout for Corners<S> {
         let across = [f32x16::block_splat(stripes.across[0]), f32x16::block_splat(stripes.across[1])];
         let stripes = Stripes { across, periods: f32x16::block_splat(stripes.periods) };
         let waves = Wave::from_corner(offset, gradient(column * HASH_U, row * HASH_V, hidden_mix()), stripes);
-        [Wave { crest: add_quarters(waves.crest), flank: add_quarters(waves.flank) }; _]
+        *wave = Wave { crest: add_quarters(waves.crest), flank: add_quarters(waves.flank) };
     }
 
     #[cfg_attr(optimised, inline(always))]

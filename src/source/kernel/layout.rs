@@ -16,7 +16,7 @@ pub const VECTORS: usize = 4;
 /// One for each vector. Only those in [`Layout::vectors`] mean anything.
 pub type Each<T> = [T; VECTORS];
 /// How far each vertex is moved along x and z, in metres.
-pub type Warp<V> = Each<[Dual<V>; 2]>;
+pub type Warp<V> = [Each<Dual<V>>; 2];
 
 /// Some vertices that are evaluated together, one to a lane of `V`.
 pub trait Layout {
@@ -42,7 +42,8 @@ pub trait Layout {
         octave: &Octave,
         warp: Option<&Warp<Self::V>>,
         stripes: &Each<Stripes<Self::V>>,
-    ) -> Each<Wave<Self::V>>;
+        waves: &mut Each<Wave<Self::V>>,
+    );
 
     /// Calls a scalar function with the position, in cells, of each vertex that is wanted.
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Each<Self::V>;
@@ -52,20 +53,26 @@ pub trait Layout {
         [Dual::level(self.constant(value)); _]
     }
 
-    /// Adds the octaves' noise times their amplitudes to `total`, in order.
+    /// Adds the octaves' noise times their amplitudes to one total, or to two by turns, in order.
     #[cfg_attr(optimised, inline(always))]
     fn add_octaves<const SLOPES: bool>(
         &self,
         octaves: &Octaves,
         warp: Option<&Warp<Self::V>>,
-        total: &mut Each<Dual<Self::V>>,
+        totals: &mut [Each<Dual<Self::V>>],
     ) {
         self.noise::<SLOPES>(
             octaves,
             warp,
             Profile::Plain,
             #[inline(always)]
-            |k, _, noise| total[k].add::<SLOPES>(noise),
+            |k, _, noise| {
+                totals[0][k].add::<SLOPES>(noise);
+                // The next comes to the front, which keeps both in registers. Two have an even number of octaves.
+                if let [first, second] = totals {
+                    std::mem::swap(&mut first[k], &mut second[k]);
+                }
+            },
         );
     }
 }

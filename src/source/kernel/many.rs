@@ -16,8 +16,10 @@ impl Kernel {
     /// The heights of any vertices.
     pub fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
         dispatch!(self.level, simd => {
+            let mut batch = Batch::empty(simd);
             for (vertices, out) in vertices.chunks(lanes(simd)).zip(out.chunks_mut(lanes(simd))) {
-                evaluate(simd, self, &Batch::new(simd, vertices), out);
+                batch.load(vertices);
+                evaluate(simd, self, &batch, out);
             }
         });
     }
@@ -56,7 +58,8 @@ impl Kernel {
             return [0, 0];
         }
         let first: [_; MAX_LANES] = std::array::from_fn(|lane| grid.vertex(lane % TILE_COLUMNS, lane / TILE_COLUMNS));
-        let (mut tile, mut heights) = (Batch::new(simd, &first[..lanes(simd)]), [0.0; MAX_LANES]);
+        let (mut tile, mut heights) = (Batch::empty(simd), [0.0; MAX_LANES]);
+        tile.load(&first[..lanes(simd)]);
         for row in (0..rows).step_by(tile_rows) {
             for column in (0..columns).step_by(TILE_COLUMNS) {
                 tile.base = grid.vertex(column, row);

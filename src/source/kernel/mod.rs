@@ -73,7 +73,7 @@ impl Kernel {
 #[cfg_attr(optimised, inline(always))]
 fn plain_heights<L: Layout>(layout: &L, octaves: &Octaves) -> Each<L::V> {
     let mut total = layout.level(0.0);
-    layout.add_octaves::<false>(octaves, None, &mut total);
+    layout.add_octaves::<false>(octaves, None, std::slice::from_mut(&mut total));
     let mut heights = [layout.constant(0.0); _];
     for k in layout.vectors() {
         heights[k] = total[k].value;

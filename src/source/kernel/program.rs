@@ -1,5 +1,6 @@
 //! A recipe's layers, compiled into steps that run in order.
 
+use super::dual::Dual;
 use super::gate::Gate;
 use super::layers::{Compiled, Operation, Order};
 use super::layout::{Each, Layout};
@@ -46,12 +47,16 @@ impl Program {
     /// The height of each vertex of `layout`.
     #[cfg_attr(optimised, inline(always))]
     pub fn heights<L: Layout>(&self, layout: &L) -> Each<L::V> {
-        let mut state = State::flat(layout);
+        let (mut state, mut change) = (State::flat(layout), layout.level(0.0));
         for step in &self.0 {
             if step.gate.is_shut(layout, &state) {
                 continue;
             }
-            if step.slopes { step.run::<L, true>(layout, &mut state) } else { step.run::<L, false>(layout, &mut state) }
+            if step.slopes {
+                step.run::<L, true>(layout, &mut state, &mut change)
+            } else {
+                step.run::<L, false>(layout, &mut state, &mut change)
+            }
         }
         let mut heights = [layout.constant(0.0); _];
         for k in layout.vectors() {
@@ -101,9 +106,11 @@ impl Program {
 
 impl Step {
     #[cfg_attr(optimised, inline(always))]
-    fn run<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>) {
-        let mut change = layout.level(0.0);
-        self.layer.evaluate::<L, SLOPES>(layout, state, &mut change);
+    fn run<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>, change: &mut Each<Dual<L::V>>) {
+        for k in layout.vectors() {
+            change[k].set::<SLOPES>(Dual::level(layout.constant(0.0)));
+        }
+        self.layer.evaluate::<L, SLOPES>(layout, state, change);
         for k in layout.vectors() {
             let height = state.height[k].plus(self.gate.apply(change[k], state, k));
             state.height[k].set::<SLOPES>(capped(height));

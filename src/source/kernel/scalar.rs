@@ -44,7 +44,7 @@ impl Vertex {
             cell: fixed.map(|fixed| Word((fixed >> 32) as u32)),
             fraction: fixed.map(|fixed| Scalar((fixed as u32 >> 8) as f32 * FRACTION_UNIT)),
         };
-        warp.map_or(point, |warp| point.moved(warp[0].map(|shift| shift.value), per_metre(self, octave)))
+        warp.map_or(point, |warp| point.moved(warp.map(|shift| shift[0].value), per_metre(self, octave)))
     }
 }
 
@@ -77,9 +77,10 @@ impl Layout for Vertex {
         octave: &Octave,
         warp: Option<&Warp<Scalar>>,
         stripes: &Each<Stripes<Scalar>>,
-    ) -> Each<Wave<Scalar>> {
+        waves: &mut Each<Wave<Scalar>>,
+    ) {
         let point = self.locate(octave, warp);
-        [Wave::blended(point.fraction, &Gradients::around(point.cell), stripes[0]); _]
+        waves[0] = Wave::blended(point.fraction, &Gradients::around(point.cell), stripes[0]);
     }
 
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Each<Scalar> {

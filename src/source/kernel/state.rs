@@ -20,7 +20,7 @@ impl<V: Real> State<V> {
     #[cfg_attr(optimised, inline(always))]
     pub fn flat(layout: &impl Layout<V = V>) -> Self {
         let zero = layout.level(0.0);
-        Self { height: zero, mask: zero, shift: [[zero[0]; 2]; _], warped: false }
+        Self { height: zero, mask: zero, shift: [zero; 2], warped: false }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -33,7 +33,7 @@ impl<V: Real> State<V> {
     pub fn unwarp<const SLOPES: bool>(&self, layout: &impl Layout, field: &mut Each<Dual<V>>) {
         if SLOPES && self.warped {
             for k in layout.vectors() {
-                let ([x, z], Dual { value, dx, dz }) = (self.shift[k], field[k]);
+                let (x, z, Dual { value, dx, dz }) = (self.shift[0][k], self.shift[1][k], field[k]);
                 field[k] = Dual { value, dx: dx + (dx * x.dx + dz * z.dx), dz: dz + (dx * x.dz + dz * z.dz) };
             }
         }

@@ -37,8 +37,8 @@ pub fn sine_and_cosine(radians: f64) -> (f64, f64) {
     if high_word(radians) <= high_word(FRAC_PI_4) {
         return near_zero(radians, None);
     }
-    // Just past 3, 5 and 7 eighths of a turn, it keeps to the quarter before.
-    let quarters = [3.0, 5.0, 7.0].iter().filter(|&&eighths| high_word(radians) > high_word(eighths * FRAC_PI_4));
+    // About 3, 5 and 7 eighths of a turn.
+    let quarters = [0x4002_d97c, 0x400f_6a7a, 0x4015_fdbc].iter().filter(|&&border| high_word(radians) > border);
     let quarters = ((1 + quarters.count()) as f64).copysign(radians);
     debug_assert!((radians * FRAC_2_PI - quarters).abs() < 0.6);
 

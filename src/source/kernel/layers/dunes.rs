@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::recipe::DuneLayer;
 use crate::source::kernel::octave::Octave;
-use crate::source::kernel::stripes::{MAX_WAVE, Stripes, WAVE_SLOPE};
+use crate::source::kernel::stripes::{MAX_WAVE, Stripes, WAVE_SLOPE, Wave};
 use crate::source::kernel::trigonometry::sine_and_cosine;
 
 /// Crests in one lattice cell. More give longer crests with fewer forks.
@@ -38,7 +38,8 @@ impl Operation for Dunes {
         change: &mut Each<Dual<L::V>>,
     ) {
         let (octave, downwind) = (&self.octave, [layout.constant(self.downwind[0]), layout.constant(self.downwind[1])]);
-        let waves = layout.waves(octave, state.warp(), &[Stripes::on(octave, downwind, layout.constant(1.0)); _]);
+        let mut waves = [Wave { crest: downwind[0], flank: downwind[0] }; _];
+        layout.waves(octave, state.warp(), &[Stripes::on(octave, downwind, layout.constant(1.0)); _], &mut waves);
         for k in layout.vectors() {
             let wave = waves[k].restored();
             // 1 - |sin(phase / 2)| has a sharp brink and round troughs.

@@ -103,6 +103,7 @@ impl Operation for Erosion {
         let mut steering: Each<_> =
             [Steering { slope: [zero; 2], inherited: zero, presence: zero, first_presence: zero }; _];
         let mut stripes: Each<_> = [Stripes { across: [zero; 2], periods: zero }; _];
+        let mut waves = [Wave { crest: zero, flank: zero }; _];
         for k in layout.vectors() {
             steering[k] = self.start(state.height[k]);
         }
@@ -110,7 +111,7 @@ impl Operation for Erosion {
             for k in layout.vectors() {
                 stripes[k] = self.stripes(octave, steering[k].slope);
             }
-            let waves = layout.waves(octave, None, &stripes);
+            layout.waves(octave, None, &stripes, &mut waves);
             for k in layout.vectors() {
                 change[k].add::<SLOPES>(self.cut(octave, waves[k], stripes[k].periods, &mut steering[k]));
             }

@@ -26,7 +26,7 @@ impl Operation for Mask {
         state: &mut State<L::V>,
         change: &mut Each<Dual<L::V>>,
     ) {
-        layout.add_octaves::<SLOPES>(&self.octaves, state.warp(), change);
+        layout.add_octaves::<SLOPES>(&self.octaves, state.warp(), std::slice::from_mut(change));
         state.unwarp::<SLOPES>(layout, change);
         for k in layout.vectors() {
             let mask = change[k];

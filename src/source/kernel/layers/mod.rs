@@ -80,7 +80,11 @@ macro_rules! compiled {
             ) {
                 match self {
                     $(Self::$variant(layer) => layer.evaluate::<L, SLOPES>(layout, state, change),)*
-                    Self::Lift(metres) => *change = layout.level(*metres),
+                    Self::Lift(metres) => {
+                        for k in layout.vectors() {
+                            change[k].value = layout.constant(*metres);
+                        }
+                    }
                 }
             }
 

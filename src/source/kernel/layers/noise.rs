@@ -35,7 +35,7 @@ impl Operation for Noise {
         change: &mut Each<Dual<L::V>>,
     ) {
         if self.damping == 0.0 {
-            layout.add_octaves::<SLOPES>(&self.octaves, state.warp(), change);
+            layout.add_octaves::<SLOPES>(&self.octaves, state.warp(), std::slice::from_mut(change));
         } else {
             // After Quilez, "Value noise derivatives" (2008). The slopes leave out the weight's own.
             let mut undamped = layout.level(0.0);

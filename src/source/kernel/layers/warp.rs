@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::recipe::WarpLayer;
-use crate::source::kernel::noise::Profile;
 use crate::source::kernel::octave::sum_interval;
 use crate::source::kernel::state::capped;
 use crate::source::kernel::trigonometry::hypotenuse;
@@ -24,22 +23,15 @@ impl Operation for Warp {
 
     #[cfg_attr(optimised, inline(always))]
     fn evaluate<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>, _: &mut Each<Dual<L::V>>) {
-        let (mut x, mut z) = (layout.level(0.0), layout.level(0.0));
-        layout.noise::<SLOPES>(
-            &self.octaves,
-            None,
-            Profile::Plain,
-            // The axes take turns at the front, and there is an even number of octaves.
-            #[inline(always)]
-            |k, _, noise| {
-                let sum = x[k].plus(noise);
-                x[k].set::<SLOPES>(z[k]);
-                z[k].set::<SLOPES>(sum);
-            },
-        );
         for k in layout.vectors() {
-            state.shift[k][0].set::<SLOPES>(capped(x[k]));
-            state.shift[k][1].set::<SLOPES>(capped(z[k]));
+            state.shift[0][k].set::<SLOPES>(Dual::level(layout.constant(0.0)));
+            state.shift[1][k].set::<SLOPES>(Dual::level(layout.constant(0.0)));
+        }
+        layout.add_octaves::<SLOPES>(&self.octaves, None, &mut state.shift);
+        for k in layout.vectors() {
+            let (x, z) = (capped(state.shift[0][k]), capped(state.shift[1][k]));
+            state.shift[0][k].set::<SLOPES>(x);
+            state.shift[1][k].set::<SLOPES>(z);
         }
         state.warped = self.octaves.list[0].amplitude != 0.0;
     }
