@@ -1,4 +1,4 @@
-//! Steps 2,000 buggies, scattered over 10,000 km, on one core. See docs/benchmarks.md.
+//! Steps 2,000 buggies, scattered over 10,000 km, on one core, and one on fine cells. See docs/benchmarks.md.
 
 #[path = "../tests/common/mod.rs"]
 mod common;
@@ -7,7 +7,7 @@ use std::error::Error;
 use std::time::Instant;
 
 use everground::glam::DVec2;
-use everground::{Autopilot, Buggy, Fleet, Terrain};
+use everground::{Autopilot, Buggy, Fleet, Recipe, Terrain};
 
 const BUGGIES: usize = 2000;
 /// Metres from the middle of the square to its sides.
@@ -39,5 +39,26 @@ fn main() -> Result<(), Box<dyn Error>> {
             speed * 3.6,
         );
     }
+    for preset in &Recipe::PRESETS[..5] {
+        let [coarse, fine] = [step_time(preset, 1.0)?, step_time(preset, 0.05)?];
+        println!("{preset}: a step takes {coarse:.2} µs on 1 m cells, and {:.1} times that on 5 cm", fine / coarse);
+    }
     Ok(())
+}
+
+/// Microseconds for one buggy's step, without its autopilot, over a minute's drive.
+fn step_time(preset: &str, cell_size: f64) -> Result<f64, Box<dyn Error>> {
+    let mut recipe = Recipe::preset(preset, 1)?;
+    recipe.cell_size = cell_size;
+    let terrain = Terrain::from_recipe(&recipe)?;
+    let start = Buggy::find_start(&terrain, 0.0, 0.0).unwrap_or_default();
+    let (mut buggy, mut autopilot) = (Buggy::spawn(&terrain, start.x, start.y)?, Autopilot::new(DVec2::splat(1e5)));
+    let (steps, mut seconds) = ((60.0 / Buggy::STEP) as usize, 0.0);
+    for _ in 0..steps {
+        let controls = autopilot.controls(&terrain, &buggy);
+        let began = Instant::now();
+        buggy.step(&terrain, controls);
+        seconds += began.elapsed().as_secs_f64();
+    }
+    Ok(seconds * 1e6 / steps as f64)
 }

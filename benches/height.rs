@@ -25,7 +25,7 @@ const BATCH: usize = 1000;
 const GRID_SIDE: usize = 257;
 
 fn peers(criterion: &mut Criterion) {
-    for scene in Scene::SIDES.map(|side| Scene::new("fbm", side)) {
+    for scene in Scene::SIDES.map(|side| Scene::new("highlands", side)) {
         bench::<Terrain>(criterion, &scene);
         bench::<PlainArray>(criterion, &scene);
         bench::<ParryCell>(criterion, &scene);

@@ -15,14 +15,14 @@ use parry3d::shape::{HeightField, TriMesh};
 
 use support::obvhs::Obvhs;
 use support::parry::Parry;
-use support::rays::{self, ContactPeer, Field, RayPeer};
+use support::rays::{self, ContactPeer, Field, RayPeer, RaySet};
 use support::{Peer, Scene, common};
 
 /// Degrees below level. Steep rays end soon, so most of these are shallow.
 const PICKING_PITCHES: [f64; 8] = [10.0, 7.0, 5.0, 3.0, 2.0, 1.0, 0.5, 0.0];
 
 fn peers(criterion: &mut Criterion) {
-    let scene = Scene::new("fbm", 2049);
+    let scene = Scene::new("highlands", 2049);
     let sets = rays::ray_sets(&scene);
     rays_and_contacts::<Terrain>(criterion, &scene, &sets);
     rays_and_contacts::<Field>(criterion, &scene, &sets);
@@ -30,12 +30,8 @@ fn peers(criterion: &mut Criterion) {
     rays_and_contacts::<Parry<TriMesh>>(criterion, &scene, &sets);
     bench_rays(criterion, &scene, &sets, &LazyCell::new(|| Obvhs::build_and_report(&scene)));
 
-    let (terrain, uncut) = (&scene.terrain, rays::grazing(&scene));
-    let mut upcoming = uncut.iter().cycle();
-    criterion.bench_function("ray/endless/grazing/everground", |bencher| {
-        bencher.iter(|| terrain.cast_ray(upcoming.next().unwrap()));
-    });
-    for (pattern, rays) in sets.iter().chain([&("uncut", uncut)]) {
+    let terrain = &scene.terrain;
+    for RaySet { name: pattern, rays, .. } in &sets {
         let checked = LazyCell::new(|| {
             assert!(rays.iter().all(|ray| terrain.blocks_ray(ray) == terrain.cast_ray(ray).is_some()));
         });
@@ -47,7 +43,7 @@ fn peers(criterion: &mut Criterion) {
     }
 }
 
-fn rays_and_contacts<P: RayPeer + ContactPeer>(criterion: &mut Criterion, scene: &Scene, sets: &[(&str, Vec<Ray>)]) {
+fn rays_and_contacts<P: RayPeer + ContactPeer>(criterion: &mut Criterion, scene: &Scene, sets: &[RaySet]) {
     let peer = LazyCell::new(|| P::build_and_report(scene));
     bench_rays(criterion, scene, sets, &peer);
 
@@ -64,13 +60,12 @@ fn rays_and_contacts<P: RayPeer + ContactPeer>(criterion: &mut Criterion, scene:
 fn bench_rays<P: RayPeer>(
     criterion: &mut Criterion,
     scene: &Scene,
-    sets: &[(&str, Vec<Ray>)],
+    sets: &[RaySet],
     peer: &LazyCell<P, impl FnOnce() -> P>,
 ) {
-    for (pattern, set) in sets {
-        let checked =
-            LazyCell::new(|| println!("\n{} rays differ", rays::check_rays(&**peer, scene, set, P::one_by_one)));
-        let mut upcoming = set.iter().cycle();
+    for set in sets {
+        let checked = LazyCell::new(|| println!("\n{} rays differ", set.check(&**peer, P::one_by_one)));
+        let (pattern, mut upcoming) = (set.name, set.rays.iter().cycle());
         criterion.bench_function(&format!("ray/{}/{pattern}/{}", scene.side, P::NAME), |bencher| {
             let (peer, ()) = (black_box(&**peer), *checked);
             bencher.iter(|| peer.cast(upcoming.next().unwrap()));

@@ -10,6 +10,7 @@ mod error;
 #[cfg(feature = "formats")]
 mod formats;
 mod grid;
+mod inner_loop;
 #[cfg(feature = "rapier")]
 mod physics;
 mod query;

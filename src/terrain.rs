@@ -12,7 +12,7 @@ use crate::grid::Grid;
 use crate::random::Random;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
-use crate::source::{Function, HeightField, Layered, MAX_HEIGHT, Refined, Source, Stored};
+use crate::source::{Function, HeightField, Layered, Lifetime, MAX_HEIGHT, Refined, Source, Stored};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -24,7 +24,8 @@ pub struct Terrain {
     pub(crate) grid: Grid,
     pub(crate) source: Arc<dyn Source>,
     pub(crate) scenery: Arc<Scenery>,
-    heights: [f64; 2],
+    /// The lowest and highest that the ground can be.
+    pub(crate) heights: [f64; 2],
 }
 
 impl Terrain {
@@ -88,6 +89,29 @@ impl Terrain {
     pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
         Ok(Self { scenery: Arc::new(Scenery::new(recipe)), ..self.clone() })
+    }
+
+    /// The same terrain, remembering up to `bytes` of the ground that it is asked about more than once.
+    ///
+    /// Every answer stays the same, bit for bit. There is nothing to build and no region to declare:
+    /// the cache fills as queries return to a place, and forgets what they have left. Clones and threads
+    /// share it. It replaces any cache that this terrain has, and 0 leaves none.
+    ///
+    /// On 1 m cells, 5 MB hold a square kilometre. Memory is taken as it is needed, up to 4 GB at most.
+    /// A [sampled field](Self::from_field) needs no cache, and gets none.
+    ///
+    /// ```
+    /// let plain = everground::Terrain::new(1);
+    /// let cached = plain.with_cache(32 << 20);
+    /// assert_eq!(cached.height(10.0, 20.0), plain.height(10.0, 20.0));
+    /// ```
+    #[must_use]
+    pub fn with_cache(&self, bytes: usize) -> Terrain {
+        self.with_cache_for(Lifetime::Lasting, bytes)
+    }
+
+    pub(crate) fn with_cache_for(&self, lifetime: Lifetime, bytes: usize) -> Terrain {
+        Self { source: self.source.clone().with_cache(bytes, lifetime), ..self.clone() }
     }
 
     fn assemble(source: impl Source + 'static, look: &Recipe) -> Self {

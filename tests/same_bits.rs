@@ -45,7 +45,7 @@ type Row = (&'static str, fn(&mut Hash), u64);
 const OTHERS: [Row; 5] = [
     // This must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
-    ("rays", rays, 0xe3e2_ac61_0142_cdea),
+    ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("a long drive", drive, 0x6cc8_da8e_341e_fb63),

@@ -3,6 +3,7 @@
 use everground::Terrain;
 use everground::glam::{DVec2, I64Vec2};
 
+use super::rays::Field;
 use super::{Peer, Scene, common};
 
 pub trait HeightPeer: Peer {
@@ -28,6 +29,15 @@ impl HeightPeer for Terrain {
     #[inline]
     fn height(&self, point: DVec2) -> Option<f64> {
         Terrain::height(self, point.x, point.y)
+    }
+}
+
+impl HeightPeer for Field {
+    const TOLERANCE: f64 = 1e-9;
+
+    #[inline]
+    fn height(&self, point: DVec2) -> Option<f64> {
+        self.0.height(point.x, point.y)
     }
 }
 

@@ -38,7 +38,7 @@ pub trait ContactPeer: Peer {
 }
 
 /// everground with the scene's heights stored.
-pub struct Field(Terrain);
+pub struct Field(pub Terrain);
 
 impl Peer for Field {
     const NAME: &str = "everground_field";
@@ -51,7 +51,7 @@ impl Peer for Field {
 }
 
 impl RayPeer for Terrain {
-    const TOLERANCE: f64 = 1e-6;
+    const TOLERANCE: f64 = 0.0;
     const WRONG_SHARE: f64 = 0.0;
 
     #[inline]
@@ -132,42 +132,78 @@ pub fn aim(terrain: &Terrain, place: DVec2, height: f64, heading: DVec2, pitch: 
     Ray::new(above(terrain, place, height), direction, length).unwrap()
 }
 
-/// Named sets of rays, each cut where it leaves the scene, so that endless ground has no more to
-/// search than a mesh.
-pub fn ray_sets(scene: &Scene) -> [(&'static str, Vec<Ray>); 3] {
-    let (terrain, reach, mut random) = (&scene.terrain, scene.reach() - 0.01, common::random(2));
-    let cut = |ray: Ray| {
-        let (origin, direction) = (ray.origin().xz(), ray.direction().xz());
-        let inside = ((direction.signum() * reach - origin) / direction).min_element();
-        Ray::new(ray.origin(), ray.direction(), ray.max_distance().min(inside)).unwrap()
-    };
+/// Rays in one sweep of a lidar: 25 rings of 400.
+pub const LIDAR_RAYS: usize = 10_000;
+
+/// Rays, and how far each flies on everground with nothing stored.
+pub struct RaySet {
+    pub name: &'static str,
+    pub rays: Vec<Ray>,
+    distances: Vec<Option<f64>>,
+}
+
+impl RaySet {
+    /// Each ray is cut where it leaves the scene, so that endless ground has no more to search than a
+    /// mesh. Each hit must lie on the scene's own triangles.
+    fn new(name: &'static str, scene: &Scene, rays: impl IntoIterator<Item = Ray>) -> Self {
+        let cut = |ray: Ray| {
+            let (origin, direction) = (ray.origin().xz(), ray.direction().xz());
+            let inside = ((direction.signum() * (scene.reach() - 0.01) - origin) / direction).min_element();
+            Ray::new(ray.origin(), ray.direction(), ray.max_distance().min(inside)).unwrap()
+        };
+        let checked = |ray: &Ray| {
+            scene.terrain.cast(ray).inspect(|&distance| {
+                let point = ray.point_at(distance);
+                let ground = common::surface_height(point.xz(), |vertex| scene.vertex_height(vertex));
+                assert!((point.y - ground).abs() < 1e-6, "{ray:?} stops at {point}, off the ground");
+            })
+        };
+        let rays: Vec<_> = rays.into_iter().map(cut).collect();
+        Self { name, distances: rays.iter().map(checked).collect(), rays }
+    }
+
+    /// Counts the rays for which `cast` has no hit or another hit.
+    pub fn check<P: RayPeer>(&self, peer: &P, cast: impl Fn(&P, &[Ray], &mut [Option<f64>])) -> usize {
+        let mut found = vec![None; self.rays.len()];
+        cast(peer, &self.rays, &mut found);
+        let differs = |(found, expected): &(Option<f64>, &Option<f64>)| match found.zip(**expected) {
+            Some((found, expected)) => (found - expected).abs() > P::TOLERANCE,
+            None => found != *expected,
+        };
+        let wrong = found.into_iter().zip(&self.distances).filter(differs).count();
+        assert!(wrong as f64 <= self.rays.len() as f64 * P::WRONG_SHARE, "{} is not set up right", P::NAME);
+        wrong
+    }
+}
+
+/// Short rays, slanted rays and sight lines, from all over the square that reaches `reach` metres.
+pub fn scattered_rays(terrain: &Terrain, reach: f64, counts: [usize; 3]) -> [(&'static str, Vec<Ray>); 3] {
+    let mut random = common::random(2);
     let mut scatter = |count, reach, height, pitches: [f64; 2], length| {
         let ray = |place| {
             let (heading, pitch) = (random.gen_range(0.0..TAU), random.gen_range(pitches[0]..=pitches[1]));
-            cut(aim(terrain, place, height, DVec2::from_angle(heading), pitch, length))
+            aim(terrain, place, height, DVec2::from_angle(heading), pitch, length)
         };
         common::scattered(DVec2::ZERO, reach, count).into_iter().map(ray).collect()
     };
-    let short = scatter(1 << 18, reach - 2.0, 1.0, [70.0, 89.0], 2.0);
-    let slanted = scatter(1 << 16, reach / 2.0, 30.0, [8.5, 8.5], 5000.0);
-    [("short", short), ("slanted", slanted), ("grazing", grazing(scene).into_iter().map(cut).collect())]
+    [
+        ("Short ray", scatter(counts[0], reach - 2.0, 1.0, [70.0, 89.0], 2.0)),
+        ("Slanted ray", scatter(counts[1], reach / 2.0, 30.0, [8.5, 8.5], 5000.0)),
+        ("Sight line", scatter(counts[2], reach / 2.0, 2.0, [-6.0, 1.0], 700.0)),
+    ]
 }
 
-/// Rays of 5 km from the scene's border across its middle. Each is aimed at the skyline, give or
-/// take 0.1°, so that it skims a crest and either hits it or flies on.
-pub fn grazing(scene: &Scene) -> Vec<Ray> {
-    let (terrain, reach, mut random) = (&scene.terrain, scene.reach() - 1.0, common::random(3));
-    let ray = |_| {
-        let outwards = DVec2::from_angle(random.gen_range(0.0..TAU));
-        let place = outwards * (reach / outwards.abs().max_element());
-        let heading = DVec2::from_angle(random.gen_range(-0.3..0.3)).rotate(-outwards);
-        let eye = above(terrain, place, 30.0).y;
-        let ahead = (1..).map(|step| f64::from(step) * 8.0).map(|run| (run, place + heading * run));
-        let inside = ahead.take_while(|(_, at)| at.abs().max_element() < reach);
-        let skyline = inside.map(|(run, at)| (above(terrain, at, 0.0).y - eye) / run).fold(f64::MIN, f64::max);
-        aim(terrain, place, 30.0, heading, random.gen_range(-0.1..0.1) - skyline.atan().to_degrees(), 5000.0)
+/// The scattered rays, and four sweeps of a lidar.
+pub fn ray_sets(scene: &Scene) -> [RaySet; 4] {
+    let sweep = |place| {
+        let heading = |k: usize| DVec2::from_angle((k % 400) as f64 / 400.0 * TAU + 0.001);
+        (0..LIDAR_RAYS)
+            .map(move |k| aim(&scene.terrain, place, 1.5, heading(k), 22.0 - (k / 400) as f64 * 25.0 / 24.0, 100.0))
     };
-    (0..1 << 12).map(ray).collect()
+    let lidar = common::scattered(DVec2::ZERO, scene.reach() - 100.0, 4).into_iter().flat_map(sweep);
+    let [short, slanted, sight] = scattered_rays(&scene.terrain, scene.reach(), [1 << 18, 1 << 15, 1 << 15])
+        .map(|(name, rays)| RaySet::new(name, scene, rays));
+    [short, slanted, sight, RaySet::new("Lidar", scene, lidar)]
 }
 
 /// The centres of spheres that are scattered over the scene and sunk 0.1 m into the ground.
@@ -184,27 +220,5 @@ pub fn check_contacts<P: ContactPeer>(peer: &P, scene: &Scene, centres: &[DVec3]
     };
     let wrong = centres.iter().filter(differs).count();
     assert!(wrong < centres.len() / 100, "{} is not set up right", P::NAME);
-    wrong
-}
-
-/// Counts the rays for which `cast` has no hit or another hit. The reference is everground's, which
-/// must lie on the scene's own triangles.
-pub fn check_rays<P: RayPeer>(
-    peer: &P,
-    scene: &Scene,
-    rays: &[Ray],
-    cast: impl Fn(&P, &[Ray], &mut [Option<f64>]),
-) -> usize {
-    let mut distances = vec![None; rays.len()];
-    cast(peer, rays, &mut distances);
-    let differs = |&(ray, found): &(&Ray, Option<f64>)| {
-        let Some(expected) = scene.terrain.cast(ray) else { return found.is_some() };
-        let point = ray.point_at(expected);
-        let ground = common::surface_height(point.xz(), |vertex| scene.vertex_height(vertex));
-        assert!((point.y - ground).abs() < 1e-6, "{ray:?} stops at {point}, off the ground");
-        found.is_none_or(|found| (found - expected).abs() > P::TOLERANCE)
-    };
-    let wrong = rays.iter().zip(distances).filter(differs).count();
-    assert!(wrong as f64 <= rays.len() as f64 * P::WRONG_SHARE, "{} is not set up right", P::NAME);
     wrong
 }

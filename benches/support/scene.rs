@@ -22,7 +22,8 @@ impl Scene {
     pub fn new(preset: &'static str, side: usize) -> Self {
         let terrain = common::preset(preset, 1);
         assert_eq!(terrain.cell_size(), DVec2::ONE);
-        let heights = common::vertex_heights(&terrain, I64Vec2::splat(-(side as i64 / 2)), side);
+        let mut heights = vec![0.0; side * side];
+        terrain.par_fill_grid(I64Vec2::splat(-(side as i64 / 2)), side, &mut heights);
         Self { preset, terrain, side, heights }
     }
 

@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, f64x2, f64x8, i64x2, i64x8, u8x16, u32x4};
 use glam::{DVec2, I64Vec2};
 
-use super::{Grid, Half, ROUNDER};
+use super::{Grid, Half};
+use crate::inner_loop::ROUNDER;
 
 /// One point, with its x and z side by side.
 pub(crate) struct PairedSpot<S: Simd> {

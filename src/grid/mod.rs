@@ -15,13 +15,11 @@ use std::fmt;
 
 use glam::{DVec2, DVec3, I64Vec2};
 
+use crate::inner_loop::{each, greater, rounded};
 use crate::random::Random;
 
 /// Endless ground reaches this many cells from the origin along each axis.
 pub(crate) const ENDLESS_CELLS: i64 = 1 << 40;
-
-/// Adding this to a number below 2⁵¹ rounds it to a whole one, which is then the sum's low bits.
-const ROUNDER: f64 = (3u64 << 51) as f64;
 
 /// A cell's corners, as offsets from its own index.
 pub(crate) const CORNERS: [I64Vec2; 4] = [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE];
@@ -60,6 +58,13 @@ impl Half {
         [corners[corner], corners[along_z], corners[along_x]]
     }
 
+    /// The same as places in a table whose rows are `stride` apart, from that of the cell's first vertex.
+    #[inline]
+    pub(crate) fn places(self, first: usize, stride: usize) -> [usize; 3] {
+        let half = self as usize;
+        [first + half * (stride + 1), first + stride + half - half * stride, first + 1 + half * stride - half]
+    }
+
     /// The one index into [`CORNERS`] that this half does not touch.
     #[inline]
     pub(crate) fn unused_corner(self) -> usize {
@@ -69,7 +74,7 @@ impl Half {
     /// The height of this half's plane, given the heights of its [`corners`](Self::corners).
     #[inline]
     pub(crate) fn interpolate(self, heights: [f32; 3], fraction: DVec2) -> f64 {
-        let [corner, along_z, along_x] = heights.map(f64::from);
+        let [corner, along_z, along_x] = [f64::from(heights[0]), heights[1].into(), heights[2].into()];
         // Arithmetic, not a branch: for scattered points the half is a coin toss.
         let from_corner = (fraction - f64::from(self as u8)).abs();
         corner + (from_corner.x * (along_x - corner) + from_corner.y * (along_z - corner))
@@ -78,20 +83,53 @@ impl Half {
     /// The rise per cell of this half's plane, along x and z.
     #[inline]
     pub(crate) fn rise(self, heights: [f32; 3]) -> DVec2 {
-        let [corner, along_z, along_x] = heights.map(f64::from);
+        let [corner, along_z, along_x] = [f64::from(heights[0]), heights[1].into(), heights[2].into()];
         DVec2::new(along_x - corner, along_z - corner) * (1.0 - 2.0 * f64::from(self as u8))
     }
 
-    /// How far along a line between two positions in a cell it crosses the diagonal, from 0 to 1.
-    #[inline]
-    pub(crate) fn diagonal_between(from: DVec2, to: DVec2) -> Option<f64> {
-        let (before, after) = (from.x + from.y - 1.0, to.x + to.y - 1.0);
-        (before * after < 0.0).then(|| before / (before - after))
+    /// When a point that moves from `fraction` meets the diagonal's line. It may be infinite or NaN.
+    #[inline(always)]
+    pub(crate) fn time_to_diagonal(fraction: DVec2, velocity: DVec2) -> f64 {
+        (1.0 - fraction.element_sum()) / velocity.element_sum()
     }
 
     fn contains(self, fraction: DVec2) -> bool {
         let in_cell = fraction.min_element() >= 0.0 && fraction.max_element() <= 1.0;
         in_cell && (Self::at(fraction) == self || fraction.x + fraction.y == 1.0)
+    }
+}
+
+/// Both triangles of a cell as one function: half 0's plane, folded along the diagonal.
+pub(crate) struct Facets {
+    first: f64,
+    rise: DVec2,
+    fold: f64,
+}
+
+impl Facets {
+    /// Over a hole its heights mean nothing.
+    #[inline(always)]
+    pub fn new(mut corners: [f32; 4]) -> Self {
+        if ((corners[0] + corners[1]) + (corners[2] + corners[3])).is_nan() {
+            // A corner has no weight on the triangles that it is not in, so another can stand in for it.
+            std::hint::cold_path();
+            let stand_in = corners.into_iter().fold(-1e9, f32::max);
+            corners = corners.map(|corner| if corner.is_nan() { stand_in } else { corner });
+        }
+        let [first, along_x, along_z, last] = each(corners, f64::from);
+        Self { first, rise: DVec2::new(along_x, along_z) - first, fold: (first - along_x) + (last - along_z) }
+    }
+
+    /// How far a height is above them.
+    #[inline(always)]
+    pub fn gap(&self, height: f64, fraction: DVec2) -> f64 {
+        (height - self.first) - (self.rise.dot(fraction) + self.fold * greater(fraction.element_sum() - 1.0, 0.0))
+    }
+
+    /// They rise by no more than this for a cell along x or z.
+    #[inline(always)]
+    pub fn steepness(&self) -> f64 {
+        self.rise.abs().element_sum() + self.fold.abs()
     }
 }
 
@@ -115,7 +153,7 @@ impl TriangleId {
     /// The grid indices of the vertices, in the order of [`Triangle::vertices`].
     #[inline]
     pub fn vertices(self) -> [I64Vec2; 3] {
-        self.half.corners().map(|corner| self.cell.wrapping_add(CORNERS[corner]))
+        each(self.half.corners(), |corner| self.cell.wrapping_add(CORNERS[corner]))
     }
 }
 
@@ -156,7 +194,7 @@ pub struct Quad {
 impl Quad {
     /// One of the two triangles, unless it touches a hole.
     pub fn triangle(&self, half: Half) -> Option<Triangle> {
-        let vertices = half.corners().map(|corner| self.vertices[corner]);
+        let vertices = each(half.corners(), |corner| self.vertices[corner]);
         let id = TriangleId::new(self.cell, half);
         vertices.iter().all(|vertex| !vertex.y.is_nan()).then_some(Triangle { id, vertices })
     }
@@ -181,8 +219,15 @@ impl Spot {
 }
 
 /// Every index from `first` to `last`, both included, row by row.
+#[inline]
 pub(crate) fn cells_between(first: I64Vec2, last: I64Vec2) -> impl Iterator<Item = I64Vec2> + Clone {
-    (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z)))
+    // Nested ranges are several times slower.
+    let mut next = if first.x <= last.x { first } else { last + 1 };
+    std::iter::from_fn(move || {
+        let index = next;
+        next = if index.x < last.x { index + I64Vec2::X } else { I64Vec2::new(first.x, index.y + 1) };
+        (index.y <= last.y).then_some(index)
+    })
 }
 
 /// A rectangle of cells, both corners included.
@@ -302,14 +347,16 @@ impl Grid {
     }
 
     /// `None` off the ground, and for NaN.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, point: DVec2) -> Option<Spot> {
         if !(point.cmpge(self.min) & point.cmple(self.max)).all() {
             return None;
         }
         let position = self.in_cells(point);
-        let ((i, x), (j, z)) = (whole_and_fraction(position.x), whole_and_fraction(position.y));
-        let (mut cell, mut fraction) = (I64Vec2::new(i, j), DVec2::new(x, z));
+        let (nearest, vertex) = rounded(position);
+        let rounded_up = nearest.cmpgt(position);
+        let mut fraction = position - nearest + DVec2::select(rounded_up, DVec2::ONE, DVec2::ZERO);
+        let mut cell = vertex - I64Vec2::from(rounded_up);
         if !self.has_cell(cell) {
             // The far border belongs to the last cell.
             std::hint::cold_path();
@@ -347,11 +394,11 @@ impl Grid {
 
     pub fn triangle(&self, id: TriangleId, heights: [f32; 3]) -> Triangle {
         let vertices = id.vertices();
-        Triangle { id, vertices: std::array::from_fn(|k| self.point(vertices[k], heights[k])) }
+        Triangle { id, vertices: each([0, 1, 2], |k| self.point(vertices[k], heights[k])) }
     }
 
     pub fn quad(&self, cell: I64Vec2, heights: [f32; 4]) -> Quad {
-        Quad { cell, vertices: std::array::from_fn(|k| self.point(cell + CORNERS[k], heights[k])) }
+        Quad { cell, vertices: each([0, 1, 2, 3], |k| self.point(cell + CORNERS[k], heights[k])) }
     }
 
     /// The upward unit normal of a triangle. It is as exact far from the origin as near it.
@@ -372,16 +419,6 @@ fn exact_reciprocal(size: DVec2) -> Option<DVec2> {
 pub(crate) fn floor(position: f64) -> i64 {
     let whole = position as i64;
     whole - i64::from(whole as f64 > position)
-}
-
-/// The floor of a position below 2⁵¹, and the rest. On baseline x86-64 `floor` is a library call
-/// and `as i64` a dozen instructions, and every query waits for this.
-#[inline]
-fn whole_and_fraction(position: f64) -> (i64, f64) {
-    let sum = position + ROUNDER;
-    let rest = position - (sum - ROUNDER);
-    let rounded_up = u8::from(rest < 0.0);
-    (sum.to_bits() as i64 - ROUNDER.to_bits() as i64 - i64::from(rounded_up), rest + f64::from(rounded_up))
 }
 
 /// The triangles of a mesh with `columns` × `rows` vertices, in the order of their indices.

@@ -12,6 +12,7 @@ mod patch;
 mod posed;
 mod props;
 mod ray;
+mod ray_batch;
 mod region;
 mod search;
 mod surface;

@@ -1,12 +1,11 @@
 //! Rays.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rayon::prelude::*;
 
 use super::Hit;
-use super::geometry::slab;
+use super::region::check_area;
 use crate::error::{Error, check_point, check_range};
-use crate::source::ray::{Crossing, MARGIN, Walker};
+use crate::source::ray::{Crossing, Span, Track};
 use crate::terrain::Terrain;
 
 /// A straight path of limited length.
@@ -61,15 +60,29 @@ impl Ray {
 impl Terrain {
     /// Where a ray first meets the ground, from above or from below. Touching counts.
     ///
-    /// No ray leaks between triangles or steps over ground. It takes no lock and allocates nothing.
+    /// No ray leaks between triangles or steps over ground. It allocates nothing, and takes no lock
+    /// unless it adds to a [cache](Self::with_cache).
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         if ray.direction.xz() == DVec2::ZERO {
             return self.cast_upright(ray);
         }
-        let [from, to] = self.clip(ray)?;
-        let mut walker = Walker::new(&*self.source, ray.origin, ray.direction);
-        let Crossing { distance, triangle, normal } = self.source.cast(&mut walker, from, to)?;
+        let (track, span) = self.track(ray)?;
+        if span.from == span.to {
+            // It is over the ground in one point alone.
+            let touch = self.plumb(ray.point_at(span.from)).filter(|hit| hit.distance == 0.0);
+            return touch.map(|hit| Hit { distance: span.from, ..hit });
+        }
+        let Crossing { distance, triangle, normal } = self.source.cast(&track, span, &mut |_| ())?;
         Some(Hit { distance, point: ray.point_at(distance), normal, triangle })
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for rays from people whom you do not trust. It refuses at once a ray
+    /// that passes over more than `max_cells` cells while it is within the [range of heights](Self::height_range).
+    ///
+    /// At worst, a cell costs two vertices: under 0.2 µs on the landform presets.
+    pub fn try_cast_ray(&self, ray: &Ray, max_cells: u64) -> Result<Option<Hit>, Error> {
+        check_area("the ray", self.cells_along(ray), max_cells)?;
+        Ok(self.cast_ray(ray))
     }
 
     /// Whether [`cast_ray`](Self::cast_ray) would hit: a test for line of sight. It is cheaper
@@ -78,20 +91,9 @@ impl Terrain {
         self.plainly_crosses(ray) || self.cast_ray(ray).is_some()
     }
 
-    /// [`cast_ray`](Self::cast_ray) for each ray, on rayon's threads.
-    ///
-    /// # Panics
-    /// If the slices differ in length.
-    pub fn par_cast_rays(&self, rays: &[Ray], out: &mut [Option<Hit>]) {
-        out.par_iter_mut().zip_eq(rays).with_min_len(16).for_each(|(out, ray)| *out = self.cast_ray(ray));
-    }
-
-    /// [`blocks_ray`](Self::blocks_ray) for each ray, on rayon's threads.
-    ///
-    /// # Panics
-    /// If the slices differ in length.
-    pub fn par_blocks_rays(&self, rays: &[Ray], out: &mut [bool]) {
-        out.par_iter_mut().zip_eq(rays).with_min_len(16).for_each(|(out, ray)| *out = self.blocks_ray(ray));
+    /// How many cells a ray may have to walk, give or take two.
+    fn cells_along(&self, ray: &Ray) -> f64 {
+        self.track(ray).map_or(0.0, |(track, span)| track.lines_in(span).floor() + 1.0)
     }
 
     /// It meets the very triangle and height that `height` gives.
@@ -100,22 +102,25 @@ impl Terrain {
         self.plumb(ray.origin).filter(in_reach)
     }
 
-    /// The distances between which a ray is inside the box that holds all the ground.
-    fn clip(&self, ray: &Ray) -> Option<[f64; 2]> {
-        let ([min, max], heights) = (self.extent(), self.height_range());
-        let min = DVec3::new(min.x, heights.start() - MARGIN, min.y);
-        let max = DVec3::new(max.x, heights.end() + MARGIN, max.y);
-        slab(min - ray.origin, max - ray.origin, ray.direction, ray.max_distance)
+    /// A ray's track, and the part of it that is inside the box that holds all the ground.
+    #[inline(always)]
+    fn track(&self, ray: &Ray) -> Option<(Track<'_>, Span)> {
+        let track = Track::new(&*self.source, &self.grid, ray.origin, ray.direction, ray.max_distance)?;
+        let span = track.within(self.heights)?;
+        Some((track, span))
     }
 
     /// Whether a few heights show the ray on both sides of ground that has no holes.
-    fn plainly_crosses(&self, ray: &Ray) -> bool {
+    pub(super) fn plainly_crosses(&self, ray: &Ray) -> bool {
         let long = ray.direction.xz().length() * ray.max_distance > 32.0 * self.cell_size().x;
-        let Some([from, to]) = self.clip(ray).filter(|_| long && !self.source.may_have_holes()) else { return false };
+        if !long || self.source.may_have_holes() || self.source.remembers() {
+            return false;
+        }
+        let Some((_, Span { from, to })) = self.track(ray) else { return false };
         let points = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| ray.point_at(from + (to - from) * share));
         let mut heights = [0.0; 5];
         self.heights(&points.map(DVec3::xz), &mut heights);
-        // Far out, positions round, and on a cliff that moves the height by more than `MARGIN`.
+        // Far out, positions round, and on a cliff that moves the height by more than a millimetre.
         let gaps = points.iter().zip(heights).map(|(point, height)| (point.y - height) / self.cell_size().x);
         gaps.clone().any(|gap| gap > 0.1) && gaps.clone().any(|gap| gap < -0.1)
     }

@@ -48,15 +48,12 @@ impl<G: Goal> Search<'_, G> {
         let cut = axis * ((size + BLOCK - 1) / BLOCK / 2) * BLOCK;
         let halves =
             [Cells { last: cells.last - axis * size + cut, ..cells }, Cells { first: cells.first + cut, ..cells }];
-        // Finding a range may regenerate vertices, so first see if any range could do.
-        let whole = [*self.terrain.height_range().start(), *self.terrain.height_range().end()];
-        let bound = |half| match self.bound(half, whole).is_finite() {
-            true => self.bound(half, self.terrain.source.range(half)),
-            false => f64::INFINITY,
-        };
-        let [first, second] = halves.map(|half| (bound(half), half));
+        // The order must not depend on the source's ranges: a cache changes those, and order settles ties.
+        let [first, second] = halves.map(|half| (self.bound(half, self.terrain.heights), half));
         for (bound, half) in if first.0 <= second.0 { [first, second] } else { [second, first] } {
-            if bound.is_finite() && bound <= self.limit {
+            // Finding a range may regenerate vertices, so first see if any range could do.
+            if bound.is_finite() && bound <= self.limit && self.bound(half, self.terrain.source.range(half)).is_finite()
+            {
                 self.descend(half, best);
             }
         }

@@ -17,7 +17,7 @@ const TREE_LINE_DEPTH: f32 = 160.0;
 pub struct Prop {
     /// What it is.
     pub kind: PropKind,
-    /// Its foot. `y` is exactly [`Terrain::height`] there.
+    /// Its foot. `y` is exactly [`Terrain::height`](crate::Terrain::height) there.
     pub position: DVec3,
     /// How far it rises above its foot, in metres.
     pub height: f64,

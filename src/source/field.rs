@@ -106,7 +106,13 @@ impl HeightField {
 
     #[inline]
     pub(crate) fn height(&self, vertex: I64Vec2) -> f32 {
-        self.samples[vertex.y as usize * self.columns() + vertex.x as usize]
+        self.samples[self.place(vertex)]
+    }
+
+    /// A vertex's index among the samples.
+    #[inline]
+    pub(crate) fn place(&self, vertex: I64Vec2) -> usize {
+        vertex.y as usize * self.columns() + vertex.x as usize
     }
 
     /// The largest step between neighbouring samples, along x and along z.

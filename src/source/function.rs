@@ -1,11 +1,13 @@
 //! A user's own `noise` graph as a source of heights.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 use noise::NoiseFn;
 
-use super::ray::{Crossing, Walker};
+use super::cache::{Lifetime, cached};
+use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
@@ -58,8 +60,8 @@ impl Source for Function {
         <dyn Source>::whole_rise(self)
     }
 
-    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
-        walker.walk(from, to)
+    fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing> {
+        ray::walk(track, self, span, observer)
     }
 
     fn may_have_holes(&self) -> bool {
@@ -87,5 +89,13 @@ impl Source for Function {
         });
         let range = [*self.heights.start(), *self.heights.end()];
         self.grid.hash_into(random).branch_heights(&range).branch_heights(&heights).bits()
+    }
+
+    fn remembers(&self) -> bool {
+        false
+    }
+
+    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
+        cached(self, bytes, lifetime)
     }
 }

@@ -1,9 +1,12 @@
 //! Endless ground from a recipe's layers.
 
+use std::sync::Arc;
+
 use glam::{DVec2, I64Vec2};
 
+use super::cache::{Lifetime, cached};
 use super::kernel::Side;
-use super::ray::{self, Crossing, Walker};
+use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{ChordErrors, GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, points, range_of};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
@@ -58,6 +61,11 @@ impl Layered {
         }
     }
 
+    /// Whether it has a rough layer, so that its envelopes are not the ground itself.
+    pub fn is_rough(&self) -> bool {
+        self.ceiling.is_some()
+    }
+
     /// What stands in for the ground from one side: cheaper than it, and with smaller chord errors.
     pub fn envelope(&self, side: Side) -> &Sampled {
         if side == Side::Above { &self.ceiling } else { &self.floor }.as_ref().unwrap_or(&self.ground)
@@ -103,8 +111,8 @@ impl Source for Layered {
         DVec2::splat(self.ground.kernel.interval(self.grid.cell_size.x).change)
     }
 
-    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
-        ray::by_chords(walker, self, from, to)
+    fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing> {
+        ray::by_chords(track, self, span, observer)
     }
 
     fn may_have_holes(&self) -> bool {
@@ -130,5 +138,13 @@ impl Source for Layered {
             hash.branch_text(layer.kind()).branch_text(&layer.clone().changes_from(default))
         };
         self.layers.iter().fold(start, add).bits()
+    }
+
+    fn remembers(&self) -> bool {
+        false
+    }
+
+    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
+        cached(self, bytes, lifetime)
     }
 }

@@ -1,5 +1,6 @@
 //! Vertex heights and their bounds. A source answers for itself, and may wrap another.
 
+mod cache;
 mod chord_errors;
 mod field;
 mod function;
@@ -8,14 +9,18 @@ mod interval;
 mod kernel;
 mod layered;
 mod points;
-mod pyramid;
 pub(crate) mod ray;
 mod refined;
+mod slab;
+mod slab_tree;
 mod stored;
 mod window;
 
+use std::sync::Arc;
+
 use glam::{DVec2, I64Vec2};
 
+pub(crate) use self::cache::Lifetime;
 pub(crate) use self::chord_errors::ChordErrors;
 pub use self::field::HeightField;
 pub(crate) use self::function::Function;
@@ -25,7 +30,7 @@ pub(crate) use self::kernel::Kernel;
 #[cfg(test)]
 pub(crate) use self::kernel::tests::simd_levels;
 pub(crate) use self::layered::Layered;
-use self::ray::{Crossing, Walker};
+use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
 pub(crate) use self::stored::Stored;
 pub(crate) use self::window::HeightWindow;
@@ -60,8 +65,9 @@ pub(crate) trait Source: Send + Sync {
     /// The most that neighbouring vertices differ, along x and along z.
     fn steepest_rise(&self) -> DVec2;
 
-    /// A ray's first crossing between two distances. It walks whatever it cannot prove empty.
-    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing>;
+    /// A ray's first crossing, given that there is none before `span`. It walks whatever it cannot prove
+    /// empty. The crossing may lie past the span, in its last cell.
+    fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing>;
 
     /// Whether it may have holes, or an edge within reach.
     fn may_have_holes(&self) -> bool;
@@ -78,6 +84,12 @@ pub(crate) trait Source: Send + Sync {
 
     /// A hash of what decides its heights, the same on every machine.
     fn revision(&self) -> u64;
+
+    /// Whether it keeps heights, so that asking again is cheap.
+    fn remembers(&self) -> bool;
+
+    /// The same ground with a cache of up to `bytes`, in place of any that it has.
+    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source>;
 }
 
 /// [`Source::max_query_cells`] for ground that is regenerated.
@@ -111,9 +123,14 @@ impl dyn Source + '_ {
 }
 
 /// The lowest and the highest. Holes are passed over; low is above high if there is nothing else.
+#[inline]
 pub(crate) fn range_of(heights: impl IntoIterator<Item = f32>) -> [f64; 2] {
     let empty = [f32::INFINITY, f32::NEG_INFINITY];
-    heights.into_iter().fold(empty, |[low, high], height| [low.min(height), high.max(height)]).map(f64::from)
+    let widen = |[low, high]: [f32; 2], height: f32| {
+        [if height < low { height } else { low }, if height > high { height } else { high }]
+    };
+    let [low, high] = heights.into_iter().fold(empty, widen);
+    [low.into(), high.into()]
 }
 
 /// The heights of one half of a cell, unless it touches a hole.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
-use super::ray::{self, Crossing, Walker};
+use super::cache::{Lifetime, cached};
+use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
@@ -99,8 +100,8 @@ impl Source for Refined {
         <dyn Source>::whole_rise(self)
     }
 
-    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
-        ray::by_ranges(walker, self, from, to)
+    fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing> {
+        ray::by_ranges(track, self, span, observer)
     }
 
     fn may_have_holes(&self) -> bool {
@@ -122,6 +123,14 @@ impl Source for Refined {
     fn revision(&self) -> u64 {
         let hash = self.grid.hash_into(Random::new(self.coarse.revision()).branch_text("refined"));
         hash.branch(self.seed).branch(self.largest_bump.to_bits()).bits()
+    }
+
+    fn remembers(&self) -> bool {
+        false
+    }
+
+    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
+        cached(self, bytes, lifetime)
     }
 }
 

@@ -1,24 +1,75 @@
 //! Finite ground that is read from a field's samples.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, I64Vec2};
 
-use super::pyramid::Pyramid;
-use super::ray::{self, Crossing, Walker};
-use super::{GridSlice, HeightField, Source, points};
-use crate::grid::{CORNERS, Cells, Grid};
+use super::cache::Lifetime;
+use super::ray::{Crossing, Observer, Span, Track, walk_stored};
+use super::slab::Slab;
+use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, TILE_SHIFT, TILE_SIDE, centre, place, shift, squares_of};
+use super::{GridSlice, HeightField, Source, points, range_of};
+use crate::grid::{Cells, Grid, Spot, cells_between};
+use crate::inner_loop::each;
 use crate::random::Random;
+
+/// Up to this many cells each way, the samples' own range is worth reading.
+const FEW_CELLS: i64 = 7;
 
 pub struct Stored {
     field: HeightField,
-    pyramid: Pyramid,
+    heights: [f64; 2],
+    /// The nodes of each level, row by row. They add a sixtieth to the samples.
+    levels: [Vec<[Slab; 16]>; LEVELS as usize],
     revision: OnceLock<u64>,
 }
 
 impl Stored {
     pub fn new(field: HeightField) -> Self {
-        Self { pyramid: Pyramid::new(&field), field, revision: OnceLock::new() }
+        let heights = range_of(field.samples().iter().copied());
+        let mut stored = Self { field, heights, levels: Default::default(), revision: OnceLock::new() };
+        for level in 0..LEVELS {
+            let nodes = cells_between(I64Vec2::ZERO, stored.grid().last_cell() >> shift(level + 1));
+            stored.levels[level as usize] =
+                nodes.map(|index| squares_of(index).map(|square| stored.fit(level, square))).collect();
+        }
+        stored
+    }
+
+    /// The level below is complete.
+    fn fit(&self, level: u32, square: I64Vec2) -> Slab {
+        if !self.grid().has_cell(square << shift(level)) {
+            return Slab::EMPTY;
+        }
+        if level > 0 {
+            return Slab::around_slabs(self.node_at(level - 1, square), 1 << shift(level - 1));
+        }
+        let mut heights = [[0.0; TILE_SIDE]; TILE_SIDE];
+        <dyn Source>::fill_anywhere(
+            self,
+            GridSlice::new(square << TILE_SHIFT, 1, TILE_SIDE, heights.as_flattened_mut()),
+        );
+        Slab::around(&heights)
+    }
+
+    #[inline]
+    fn node_at(&self, level: u32, index: I64Vec2) -> &[Slab; 16] {
+        let columns = (self.grid().last_cell().x >> (shift(level) + NODE_SHIFT)) + 1;
+        &self.levels[level as usize][(index.y * columns + index.x) as usize]
+    }
+}
+
+impl SlabTree for Stored {
+    type Node<'a> = &'a [Slab; 16];
+
+    #[inline]
+    fn node(&self, level: u32, index: I64Vec2) -> Option<&[Slab; 16]> {
+        Some(self.node_at(level, index))
+    }
+
+    #[inline]
+    fn slab(node: &[Slab; 16], square: I64Vec2) -> Option<Slab> {
+        Some(node[place(square)])
     }
 }
 
@@ -27,9 +78,11 @@ impl Source for Stored {
         &self.field.grid
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, cell: I64Vec2, _: Option<usize>) -> [f32; 4] {
-        CORNERS.map(|corner| self.field.height(cell + corner))
+        let (first, columns) = (self.field.place(cell), self.field.columns());
+        let (near, far) = (&self.field.samples()[first..][..2], &self.field.samples()[first + columns..][..2]);
+        [near[0], near[1], far[0], far[1]]
     }
 
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
@@ -48,7 +101,10 @@ impl Source for Stored {
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
-        points::height(self, x, z)
+        self.grid().locate(DVec2::new(x, z)).map_or(f64::NAN, |Spot { id, fraction }| {
+            let places = id.half.places(self.field.place(id.cell), self.field.columns());
+            id.half.interpolate(each(places, |place| self.field.samples()[place]), fraction)
+        })
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {
@@ -56,23 +112,36 @@ impl Source for Stored {
     }
 
     fn range(&self, cells: Cells) -> [f64; 2] {
-        self.pyramid.range(cells).map(f64::from)
+        if cells.size().max_element() <= FEW_CELLS {
+            return range_of(cells_between(cells.first, cells.last + 1).map(|vertex| self.field.height(vertex)));
+        }
+        let [low, high] = self.slab_range(cells).unwrap_or(self.heights);
+        [low.max(self.heights[0]), high.min(self.heights[1])]
     }
 
     fn steepest_rise(&self) -> DVec2 {
         self.field.steepest_rise()
     }
 
-    fn cast(&self, walker: &mut Walker<'_>, from: f64, to: f64) -> Option<Crossing> {
-        ray::by_ranges(walker, self, from, to)
+    fn cast(&self, track: &Track<'_>, span: Span, _: Observer<'_>) -> Option<Crossing> {
+        self.traverse(track, span, &mut |(Part::Tile(_, span) | Part::Unknown(span))| {
+            walk_stored(track, span, |cell| self.corners(cell, None))
+        })
     }
 
     fn may_have_holes(&self) -> bool {
         true
     }
 
+    /// The middle of the smallest slab around the cell that has any ground.
     fn height_near(&self, cell: I64Vec2) -> f32 {
-        self.pyramid.height_near(cell)
+        let middle = |level| {
+            let square = cell >> shift(level);
+            let slab = self.slab_of(level, square).filter(|slab| !slab.is_empty())?;
+            Some(slab.range_at(cell - centre(level, square)))
+        };
+        let whole = Some(self.heights).filter(|[low, high]| low <= high);
+        (0..LEVELS).find_map(middle).or(whole).map_or(0.0, |[low, high]| low.midpoint(high) as f32)
     }
 
     /// The field's own size bounds the work.
@@ -87,5 +156,14 @@ impl Source for Stored {
     fn revision(&self) -> u64 {
         let start = || self.field.grid.hash_into(Random::new(0).branch_text("field"));
         *self.revision.get_or_init(|| start().branch_heights(self.field.samples()).bits())
+    }
+
+    fn remembers(&self) -> bool {
+        true
+    }
+
+    /// It has all that a cache could hold.
+    fn with_cache(self: Arc<Self>, _: usize, _: Lifetime) -> Arc<dyn Source> {
+        self
     }
 }

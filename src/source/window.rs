@@ -4,6 +4,7 @@ use glam::I64Vec2;
 
 use super::{GridSlice, Source, range_of};
 use crate::grid::{CORNERS, Cells};
+use crate::inner_loop::each;
 
 /// The heights of the vertices of a rectangle of cells. Holes and what is off the ground are NaN.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,7 +74,7 @@ impl<S: Storage> HeightWindow<S> {
 
     #[inline]
     pub fn corners(&self, cell: I64Vec2) -> [f32; 4] {
-        CORNERS.map(|corner| self.height(cell + corner))
+        each(CORNERS, |corner| self.height(cell + corner))
     }
 
     /// The lowest and highest vertex.

@@ -8,7 +8,8 @@ use std::hint::select_unpredictable;
 use glam::{DMat3, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::ground::GroundSampler;
-use crate::grid::{CORNERS, Half, TriangleId};
+use crate::grid::{CORNERS, Cells, Half, TriangleId};
+use crate::inner_loop::{each, greater, lesser};
 use crate::source::solid;
 
 /// Metres from the middle of the tread to a shoulder.
@@ -47,33 +48,36 @@ impl Sweep {
         let extent = rim + up.abs() * self.reach + axle.abs() * SHOULDER;
         let (min, max) = (self.hub - extent, self.hub + extent);
         let first = grid.nearest_cell(min.xz());
-        let size = grid.nearest_cell(max.xz()) - first + 1;
+        let cells = Cells { first, last: grid.nearest_cell(max.xz()) };
 
         // In the wheel's frame from here on.
         let to_wheel = self.axes.transpose();
         let (east, south) = (to_wheel.x_axis * grid.cell_size.x, to_wheel.z_axis * grid.cell_size.y);
         let origin = to_wheel * (grid.point(first, 0.0) - self.hub).with_y(0.0);
-        let beside = SHOULDER + axle.y.abs() * extent.y + (east.x.abs() + south.x.abs()) / 2.0;
+        let flat = |offset: I64Vec2| origin + east * offset.x as f64 + south * offset.y as f64;
+        // How far a cell's ground can be from its centre at the hub's height.
+        let (centre, slack) =
+            ((east + south) / 2.0, to_wheel.y_axis.abs() * extent.y + (east.abs() + south.abs()) / 2.0);
+        let under_a_shoulder = |offset| {
+            let centre = (flat(offset) + centre).abs();
+            ((centre.x - SHOULDER).abs() <= slack.x) & (centre.z <= self.radius + slack.z)
+        };
         let mut best = Rest { lift: -self.reach, point: DVec3::ZERO, triangle: None };
-        for row in 0..size.y {
-            for column in 0..size.x {
-                let corner = origin + east * column as f64 + south * row as f64;
-                if (corner.x + (east.x + south.x) / 2.0).abs() > beside {
-                    continue;
-                }
-                let cell = first + I64Vec2::new(column, row);
-                let heights = ground.corners(cell);
-                let vertex = |k: usize| {
-                    let flat = corner + east * CORNERS[k].x as f64 + south * CORNERS[k].y as f64;
-                    flat + to_wheel.y_axis * (f64::from(heights[k]) - self.hub.y)
-                };
-                let vertices = [vertex(0), vertex(1), vertex(2), vertex(3)];
-                for half in Half::BOTH {
-                    let [a, b, c] = half.corners();
-                    self.try_triangle(TriangleId::new(cell, half), [vertices[a], vertices[b], vertices[c]], &mut best);
-                }
+        ground.each_cell(cells, under_a_shoulder, |offset, heights| {
+            let corner = flat(offset);
+            let vertices = each([0, 1, 2, 3], |k| {
+                let flat = corner + east * CORNERS[k].x as f64 + south * CORNERS[k].y as f64;
+                flat + to_wheel.y_axis * (f64::from(heights[k]) - self.hub.y)
+            });
+            for half in Half::BOTH {
+                let [a, b, c] = half.corners();
+                self.try_triangle(
+                    TriangleId::new(first + offset, half),
+                    [vertices[a], vertices[b], vertices[c]],
+                    &mut best,
+                );
             }
-        }
+        });
 
         let (lift, point, triangle) = (best.lift, best.point, best.triangle?);
         let face = grid.normal(triangle.half, solid(triangle.half, ground.corners(triangle.cell))?);
@@ -98,7 +102,8 @@ impl Sweep {
             ((p > reach) & (q > reach) & (r > reach)) | ((p < -reach) & (q < -reach) & (r < -reach))
         };
         let hole = (a.y + b.y + c.y).is_nan();
-        if hole | clear(a.x, b.x, c.x, SHOULDER) | clear(a.z, b.z, c.z, self.radius) {
+        let between = (a.x.abs() < SHOULDER) & (b.x.abs() < SHOULDER) & (c.x.abs() < SHOULDER);
+        if hole | between | clear(a.x, b.x, c.x, SHOULDER) | clear(a.z, b.z, c.z, self.radius) {
             return;
         }
         // From left to right, without a branch: the order is a coin toss.
@@ -134,13 +139,4 @@ struct Rest {
     lift: f64,
     point: DVec3,
     triangle: Option<TriangleId>,
-}
-
-/// One instruction, where `f64::max` needs several for NaN.
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }

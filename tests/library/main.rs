@@ -4,6 +4,7 @@
 mod common;
 
 mod batches;
+mod cache;
 mod chunks;
 mod contacts;
 #[cfg(feature = "formats")]

@@ -60,7 +60,7 @@ fn long_rays_never_step_over_ground() {
 }
 
 #[test]
-fn the_pyramid_never_skips_ground() {
+fn a_fields_slabs_never_skip_ground() {
     let (random, hills) = (&mut random(3), preset("fbm", 2));
     let height = move |x: f64, z: f64| {
         if (x * 7.0 + z * 3.0) % 41.0 < 2.0 { f64::NAN } else { hills.height(x * 9.0, z * 9.0).unwrap() }
@@ -80,7 +80,7 @@ fn the_pyramid_never_skips_ground() {
 fn a_million_rays_aimed_at_vertices_edges_and_diagonals_lose_none() {
     let (random, endless) = (&mut random(4), preset("fbm", 6));
     let baked = Terrain::from_field(endless.bake(DVec2::splat(-130.0), DVec2::splat(130.0)).unwrap());
-    for (terrain, out) in [(&endless, 0.0), (&endless, 1e11), (&baked, 0.0), (&baked, 0.0)] {
+    for (terrain, out) in [(&endless, 0.0), (&endless, 1e11), (&baked, 0.0), (&endless.with_cache(1 << 20), 0.0)] {
         let aim = |k: usize| {
             let (along, vertex) =
                 (random.gen_range(0..64) as f64 / 64.0, [0; 2].map(|_| random.gen_range(-120..120) as f64));
@@ -186,6 +186,46 @@ fn wild_rays_are_refused_or_miss() {
         assert_eq!(distance(&terrain, &ray(DVec3::new(x, 0.0, 0.0), DVec3::new(1.0, -0.1, 0.2), 1e7)), None);
     }
     assert!(distance(&terrain, &ray(DVec3::new(edge + 50.0, 900.0, 0.0), DVec3::new(-1.0, -1.0, 0.2), 1e7)).is_some());
+}
+
+#[test]
+fn the_checked_cast_refuses_a_ray_over_too_many_cells() {
+    let terrain = preset("canyons", 1);
+    let level = |length| ray(DVec3::Y * 200.0, DVec3::new(3.0, 0.0, 4.0), length);
+    assert_eq!(terrain.try_cast_ray(&level(500.0), 705).unwrap(), terrain.cast_ray(&level(500.0)));
+    assert!(terrain.try_cast_ray(&level(500.0), 695).is_err());
+    let message = terrain.try_cast_ray(&level(1e7), 100_000).unwrap_err().to_string();
+    assert!(message.contains("cells under the ray") && message.contains("at most 100000"), "{message}");
+    // It is long, but soon below all the ground.
+    assert!(terrain.try_cast_ray(&ray(DVec3::Y * 9000.0, DVec3::NEG_ONE, 1e7), 100_000).unwrap().is_some());
+}
+
+#[test]
+fn a_ray_that_touches_the_ground_in_one_point_or_lies_in_it_hits() {
+    let level = unit_field(40, |_, _| 2.0);
+    for (origin, direction, length, expected) in [
+        (DVec3::new(3.5, 2.0, 4.0), DVec3::ONE, 0.0, Some(0.0)),
+        (DVec3::new(3.5, 2.1, 4.0), DVec3::NEG_ONE, 0.0, None),
+        (DVec3::new(39.0, 2.0, 4.0), DVec3::ONE, 9.0, Some(0.0)),
+        (DVec3::new(-3.0, 2.0, 4.5), DVec3::X, 3.0, Some(3.0)),
+        (DVec3::new(-3.0, 2.0, 4.5), DVec3::X, 99.0, Some(3.0)),
+        (DVec3::new(20.2, 2.0, 4.5), DVec3::new(-1.0, 0.0, 0.3), 99.0, Some(0.0)),
+    ] {
+        assert_eq!(distance(&level, &ray(origin, direction, length)), expected, "from {origin}");
+    }
+}
+
+/// Cliffs of 10 km on centimetre cells, met from 1,000 km away, leave rounding the most room.
+#[test]
+fn no_ray_slips_through_the_edges_of_wild_ground() {
+    let random = &mut random(6);
+    let wild = field([40, 40], DVec2::splat(0.3), DVec2::new(0.01, 0.013), |_, _| random.gen_range(-1e4..1e4));
+    for _ in 0..100_000 {
+        let place = DVec2::from([0; 2].map(|_| f64::from(random.gen_range(20..60)) / 2.0)) * wild.cell_size() + 0.3;
+        let target = DVec3::new(place.x, wild.height(place.x, place.y).unwrap(), place.y);
+        let back = DVec3::new(random.gen_range(-2..=2).into(), 1e6, random.gen_range(-2..=2).into());
+        assert!(wild.blocks_ray(&ray(target + back, -back, 2e6)), "{target}");
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ unsafe extern "C" {
     fn rtcIntersect16(valid: &Valid, scene: Handle, context: &mut Context, rays: *mut c_void);
 }
 
-/// `RTCIntersectContext`, for incoherent rays and no filter.
+/// `RTCIntersectContext`, with no filter. Its first word is 1 for coherent rays.
 #[repr(C)]
 struct Context(u32, *const c_void, u32);
 
@@ -200,6 +200,7 @@ impl<const GRID: bool> Embree<GRID> {
     #[inline]
     fn packets<Q, A>(
         &self,
+        coherent: bool,
         queries: &[Q],
         out: &mut [A],
         segment: impl Fn(&Q) -> Segment,
@@ -209,18 +210,21 @@ impl<const GRID: bool> Embree<GRID> {
             let valid = Valid(from_fn(|k| -i32::from(k < queries.len())));
             let mut rays = RayHits::<PACKET>::new(from_fn(|k| segment(&queries[k.min(queries.len() - 1)])));
             // SAFETY: the scene is committed, and `rays` has the layout and alignment of `RTCRayHit16`.
-            unsafe { rtcIntersect16(&valid, self.scene, &mut Context(0, null(), NO_ID), (&raw mut rays).cast()) };
+            unsafe {
+                rtcIntersect16(&valid, self.scene, &mut Context(coherent.into(), null(), NO_ID), (&raw mut rays).cast())
+            };
             out.iter_mut().enumerate().for_each(|(k, out)| *out = answer(rays.distance(k)));
         }
     }
 
     pub fn heights_in_packets(&self, points: &[DVec2], out: &mut [f64]) {
         let height = |distance: Option<f32>| distance.map_or(f64::NAN, |distance| (self.ceiling - distance).into());
-        self.packets(points, out, |&point| self.downwards(point), height);
+        self.packets(false, points, out, |&point| self.downwards(point), height);
     }
 
-    pub fn cast_in_packets(&self, rays: &[Ray], out: &mut [Option<f64>]) {
-        self.packets(rays, out, segment_of, |distance| distance.map(f64::from));
+    /// `COHERENT` tells Embree that neighbours in `rays` fly side by side.
+    pub fn cast_in_packets<const COHERENT: bool>(&self, rays: &[Ray], out: &mut [Option<f64>]) {
+        self.packets(COHERENT, rays, out, segment_of, |distance| distance.map(f64::from));
     }
 
     #[inline]

@@ -1,72 +1,82 @@
 //! Runs everground beside its peers, and writes the results into docs/benchmarks.md.
 //!
-//! Given the names of sections, it only prints those.
+//! Given the names of sections, it remakes only those. Given a preset's, it prints that world's races.
 
+mod batches;
 mod chart;
 mod embree;
 mod fastnoise;
-mod heights;
+mod heat;
 mod names;
-mod presets;
+mod queries;
 mod race;
-mod rays;
 mod sizes;
 #[path = "../../support/mod.rs"]
 mod support;
 mod table;
-mod targets;
 mod threads;
+mod worlds;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use everground::Recipe;
+
+use self::names::LANDFORMS;
+
+const SECTIONS: [&str; 5] = ["worlds", "returns", "batches", "threads", "sizes"];
 
 fn main() -> Result<()> {
-    let sections: Vec<_> = std::env::args().skip(1).collect();
+    let mut sections: Vec<_> = std::env::args().skip(1).collect();
     if sections.is_empty() {
-        return remake(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs"));
+        sections = SECTIONS.map(String::from).into();
     }
+    let presets = [&LANDFORMS[..], &["fbm"]].concat();
     for section in sections {
         match section.as_str() {
-            "heights" => <[_; 2]>::from(heights::measure()).iter().for_each(|table| println!("{table}")),
-            "presets" => println!("{}", presets::measure()),
-            "rays" => println!("{}", rays::measure()),
-            "threads" => println!("{}", threads::measure()),
-            "sizes" => println!("{}", sizes::measure()?),
-            _ => bail!("there is no section `{section}`: choose from heights, presets, rays, threads and sizes"),
+            "worlds" => measure_worlds(&presets)?,
+            "returns" => publish("returns", worlds::never_returning(&presets))?,
+            "batches" => publish("batches", batches::measure())?,
+            "threads" => publish("threads", threads::measure())?,
+            "sizes" => {
+                let sizes = sizes::measure()?;
+                chart::draw(&sizes, &docs().join("images/sizes.svg"))?;
+                publish("sizes", sizes)?;
+            }
+            _ => match Recipe::PRESETS.iter().find(|preset| **preset == section) {
+                Some(preset) => println!("{}", queries::measure(preset).0),
+                None => bail!("there is no section `{section}`: choose a preset, or from {}", SECTIONS.join(", ")),
+            },
         }
     }
     Ok(())
 }
 
-fn remake(docs: &Path) -> Result<()> {
-    let mut tables = Vec::new();
-    let mut keep = |name: &'static str, table: &dyn ToString| {
-        println!("{name}\n{}", table.to_string());
-        tables.push((name, table.to_string()));
-    };
-    keep("machine", &machine()?);
-    let (heights, stored) = heights::measure();
-    keep("heights", &heights);
-    keep("stored", &stored);
-    let presets = presets::measure();
-    keep("presets", &presets);
-    let rays = rays::measure();
-    keep("rays", &rays);
-    keep("targets", &targets::judge(&heights, &presets, &rays, &threads::measure()));
-    let sizes = sizes::measure()?;
-    keep("sizes", &sizes);
+/// The landforms come first.
+fn measure_worlds(presets: &[&'static str]) -> Result<()> {
+    let (default, costs) = queries::measure(presets[0]);
+    publish("machine", machine()?)?;
+    publish("default", &default)?;
+    publish("costs", costs)?;
+    let mut worlds = vec![(presets[0], default)];
+    worlds.extend(presets[1..].iter().map(|&preset| (preset, queries::measure(preset).0)));
+    publish("worlds", worlds::times(&worlds[1..]))?;
+    publish("ratios", worlds::ratios(&worlds[..LANDFORMS.len()]))
+}
 
-    chart::draw(&sizes, &docs.join("images/sizes.svg"))?;
-    let path = docs.join("benchmarks.md");
+fn docs() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs")
+}
+
+/// Prints a table, and puts it in its place in the page.
+fn publish(name: &str, table: impl std::fmt::Display) -> Result<()> {
+    println!("{name}\n{table}");
+    let (path, mark) = (docs().join("benchmarks.md"), format!("<!-- peers: {name} -->\n"));
     let mut page = fs::read_to_string(&path)?;
-    for (name, table) in tables {
-        let mark = format!("<!-- peers: {name} -->\n");
-        let start = page.find(&mark).with_context(|| format!("{} lacks {mark}", path.display()))? + mark.len();
-        let length = page[start..].find("<!-- end -->").with_context(|| format!("nothing ends {mark}"))?;
-        page.replace_range(start..start + length, &format!("\n{table}\n"));
-    }
+    let start = page.find(&mark).with_context(|| format!("{} lacks {mark}", path.display()))? + mark.len();
+    let length = page[start..].find("<!-- end -->").with_context(|| format!("nothing ends {mark}"))?;
+    page.replace_range(start..start + length, &format!("\n{table}\n"));
     Ok(fs::write(path, page)?)
 }
 

@@ -1,8 +1,9 @@
-//! What the rows are called.
+//! What the rows and columns are called.
 
-pub const HEIGHT: &str = "everground `height`";
-pub const HEIGHTS: &str = "everground `heights`";
 pub const EVERGROUND: &str = "everground";
+pub const CACHED: &str = "everground, cache";
+pub const BATCHED: &str = "everground, `cast_rays`";
+pub const FIELD: &str = "everground, `from_field`";
 pub const ARRAY: &str = "Plain array";
 pub const PARRY_CELL: &str = "parry `HeightField`, cell look-up";
 pub const PARRY_FIELD: &str = "parry `HeightField`";
@@ -11,5 +12,13 @@ pub const OBVHS: &str = "obvhs";
 pub const EMBREE: &str = "Embree";
 pub const EMBREE_PACKETS: &str = "Embree, packets of 16";
 pub const EMBREE_GRID: &str = "Embree, grid geometry";
-pub const FAST_NOISE: &str = "FastNoise2";
-pub const NOISE_CRATE: &str = "`noise` crate";
+
+pub const SCATTERED: &str = "Height, scattered";
+pub const PATH: &str = "Height, path";
+pub const LIDAR: &str = "Lidar";
+pub const SPHERE: &str = "Sphere";
+
+/// The budget of the rows with a cache.
+pub const CACHE_BYTES: usize = 32_000_000;
+/// The presets that people drive on. The first is the default world.
+pub const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];

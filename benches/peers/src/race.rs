@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 /// The median round counts.
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 7;
 /// Each timed turn follows an untimed one, in which the entrant wins back the cache.
-const TURN: Duration = Duration::from_millis(50);
+const TURN: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 pub struct Race<'a> {

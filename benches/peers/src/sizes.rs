@@ -8,7 +8,7 @@ use everground::glam::DVec2;
 use parry3d::shape::{HeightField, TriMesh};
 
 use crate::embree::{Embree, EmbreeGrid};
-use crate::heights::HeightRace;
+use crate::heat::Heat;
 use crate::names::*;
 use crate::support::Scene;
 use crate::support::array::PlainArray;
@@ -28,8 +28,8 @@ type Trial = fn(&'static str, &Scene, &[DVec2]) -> (f64, u64);
 /// The columns are the vertices along a side.
 pub fn measure() -> Result<Table> {
     let mut peers: Vec<(&str, Trial)> = vec![
-        (HEIGHT, singly::<Terrain>),
-        (HEIGHTS, in_batches),
+        (EVERGROUND, singly::<Terrain>),
+        (CACHED, with_cache),
         (ARRAY, singly::<PlainArray>),
         (PARRY_FIELD, singly::<Parry<HeightField>>),
         (EMBREE_GRID, singly::<EmbreeGrid>),
@@ -40,7 +40,7 @@ pub fn measure() -> Result<Table> {
     let (mut table, mut side, budget) = (Table::default(), 129, free_bytes()? * MEMORY_SHARE);
     while peers.iter().any(|(name, _)| !name.starts_with(EVERGROUND)) {
         eprintln!("{side}²");
-        let scene = Scene::new("fbm", side);
+        let scene = Scene::new(LANDFORMS[0], side);
         let ([(_, points), _], mut times) = (scene.point_sets(), Vec::new());
         side = 2 * side - 1;
         peers.retain(|&(name, trial)| {
@@ -56,14 +56,15 @@ pub fn measure() -> Result<Table> {
 
 fn singly<P: HeightPeer>(name: &'static str, scene: &Scene, points: &[DVec2]) -> (f64, u64) {
     let (peer, cost) = P::build_with_cost(scene);
-    let mut entrant = HeightRace::new(scene, points);
-    entrant.singly(name, &peer);
+    let mut entrant = Heat::new(scene, 1024);
+    entrant.heights(name, &peer, points);
     (entrant.race.run()[0].1, cost.peak_bytes)
 }
 
-fn in_batches(name: &'static str, scene: &Scene, points: &[DVec2]) -> (f64, u64) {
-    let mut entrant = HeightRace::new(scene, points);
-    entrant.in_batches(name, &scene.terrain, Terrain::heights);
+fn with_cache(name: &'static str, scene: &Scene, points: &[DVec2]) -> (f64, u64) {
+    let cached = scene.terrain.with_cache(CACHE_BYTES);
+    let mut entrant = Heat::new(scene, 1024);
+    entrant.heights(name, &cached, points);
     (entrant.race.run()[0].1, 0)
 }
 

@@ -42,10 +42,6 @@ impl Table {
         self.cell(row, column).map(|cell| cell.0)
     }
 
-    pub fn get(&self, row: &str, column: &str) -> f64 {
-        self.find(row, column).unwrap_or_else(|| panic!("nothing was measured for {row}, {column}"))
-    }
-
     fn cell(&self, row: &str, column: &str) -> Option<&(f64, String)> {
         self.cells.get(&(row.into(), column.into()))
     }
@@ -65,6 +61,9 @@ impl fmt::Display for Table {
 
 /// Up to three significant digits, with a comma between thousands.
 pub fn rounded(figure: f64) -> String {
+    if figure < 0.0995 {
+        return format!("{figure:.3}");
+    }
     if figure < 99.95 {
         return format!("{figure:.*}", if figure < 9.995 { 2 } else { 1 });
     }

@@ -5,16 +5,18 @@ use std::hint::black_box;
 use everground::glam::I64Vec2;
 use rayon::ThreadPoolBuilder;
 
+use crate::names::{CACHE_BYTES, LANDFORMS};
 use crate::race::Race;
 use crate::support::{Scene, rays};
 use crate::table::Table;
 
-pub const POOLS: [&str; 2] = ["One thread", "Two threads"];
+const POOLS: [&str; 2] = ["One thread", "Two threads"];
 
 pub fn measure() -> Table {
-    let scene = Scene::new("fbm", 2049);
-    let (terrain, [(_, points), _], [_, (_, slanted), _]) =
-        (&scene.terrain, scene.point_sets(), rays::ray_sets(&scene));
+    let scene = Scene::new(LANDFORMS[0], 2049);
+    let (terrain, [(_, points), _], [_, slanted, _, lidar]) =
+        (&scene.terrain, scene.point_sets(), rays::ray_sets(&scene).map(|set| set.rays));
+    let cached = terrain.with_cache(CACHE_BYTES);
     let first = I64Vec2::splat(-(scene.side as i64 / 2));
     let pools = [1, 2].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
 
@@ -24,12 +26,19 @@ pub fn measure() -> Table {
     pools[1].install(|| {
         terrain.par_heights(&points, &mut found);
         terrain.par_fill_grid(first, scene.side, &mut grid);
-        terrain.par_cast_rays(&slanted, &mut hits);
+        (0..3).for_each(|_| cached.par_cast_rays(&slanted, &mut hits));
     });
     assert!(found == expected && grid == scene.heights);
     assert!(slanted.iter().zip(&hits).all(|(ray, hit)| terrain.cast_ray(ray) == *hit));
 
-    let mut races = ["`par_heights`", "`par_fill_grid`", "`par_cast_rays`, slanted"].map(|row| (row, Race::default()));
+    let mut races = [
+        "`par_heights`",
+        "`par_fill_grid`",
+        "`par_cast_rays`, slanted",
+        "The same with a cache",
+        "`par_cast_rays`, lidar",
+    ]
+    .map(|row| (row, Race::default()));
     for (name, pool) in POOLS.into_iter().zip(&pools) {
         races[0]
             .1
@@ -39,13 +48,16 @@ pub fn measure() -> Table {
             pool.install(|| terrain.par_fill_grid(first, side, black_box(&mut grid)));
             grid.len()
         });
-        races[2]
-            .1
-            .enter_queries(name, &slanted, 1 << 12, |rays, out| pool.install(|| terrain.par_cast_rays(rays, out)));
+        let casts = [(terrain, &slanted, 1 << 10), (&cached, &slanted, 1 << 13), (terrain, &lidar, rays::LIDAR_RAYS)];
+        for ((_, race), (terrain, rays, batch)) in races[2..].iter_mut().zip(casts) {
+            race.enter_queries(name, rays, batch, |rays, out| pool.install(|| terrain.par_cast_rays(rays, out)));
+        }
     }
     let mut table = Table::default();
     for (row, race) in races {
-        race.run().into_iter().for_each(|(column, time)| table.set(row, column, time));
+        let times = race.run();
+        times.iter().for_each(|&(column, time)| table.set(row, column, time));
+        table.set(row, "Times as fast", times[0].1 / times[1].1);
     }
     table
 }

@@ -1,16 +1,55 @@
-//! How a ray finds its first crossing. Sources skip what they can, and a walker does the rest.
+//! How a ray finds its first crossing. A source skips what it can prove empty, and walks the rest.
+//!
+//! A crossing depends on the ray and one cell alone, so every way to skip gives the same bits.
 
-mod skip;
+mod crossing;
+mod probe;
+mod squares;
+mod track;
 mod walk;
 
 use glam::DVec3;
 
-pub(super) use self::skip::{by_chords, by_ranges};
-pub(crate) use self::walk::Walker;
+pub(super) use self::probe::by_chords;
+pub(super) use self::squares::Passage;
+pub(crate) use self::track::Track;
+pub(super) use self::walk::{by_ranges, walk, walk_stored};
 use crate::grid::TriangleId;
+use crate::inner_loop::{greater, lesser};
 
 /// Metres of room around height bounds, so that rounding cannot put a crossing outside them.
-pub(crate) const MARGIN: f64 = 1e-3;
+pub(super) const MARGIN: f64 = 1e-3;
+
+/// A part of a ray, in metres from its origin.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub from: f64,
+    pub to: f64,
+}
+
+impl Span {
+    /// The part in which `start + rate × distance` is between two values, if any is. A span that has
+    /// length keeps some.
+    #[inline(always)]
+    pub fn where_between(self, start: f64, rate: f64, [low, high]: [f64; 2]) -> Option<Span> {
+        let (first, last) = (start + rate * self.from, start + rate * self.to);
+        if (lesser(first, last) > high) | (greater(first, last) < low) {
+            return None;
+        }
+        // With no rate they are infinite or NaN, and the span stays whole.
+        let (at_low, at_high) = ((low - start) / rate, (high - start) / rate);
+        let part =
+            Span { from: greater(lesser(at_low, at_high), self.from), to: lesser(greater(at_low, at_high), self.to) };
+        if part.from < part.to {
+            return Some(part);
+        }
+        std::hint::cold_path();
+        Some(self)
+    }
+}
+
+/// Is told, in order, each span for which a cast has regenerated the ground.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(Span);
 
 /// Where a ray meets a triangle.
 #[derive(Clone, Copy)]

@@ -1,71 +1,83 @@
-//! Each preset's point queries, scans and grids, beside trees over the same ground.
+//! Each preset's batches of heights, scans and grids, beside the noise libraries.
 
 use std::f64::consts::TAU;
 use std::hint::black_box;
 
 use everground::glam::{DVec2, I64Vec2};
-use everground::{Recipe, Terrain};
-use parry3d::shape::TriMesh;
+use everground::{Layer, Recipe, Terrain};
 use rand::Rng;
 
-use crate::embree::Embree;
 use crate::fastnoise::FastNoise;
-use crate::heights::HeightRace;
-use crate::names::*;
+use crate::heat::Heat;
 use crate::race::Race;
 use crate::support::height::{HeightPeer, check};
 use crate::support::noise_crate::NoiseCrate;
-use crate::support::parry::Parry;
 use crate::support::{Peer, Scene, common};
 use crate::table::Table;
 
-pub const SINGLE: &str = "`height`";
-pub const BATCH: &str = "`heights`";
-pub const SCAN: &str = "`heights`, scans";
-pub const GRID: &str = "`fill_grid`";
+/// Each entrant is named by its row, if that is not the preset's, a tab, and its column.
+const SINGLE: &str = "\t`height`";
+const BATCH: &str = "\t`heights`";
+const SCAN: &str = "\t`heights`, scans";
+const GRID: &str = "\t`fill_grid`";
 
 /// Points along each side of a scan, and the metres between them.
 const SCAN_SIZE: [usize; 2] = [17, 11];
 const SCAN_SPACING: f64 = 0.1;
 /// Vertices along a side in one call of `fill_grid`.
 const GRID_SIDE: usize = 257;
-const GRID_FIRST: I64Vec2 = I64Vec2::splat(-128);
+/// The calls cover this many squares each way, since shut gates make some places cheaper.
+const GRIDS: i64 = 4;
+const GRID_FIRST: I64Vec2 = I64Vec2::splat(-896);
 
 pub fn measure() -> Table {
     let mut table = Table::default();
     for preset in Recipe::PRESETS {
         let scene = &Scene::new(preset, 2049);
         let (terrain, [(_, points), _], scans) = (&scene.terrain, scene.point_sets(), scans(scene));
-        let (embree, mesh) = (<Embree>::build(scene), Parry::<TriMesh>::build(scene));
-        let (fast_noise, noise) = (FastNoise::build(scene), NoiseCrate::new());
+        let (fast_noise, noise, rotated) = (FastNoise::build(scene), NoiseCrate::new(), rotated_fbm());
 
-        let mut entrants = HeightRace::new(scene, &points);
-        entrants.singly(SINGLE, terrain);
-        entrants.in_batches(BATCH, terrain, Terrain::heights);
+        let mut heat = Heat::new(scene, 1024);
+        heat.heights(SINGLE, terrain, &points);
+        heat.heights_by(BATCH, terrain, &points, Terrain::heights);
         let scan_size = SCAN_SIZE[0] * SCAN_SIZE[1];
         check(terrain, scene, &scans, |terrain, points, out| {
             points.chunks(scan_size).zip(out.chunks_mut(scan_size)).for_each(|(scan, out)| terrain.heights(scan, out));
         });
-        entrants.race.enter_queries(SCAN, &scans, scan_size, |scan, out| terrain.heights(scan, out));
-        let at_vertex = |vertex: I64Vec2| HeightPeer::height(terrain, vertex.as_dvec2()).unwrap() as f32;
-        enter_grid(&mut entrants.race, GRID, |first, side, out| terrain.fill_grid(first, side, out), at_vertex);
-        entrants.singly(EMBREE, &embree);
-        entrants.singly(PARRY_MESH, &mesh);
+        heat.race.enter_queries(SCAN, &scans, scan_size, |scan, out| terrain.heights(scan, out));
+        enter_terrain_grid(&mut heat.race, GRID, terrain);
         if *preset == "fbm" {
+            enter_terrain_grid(&mut heat.race, "`fbm`, rotated\t`fill_grid`", &rotated);
+            heat.heights_by("FastNoise2\t`heights`", &fast_noise, &points, FastNoise::heights);
             let fill = |first, side, out: &mut [f32]| fast_noise.fill_grid(first, side, out);
-            enter_grid(&mut entrants.race, FAST_NOISE, fill, |vertex| fast_noise.vertex_value(vertex));
+            enter_grid(&mut heat.race, "FastNoise2\t`fill_grid`", fill, |vertex| fast_noise.vertex_value(vertex));
+            heat.heights("`noise` crate\t`height`", &noise, &points);
             let fill = |first, side, out: &mut [f32]| noise.fill_grid(first, side, out);
-            enter_grid(&mut entrants.race, NOISE_CRATE, fill, |vertex| noise.true_vertex_height(scene, vertex));
+            enter_grid(&mut heat.race, "`noise` crate\t`fill_grid`", fill, |vertex| {
+                noise.true_vertex_height(scene, vertex)
+            });
         }
-        for (name, time) in entrants.race.run() {
-            match name {
-                FAST_NOISE | NOISE_CRATE => table.set(name, GRID, time),
-                _ => table.set(&format!("`{preset}`"), name, time),
+        for (name, time) in heat.race.run() {
+            match name.split_once('\t').unwrap() {
+                ("", column) => table.set(&format!("`{preset}`"), column, time),
+                (row, column) => table.set(row, column, time),
             }
         }
     }
-    table.rows.sort_by_key(|row| [FAST_NOISE, NOISE_CRATE].contains(&row.as_str()));
     table
+}
+
+/// `fbm` with its eight octaves rotated, as a noise layer's are by default.
+fn rotated_fbm() -> Terrain {
+    let mut recipe = Recipe::preset("fbm", 1).unwrap();
+    let [Layer::Noise(noise)] = &mut recipe.layers[..] else { unreachable!("it is one noise layer") };
+    noise.rotate = true;
+    Terrain::from_recipe(&recipe).unwrap()
+}
+
+fn enter_terrain_grid<'a>(race: &mut Race<'a>, name: &'static str, terrain: &'a Terrain) {
+    let at_vertex = |vertex: I64Vec2| HeightPeer::height(terrain, vertex.as_dvec2()).unwrap() as f32;
+    enter_grid(race, name, |first, side, out| terrain.fill_grid(first, side, out), at_vertex);
 }
 
 /// The points of scans that are scattered over the scene, each with a heading of its own.
@@ -94,7 +106,9 @@ fn enter_grid<'a>(
         assert!((found - at_vertex(vertex)).abs() < 1e-5, "{name} differs at {vertex}");
     }
     race.enter(name, move || {
-        fill(black_box(GRID_FIRST), GRID_SIDE, black_box(&mut out));
-        out.len()
+        for k in 0..GRIDS * GRIDS {
+            fill(black_box(GRID_FIRST + I64Vec2::new(k % GRIDS, k / GRIDS) * 512), GRID_SIDE, black_box(&mut out));
+        }
+        out.len() * (GRIDS * GRIDS) as usize
     });
 }

@@ -1,0 +1,92 @@
+//! A ray over ground that the cache knows in part.
+
+use glam::I64Vec2;
+
+use super::{Cached, WALK};
+use crate::source::ray::{Crossing, Passage, Span, Track, walk_stored};
+use crate::source::slab_tree::{Part, SlabTree, TILE_SHIFT};
+
+/// The first grid lines of an unknown span count as walked even if the source skips them. Otherwise
+/// rays high above the ground would go on probing it for ever.
+const ALWAYS_COUNTED: f64 = 128.0;
+/// Grid lines of unknown ground that are gathered for the first cast. A hit there spares looking further.
+const FIRST_GATHERING: f64 = 256.0;
+
+#[inline]
+pub fn cast(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
+    let mut cast = Cast { cached, track, unknown: None, gathering: FIRST_GATHERING, last_counted: None };
+    let mut visit = |part| match part {
+        Part::Tile(tile, span) => cast.catch_up().or_else(|| cast.over_tile(tile, span)),
+        Part::Unknown(span) => cast.gather(span),
+    };
+    cached.memory.traverse(track, span, &mut visit).or_else(|| cast.catch_up())
+}
+
+struct Cast<'a> {
+    cached: &'a Cached,
+    track: &'a Track<'a>,
+    /// Adjoining unknown spans, yet to be cast. The source is quicker with one long span.
+    unknown: Option<Span>,
+    /// The grid lines at which it is long enough.
+    gathering: f64,
+    last_counted: Option<I64Vec2>,
+}
+
+impl Cast<'_> {
+    #[inline(always)]
+    fn over_tile(&self, tile: I64Vec2, span: Span) -> Option<Crossing> {
+        let (cached, track) = (self.cached, self.track);
+        cached.read(tile, |heights| walk_stored(track, span, |cell| heights.corners(cell))).unwrap_or_else(|| {
+            cached.touch(tile);
+            cached.inner.cast(track, span, &mut |_| ())
+        })
+    }
+
+    #[inline(never)]
+    fn gather(&mut self, mut span: Span) -> Option<Crossing> {
+        if let Some(before) = self.unknown.take_if(|before| before.to == span.from) {
+            span.from = before.from;
+        } else if let Some(crossing) = self.catch_up() {
+            return Some(crossing);
+        }
+        self.unknown = Some(span);
+        if self.track.lines_in(span) < self.gathering {
+            return None;
+        }
+        self.gathering *= 4.0;
+        self.catch_up()
+    }
+
+    /// Casts over the unknown ground that has been gathered.
+    #[inline]
+    fn catch_up(&mut self) -> Option<Crossing> {
+        let span = self.unknown.take()?;
+        self.regenerate(span)
+    }
+
+    #[inline(never)]
+    fn regenerate(&mut self, span: Span) -> Option<Crossing> {
+        let (Cached { inner, .. }, track) = (self.cached, self.track);
+        let lead = span.from + track.metres_for(ALWAYS_COUNTED);
+        let crossing = inner.cast(track, span, &mut |walked| {
+            if walked.to > lead {
+                self.count(Span { from: walked.from.max(lead), ..walked }, lead);
+            }
+        });
+        let end = crossing.map_or(span.to, |crossing| crossing.distance.min(span.to));
+        self.count(Span { to: end.min(lead), ..span }, lead);
+        crossing
+    }
+
+    /// Counts each tile once. The one at `lead` belongs to the span that ends there.
+    fn count(&mut self, span: Span, lead: f64) {
+        if span.from >= span.to {
+            return;
+        }
+        for Passage { square: tile, span, .. } in self.track.squares(TILE_SHIFT, span) {
+            if self.last_counted.replace(tile) != Some(tile) && span.from != lead {
+                self.cached.visit(tile, WALK, self.cached.memory.nodes.is_full());
+            }
+        }
+    }
+}

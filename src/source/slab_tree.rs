@@ -1,0 +1,136 @@
+//! [`Slab`]s for ever larger squares, from tiles of 16² cells up to 4,096², and the ways to read them.
+//!
+//! A node holds the slabs of 4 × 4 squares of one level. Together they are the square of the next level
+//! that has the node's index.
+
+use glam::I64Vec2;
+
+use super::ray::{Crossing, Passage, Span, Track};
+use super::slab::{Slab, union};
+use crate::grid::{Cells, cells_between};
+use crate::inner_loop::each;
+
+pub const LEVELS: u32 = 5;
+/// A tile, the square of level 0, is 2 to this power cells wide.
+pub const TILE_SHIFT: u32 = 4;
+/// The vertices along its side.
+pub const TILE_SIDE: usize = (1 << TILE_SHIFT) + 1;
+/// The same for a node, in squares.
+pub const NODE_SHIFT: u32 = 2;
+/// A span with fewer grid lines than this reads its heights sooner than a slab.
+const WORTH_SKIPPING: f64 = 6.0;
+
+pub type Tile = [[f32; TILE_SIDE]; TILE_SIDE];
+
+/// The squares of a level are 2 to this power cells wide.
+pub fn shift(level: u32) -> u32 {
+    TILE_SHIFT + NODE_SHIFT * level
+}
+
+/// The vertex in the middle of a square.
+pub fn centre(level: u32, square: I64Vec2) -> I64Vec2 {
+    (square * 2 + 1) << (shift(level) - 1)
+}
+
+/// A square's place among its node's slabs.
+#[inline]
+pub fn place(square: I64Vec2) -> usize {
+    ((square.y & 3) * 4 + (square.x & 3)) as usize
+}
+
+/// The squares of a node, in that order.
+pub fn squares_of(node: I64Vec2) -> [I64Vec2; 16] {
+    std::array::from_fn(|place| (node << NODE_SHIFT) + I64Vec2::new(place as i64 % 4, place as i64 / 4))
+}
+
+/// A part of a ray that the slabs do not prove clear.
+pub enum Part {
+    /// Over this tile.
+    Tile(I64Vec2, Span),
+    /// Over tiles that have no slab.
+    Unknown(Span),
+}
+
+/// It may lack any node or slab, but a node's ancestors lead to it.
+pub trait SlabTree {
+    type Node<'a>: Copy
+    where
+        Self: 'a;
+
+    fn node(&self, level: u32, index: I64Vec2) -> Option<Self::Node<'_>>;
+
+    fn slab(node: Self::Node<'_>, square: I64Vec2) -> Option<Slab>;
+
+    fn slab_of(&self, level: u32, square: I64Vec2) -> Option<Slab> {
+        Self::slab(self.node(level, square >> NODE_SHIFT)?, square)
+    }
+
+    /// [`Source::range`](super::Source::range), unless a slab is lacking.
+    fn slab_range(&self, cells: Cells) -> Option<[f64; 2]> {
+        // The smallest squares of which 3 × 3 are enough.
+        let level = (0..LEVELS).find(|&level| cells.size().max_element() <= 2 << shift(level))?;
+        let (shift, mut all) = (shift(level), union([].into_iter()));
+        for square in cells_between(cells.first >> shift, cells.last >> shift) {
+            let (slab, corner) = (self.slab_of(level, square)?, square << shift);
+            if !slab.is_empty() {
+                let [first, last] =
+                    each([cells.first, cells.last + 1], |vertex| vertex.clamp(corner, corner + (1 << shift)));
+                all = union([all, slab.range(first - centre(level, square), last - centre(level, square))].into_iter());
+            }
+        }
+        Some(all)
+    }
+
+    /// Passes the parts of a span to `visit`, in order, until it finds a crossing.
+    #[inline(always)]
+    fn traverse(
+        &self,
+        track: &Track<'_>,
+        span: Span,
+        visit: &mut impl FnMut(Part) -> Option<Crossing>,
+    ) -> Option<Crossing> {
+        let lines = track.lines_in(span);
+        // Squares of which the span crosses a few.
+        let level = (lines >= WORTH_SKIPPING)
+            .then(|| ((lines as u32).ilog2().saturating_sub(TILE_SHIFT + 1) / NODE_SHIFT).min(LEVELS - 1));
+        for passage in track.squares(shift(level.map_or(0, |level| level + 1)), span).filter(Passage::has_length) {
+            let crossing = match level {
+                Some(level) => self.descend(track, level, passage.square, passage.span, visit),
+                None => visit(Part::Tile(passage.square, passage.span)),
+            };
+            if crossing.is_some() {
+                return crossing;
+            }
+        }
+        None
+    }
+
+    /// [`traverse`](Self::traverse) for a span over one node.
+    fn descend(
+        &self,
+        track: &Track<'_>,
+        level: u32,
+        index: I64Vec2,
+        span: Span,
+        visit: &mut impl FnMut(Part) -> Option<Crossing>,
+    ) -> Option<Crossing> {
+        let Some(node) = self.node(level, index) else { return visit(Part::Unknown(span)) };
+        for passage in track.squares(shift(level), span).filter(Passage::has_length) {
+            let slab = Self::slab(node, passage.square);
+            let part = match slab {
+                Some(slab) => slab.clip(track, &passage, f64::from(1 << shift(level))),
+                None => Some(passage.span),
+            };
+            let crossing = match (part, level, slab) {
+                (None, ..) => continue,
+                (Some(part), 0, Some(_)) => visit(Part::Tile(passage.square, part)),
+                (Some(part), 0, None) => visit(Part::Unknown(part)),
+                (Some(part), ..) => self.descend(track, level - 1, passage.square, part, visit),
+            };
+            if crossing.is_some() {
+                return crossing;
+            }
+        }
+        None
+    }
+}
