@@ -15,8 +15,9 @@ impl ChordErrors {
     pub fn new(cell_size: f64, interval: impl Fn(f64) -> Interval) -> Self {
         let error = |cells: f64| interval(cells * cell_size).chord_error;
         let triangle = error(TRIANGLE);
-        // By way of the smooth function, or in one step. Either is proven.
-        let tighter = |radius: f64| (error(radius) + triangle).min(error(radius + TRIANGLE));
+        // By way of the smooth function, or in one step. Either is proven, and the first wins on long chords.
+        let in_one_step = |radius: f64| if radius < 4.0 { error(radius + TRIANGLE) } else { f64::INFINITY };
+        let tighter = |radius: f64| (error(radius) + triangle).min(in_one_step(radius));
         Self(std::array::from_fn(|index| tighter(Self::length(index) / 2.0)))
     }
 

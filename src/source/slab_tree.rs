@@ -5,7 +5,7 @@
 
 use glam::I64Vec2;
 
-use super::ray::{Crossing, Passage, Span, Track};
+use super::ray::{Crossing, Span, Track};
 use super::slab::{Slab, union};
 use crate::grid::{Cells, cells_between};
 use crate::inner_loop::each;
@@ -18,7 +18,7 @@ pub const TILE_SIDE: usize = (1 << TILE_SHIFT) + 1;
 /// The same for a node, in squares.
 pub const NODE_SHIFT: u32 = 2;
 /// A span with fewer grid lines than this reads its heights sooner than a slab.
-const WORTH_SKIPPING: f64 = 6.0;
+const WORTH_SKIPPING: u32 = 6;
 
 pub type Tile = [[f32; TILE_SIDE]; TILE_SIDE];
 
@@ -82,55 +82,48 @@ pub trait SlabTree {
     }
 
     /// Passes the parts of a span to `visit`, in order, until it finds a crossing.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn traverse(
         &self,
         track: &Track<'_>,
         span: Span,
-        visit: &mut impl FnMut(Part) -> Option<Crossing>,
+        mut visit: impl FnMut(Part) -> Option<Crossing>,
     ) -> Option<Crossing> {
-        let lines = track.lines_in(span);
-        // Squares of which the span crosses a few.
-        let level = (lines >= WORTH_SKIPPING)
-            .then(|| ((lines as u32).ilog2().saturating_sub(TILE_SHIFT + 1) / NODE_SHIFT).min(LEVELS - 1));
-        for passage in track.squares(shift(level.map_or(0, |level| level + 1)), span).filter(Passage::has_length) {
-            let crossing = match level {
-                Some(level) => self.descend(track, level, passage.square, passage.span, visit),
-                None => visit(Part::Tile(passage.square, passage.span)),
+        // It starts at squares of which the span crosses one or two, and which have no node.
+        let lines = track.lines_in(span) as u32;
+        let top = if lines < WORTH_SKIPPING {
+            0
+        } else {
+            (lines.ilog2().saturating_sub(TILE_SHIFT + 1) / NODE_SHIFT + 1).min(LEVELS)
+        };
+        let (mut level, mut node, mut squares) = (top, None, track.squares(shift(top), span));
+        // Where it goes on at each level above this one.
+        let mut stack = [const { None }; LEVELS as usize];
+        loop {
+            let Some(passage) = squares.next() else {
+                (node, squares) = stack.get_mut(level as usize)?.take()?;
+                level += 1;
+                continue;
             };
-            if crossing.is_some() {
-                return crossing;
-            }
-        }
-        None
-    }
-
-    /// [`traverse`](Self::traverse) for a span over one node.
-    fn descend(
-        &self,
-        track: &Track<'_>,
-        level: u32,
-        index: I64Vec2,
-        span: Span,
-        visit: &mut impl FnMut(Part) -> Option<Crossing>,
-    ) -> Option<Crossing> {
-        let Some(node) = self.node(level, index) else { return visit(Part::Unknown(span)) };
-        for passage in track.squares(shift(level), span).filter(Passage::has_length) {
-            let slab = Self::slab(node, passage.square);
+            let (slab, side) = (node.and_then(|node| Self::slab(node, passage.square)), squares.side());
             let part = match slab {
-                Some(slab) => slab.clip(track, &passage, f64::from(1 << shift(level))),
+                Some(slab) => slab.clip(track, &passage, side),
                 None => Some(passage.span),
             };
-            let crossing = match (part, level, slab) {
-                (None, ..) => continue,
-                (Some(part), 0, Some(_)) => visit(Part::Tile(passage.square, part)),
-                (Some(part), 0, None) => visit(Part::Unknown(part)),
-                (Some(part), ..) => self.descend(track, level - 1, passage.square, part, visit),
+            let Some(span) = part.filter(|_| passage.has_length()) else { continue };
+            let part = if level == 0 {
+                if slab.is_some() || top == 0 { Part::Tile(passage.square, span) } else { Part::Unknown(span) }
+            } else if let below @ Some(_) = self.node(level - 1, passage.square) {
+                level -= 1;
+                stack[level as usize] = Some((node, squares));
+                (node, squares) = (below, track.squares(shift(level), span));
+                continue;
+            } else {
+                Part::Unknown(span)
             };
-            if crossing.is_some() {
+            if let crossing @ Some(_) = visit(part) {
                 return crossing;
             }
         }
-        None
     }
 }

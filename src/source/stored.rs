@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2};
 
 use super::cache::Lifetime;
@@ -18,19 +19,21 @@ const FEW_CELLS: i64 = 7;
 
 pub struct Stored {
     field: HeightField,
+    level: Level,
     heights: [f64; 2],
     /// The nodes of each level, row by row. They add a sixtieth to the samples.
-    levels: [Vec<[Slab; 16]>; LEVELS as usize],
+    nodes: [Vec<[Slab; 16]>; LEVELS as usize],
     revision: OnceLock<u64>,
 }
 
 impl Stored {
     pub fn new(field: HeightField) -> Self {
         let heights = range_of(field.samples().iter().copied());
-        let mut stored = Self { field, heights, levels: Default::default(), revision: OnceLock::new() };
+        let mut stored =
+            Self { field, level: Level::new(), heights, nodes: Default::default(), revision: OnceLock::new() };
         for level in 0..LEVELS {
             let nodes = cells_between(I64Vec2::ZERO, stored.grid().last_cell() >> shift(level + 1));
-            stored.levels[level as usize] =
+            stored.nodes[level as usize] =
                 nodes.map(|index| squares_of(index).map(|square| stored.fit(level, square))).collect();
         }
         stored
@@ -55,7 +58,7 @@ impl Stored {
     #[inline]
     fn node_at(&self, level: u32, index: I64Vec2) -> &[Slab; 16] {
         let columns = (self.grid().last_cell().x >> (shift(level) + NODE_SHIFT)) + 1;
-        &self.levels[level as usize][(index.y * columns + index.x) as usize]
+        &self.nodes[level as usize][(index.y * columns + index.x) as usize]
     }
 }
 
@@ -124,8 +127,11 @@ impl Source for Stored {
     }
 
     fn cast(&self, track: &Track<'_>, span: Span, _: Observer<'_>) -> Option<Crossing> {
-        self.traverse(track, span, &mut |(Part::Tile(_, span) | Part::Unknown(span))| {
-            walk_stored(track, span, |cell| self.corners(cell, None))
+        // Scalar code too gains from the wider instruction sets, which can select without a branch.
+        dispatch!(self.level, _ => {
+            self.traverse(track, span, #[inline(always)] |(Part::Tile(_, span) | Part::Unknown(span))| {
+                walk_stored(track, span, #[inline(always)] |cell| self.corners(cell, None))
+            })
         })
     }
 

@@ -9,6 +9,7 @@ mod table;
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2};
 
 use self::memory::{Memory, SharedTile};
@@ -40,12 +41,13 @@ pub struct Cached {
     grid: Grid,
     memory: Memory,
     lifetime: Lifetime,
+    level: Level,
 }
 
 /// `inner` with a cache of up to `bytes`, or as it is if they are too few.
 pub fn cached(inner: Arc<dyn Source>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
     match Memory::new(bytes) {
-        Some(memory) => Arc::new(Cached { grid: *inner.grid(), inner, memory, lifetime }),
+        Some(memory) => Arc::new(Cached { grid: *inner.grid(), inner, memory, lifetime, level: Level::new() }),
         None => inner,
     }
 }
@@ -191,7 +193,7 @@ impl Source for Cached {
     }
 
     fn cast(&self, track: &Track<'_>, span: Span, _: Observer<'_>) -> Option<Crossing> {
-        rays::cast(self, track, span)
+        dispatch!(self.level, _ => rays::cast(self, track, span))
     }
 
     fn may_have_holes(&self) -> bool {

@@ -12,14 +12,22 @@ const ALWAYS_COUNTED: f64 = 128.0;
 /// Grid lines of unknown ground that are gathered for the first cast. A hit there spares looking further.
 const FIRST_GATHERING: f64 = 256.0;
 
-#[inline]
+#[cfg_attr(optimised, inline(always))]
 pub fn cast(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
     let mut cast = Cast { cached, track, unknown: None, gathering: FIRST_GATHERING, last_counted: None };
-    let mut visit = |part| match part {
-        Part::Tile(tile, span) => cast.catch_up().or_else(|| cast.over_tile(tile, span)),
-        Part::Unknown(span) => cast.gather(span),
-    };
-    cached.memory.traverse(track, span, &mut visit).or_else(|| cast.catch_up())
+    let crossing = cached.memory.traverse(
+        track,
+        span,
+        #[inline(always)]
+        |part| match part {
+            Part::Tile(tile, span) => match cast.catch_up() {
+                None => cast.over_tile(tile, span),
+                crossing => crossing,
+            },
+            Part::Unknown(span) => cast.gather(span),
+        },
+    );
+    crossing.or_else(|| cast.catch_up())
 }
 
 struct Cast<'a> {
@@ -36,10 +44,16 @@ impl Cast<'_> {
     #[inline(always)]
     fn over_tile(&self, tile: I64Vec2, span: Span) -> Option<Crossing> {
         let (cached, track) = (self.cached, self.track);
-        cached.read(tile, |heights| walk_stored(track, span, |cell| heights.corners(cell))).unwrap_or_else(|| {
-            cached.touch(tile);
-            cached.inner.cast(track, span, &mut |_| ())
-        })
+        cached
+            .read(
+                tile,
+                #[inline(always)]
+                |heights| walk_stored(track, span, |cell| heights.corners(cell)),
+            )
+            .unwrap_or_else(|| {
+                cached.touch(tile);
+                cached.inner.cast(track, span, &mut |_| ())
+            })
     }
 
     #[inline(never)]
@@ -58,7 +72,7 @@ impl Cast<'_> {
     }
 
     /// Casts over the unknown ground that has been gathered.
-    #[inline]
+    #[inline(always)]
     fn catch_up(&mut self) -> Option<Crossing> {
         let span = self.unknown.take()?;
         self.regenerate(span)

@@ -12,13 +12,16 @@ use crate::source::solid;
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 impl Track<'_> {
-    /// Whether a span is plainly above or below all of a cell's corners, which may be in any order.
+    /// Whether a span is plainly above or below all of some vertices.
     #[inline(always)]
-    pub(super) fn misses(&self, span: Span, corners: [f32; 4]) -> bool {
+    pub(super) fn misses(&self, span: Span, vertices: &[f32]) -> bool {
         let (first, last) = (self.height(span.from), self.height(span.to));
         let (low, high) = ((lesser(first, last) - MARGIN) as f32, (greater(first, last) + MARGIN) as f32);
-        let (above, below) = (each(corners, |corner| corner < low), each(corners, |corner| corner > high));
-        (above[0] & above[1] & above[2] & above[3]) | (below[0] & below[1] & below[2] & below[3])
+        let (mut above, mut below) = (true, true);
+        for &vertex in vertices {
+            (above, below) = (above & (vertex < low), below & (vertex > high));
+        }
+        above | below
     }
 
     /// Metres that the ray is above the ground at the end of a cell's passage.

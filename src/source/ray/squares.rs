@@ -66,6 +66,14 @@ impl Track<'_> {
     }
 }
 
+impl Squares<'_> {
+    /// In cells.
+    #[inline(always)]
+    pub fn side(&self) -> f64 {
+        self.side
+    }
+}
+
 impl Iterator for Squares<'_> {
     type Item = Passage;
 

@@ -18,7 +18,7 @@ pub(super) const LONG_RUN: usize = 31;
 
 /// Where a walk has got to.
 pub(super) struct Progress {
-    /// Metres along the ray, and its height above the ground there.
+    /// Metres along the ray, and about how high it is above the ground there.
     pub reached: f64,
     pub gap: f64,
     /// Cells for the next run: enough to meet the ground, if the gap goes on closing as it did.
@@ -30,7 +30,7 @@ pub(super) struct Progress {
 pub fn walk_stored(track: &Track<'_>, span: Span, corners: impl Fn(I64Vec2) -> [f32; 4]) -> Option<Crossing> {
     for passage in track.squares(0, span) {
         let corners = corners(passage.square);
-        if !track.misses(passage.span, corners)
+        if !track.misses(passage.span, &corners)
             && let Some(crossing) = track.crossing(&passage, corners)
         {
             return Some(crossing);
@@ -86,7 +86,7 @@ pub(super) fn walk_run(
 fn one_by_one(track: &Track<'_>, source: &dyn Source, span: Span) -> ControlFlow<Option<Crossing>, Progress> {
     for (count, passage) in (1..).zip(track.squares(0, span)) {
         let corners = source.corners(passage.square, None);
-        if !track.misses(passage.span, corners) {
+        if !track.misses(passage.span, &corners) {
             stop_at(track.crossing(&passage, corners))?;
         }
         if count == FEW && passage.span.to < span.to {
@@ -113,32 +113,33 @@ fn together(
     let (step, flip) = (track.mirror | 1, (track.mirror.x & 1 | track.mirror.y & 2) as usize);
     let (mut vertices, mut heights) = ([[I64Vec2::ZERO; 2]; LONG_RUN + 1], [[0.0; 2]; LONG_RUN + 1]);
     let passages = track.squares(0, span).take(most);
-    let Some(mut last) = passages.clone().next() else { return Break(None) };
+    let Some(first) = passages.clone().next() else { return Break(None) };
     // The first cell is entered as if along x.
-    vertices[0] = [last.square + CORNERS[flip], last.square + CORNERS[2 ^ flip]];
-    let (mut count, mut behind) = (0, last.square - step.with_y(0));
-    for Passage { square, .. } in passages.clone() {
-        let far = square + CORNERS[3 ^ flip];
-        (vertices[count + 1], behind, count) = ([far - step + (square - behind), far], square, count + 1);
+    vertices[0] = [first.square + CORNERS[flip], first.square + CORNERS[2 ^ flip]];
+    let (mut count, mut last) = (0, Passage { square: first.square - step.with_y(0), ..first });
+    for passage in passages.clone() {
+        let far = passage.square + CORNERS[3 ^ flip];
+        (vertices[count + 1], last, count) = ([far - step + (passage.square - last.square), far], passage, count + 1);
     }
     source.vertices(vertices[..=count].as_flattened(), heights[..=count].as_flattened_mut());
 
-    let in_grid_order = |corners: [f32; 4]| each([0, 1, 2, 3], |corner| corners[corner ^ flip]);
-    let mut corners = [0.0, heights[0][0], 0.0, heights[0][1]];
-    for (passage, &[side, new_far]) in passages.zip(&heights[1..]) {
-        let ([_, past_x, past_z, far], along_x) = (corners, passage.square.y == last.square.y);
-        corners = select_unpredictable(along_x, [past_x, side, far, new_far], [past_z, far, side, new_far]);
-        last = passage;
-        if !track.misses(passage.span, corners) {
-            stop_at(track.crossing(&passage, in_grid_order(corners)))?;
+    let reached = last.span.to;
+    if !track.misses(Span { to: reached, ..span }, heights[..=count].as_flattened()) {
+        let (mut corners, mut row) = ([0.0, heights[0][0], 0.0, heights[0][1]], first.square.y);
+        for (passage, &[side, new_far]) in passages.zip(&heights[1..]) {
+            let ([_, past_x, past_z, far], along_x) = (corners, passage.square.y == row);
+            corners = select_unpredictable(along_x, [past_x, side, far, new_far], [past_z, far, side, new_far]);
+            row = passage.square.y;
+            if !track.misses(passage.span, &corners) {
+                stop_at(track.crossing(&passage, each([0, 1, 2, 3], |corner| corners[corner ^ flip])))?;
+            }
         }
     }
-    let reached = last.span.to;
     if reached >= span.to {
         return Break(None);
     }
-    let gap = track.gap_after(&last, in_grid_order(corners));
-    let first_gap = track.height(span.from) - f64::from(heights[0][1] + heights[1][0]) / 2.0;
+    let gap_over = |distance, [side, far]: [f32; 2]| track.height(distance) - f64::from(side + far) / 2.0;
+    let (first_gap, gap) = (gap_over(span.from, heights[0]), gap_over(reached, heights[count]));
     let cells_left = count as f64 * gap / (first_gap - gap);
     // In whole vectors, with a fifth to spare.
     let next_run =
