@@ -5,15 +5,18 @@ use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d_f64::parry::math::Pose;
 use rapier3d_f64::parry::query::{
     self, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher, RayCast, ShapeCastHit, ShapeCastOptions,
+    ShapeCastStatus,
 };
-use rapier3d_f64::parry::shape::{Ball, Shape, Triangle};
+use rapier3d_f64::parry::shape::{Shape, Triangle};
 
+use super::advancement::Advancement;
+use super::core_ball::Core;
 use super::search::{is_small, least};
 use crate::query::Ray;
 use crate::terrain::Terrain;
 
-/// The radius of a shape's core, as a share of its thickness. The core never enters the ground.
-const CORE: f64 = 0.25;
+/// Metres within which Rapier has contacts by default, less a margin.
+const IN_CONTACT: f64 = 0.015;
 
 /// The earliest hit of `test` among the triangles that `bounds` meets as it moves for `duration`.
 /// `bounds` and what `test` takes and gives count from `origin`.
@@ -88,32 +91,43 @@ fn convex(terrain: &Terrain, flight: Flight, shape: &dyn Shape) -> Option<ShapeC
     let swing = arm * (motion.angvel.length() * duration).min(2.0);
     let bounds = shape.compute_aabb(&motion.start).loosened(swing);
 
-    let still = NonlinearRigidMotion::identity();
-    let touch = |triangle: &Triangle| {
-        DefaultQueryDispatcher.cast_shapes_nonlinear(&still, triangle, &motion, shape, 0.0, duration, true).ok()?
-    };
+    // A ball that turns about its own centre stays as it is.
+    let arm = if shape.as_ball().is_some() { arm - sphere.radius } else { arm };
+    let (head_start, max_steps) = if stop_at_penetration { (0.0, 1000) } else { (IN_CONTACT, 30) };
+    let advancement = Advancement { shape: shape.as_support_map()?, motion, arm, duration, head_start, max_steps };
     if stop_at_penetration {
-        return earliest(terrain, origin, bounds, motion.linvel, duration, touch);
+        return earliest(terrain, origin, bounds, motion.linvel, duration, |triangle| {
+            advancement.first_touch(triangle)
+        });
     }
 
     // An endless cast has no last pose.
     let duration = duration.min(Ray::MAX_DISTANCE / motion.linvel.length()).min(1e9);
-    let centre = shape.mass_properties(1.0).local_com;
+    let Core { centre, radius } = Core::of(shape);
     let (from, to) = (motion.start * centre, motion.position_at_time(duration) * centre);
-    let core = CORE * shape.ccd_thickness();
     earliest(terrain, origin, bounds, motion.linvel, duration, |triangle| {
         let normal = triangle.scaled_normal().normalize();
         let [before, after] = [from, to].map(|centre| (centre - triangle.a).dot(normal));
         // Contacts handle what only grazes a triangle. Stopping for it would jolt a sliding body.
-        if before <= 0.0 || (before - after < core && after > core.min(before / 2.0)) {
+        if before <= 0.0 || (before - after < radius && after > radius.min(before / 2.0)) {
             return None;
         }
-        // Rapier ignores a hit at time 0, so what already touches is stopped by its core.
-        touch(triangle).filter(|hit| hit.time_of_impact > 0.0).or_else(|| {
-            let (ball, start) = (Ball::new(core.min(before / 2.0)), Pose::from_parts(from, motion.start.rotation));
-            let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-            let hit = DefaultQueryDispatcher.cast_shapes(&start, to - from, triangle, &ball, options).ok()??;
-            Some(ShapeCastHit { time_of_impact: hit.time_of_impact * duration, witness2: hit.witness2 + centre, ..hit })
-        })
+        // Rapier stops the body at a hit but keeps its speed, so there must be a contact to take that away,
+        // and none yet. What already touches is stopped by its core.
+        let touch = advancement.first_touch(triangle).filter(|hit| hit.status == ShapeCastStatus::Converged);
+        let by_core = Core { centre: from, radius }.sweep(triangle, to - from).map(|hit| {
+            let normal2 = motion.start.rotation.inverse() * -hit.normal;
+            ShapeCastHit {
+                time_of_impact: hit.distance / from.distance(to) * duration,
+                witness1: hit.point,
+                witness2: centre + normal2 * radius,
+                normal1: hit.normal,
+                normal2,
+                status: ShapeCastStatus::Converged,
+                subshape1: 0,
+                subshape2: 0,
+            }
+        });
+        [touch, by_core].into_iter().flatten().min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact))
     })
 }

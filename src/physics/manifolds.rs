@@ -7,11 +7,12 @@ use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d_f64::parry::math::Pose;
 use rapier3d_f64::parry::query::details::NormalConstraints;
 use rapier3d_f64::parry::query::{
-    ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher, TypedWorkspaceData,
-    WorkspaceData,
+    ContactManifold, ContactManifoldsWorkspace, DefaultQueryDispatcher, PersistentQueryDispatcher, TrackedContact,
+    TypedWorkspaceData, WorkspaceData,
 };
-use rapier3d_f64::parry::shape::{Shape, Triangle};
+use rapier3d_f64::parry::shape::{PackedFeatureId, Shape, Triangle};
 
+use super::core_ball::Core;
 use super::normals::Surroundings;
 use super::subshape;
 use crate::grid::{Cells, Half, TriangleId};
@@ -21,6 +22,11 @@ use crate::terrain::Terrain;
 /// Contacts are kept while no point of the shape has moved this share of the prediction distance.
 /// Rapier does that itself for other colliders, but allows less turning the larger they are.
 const DRIFT: f64 = 0.1;
+
+/// Over more cells than this, a triangle is small enough beside the shape to be passed over by its distance.
+const FINE_CELLS: f64 = 25.0;
+/// It marks the contact of a shape's [`Core`].
+const CORE_FEATURE: PackedFeatureId = PackedFeatureId(u32::MAX);
 
 /// What a pair keeps from step to step.
 #[derive(Clone, Default)]
@@ -84,16 +90,20 @@ pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send 
     };
     let with_neighbours = Cells { first: cells.first - 1, last: cells.last + 1 };
     if !memory.window.holds(with_neighbours) {
-        memory.window.fill(&*terrain.source, with_neighbours);
+        // A large window has room to move in, since it is costly to fill.
+        let room = cells.size() / 8;
+        memory
+            .window
+            .fill(&*terrain.source, Cells { first: with_neighbours.first - room, last: with_neighbours.last + room });
         memory.top = memory.window.range()[1];
     }
 
     let (window, top) = (&memory.window, memory.top);
-    let mut pass = Pass { terrain, window, top, cells, pose, prediction, manifolds, done: 0 };
+    let mut pass = Pass { terrain, window, top, cells, shape, pose, prediction, manifolds, done: 0 };
     match composite {
         None => pass.collide(Part { id: 0, pose: None, shape, constraints: None }, bounds),
         Some(composite) => {
-            let top = top + prediction;
+            let top = top + prediction + shape.ccd_thickness();
             for id in composite.bvh().leaves(|node| node.aabb().transform_by(pose).mins.y <= top) {
                 composite.map_part_at(id, &mut |within, shape, constraints| {
                     let bounds = shape.compute_aabb(&within.map_or(*pose, |within| pose * within));
@@ -103,6 +113,17 @@ pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send 
         }
     }
     pass.manifolds.truncate(pass.done);
+    // Rapier gives manifolds within 5° of each other the first one's normal. Along any other, a fast
+    // body would go on sinking.
+    let gap = |index: &usize| core_contact(&manifolds[*index]).map_or(f64::INFINITY, |contact| contact.dist);
+    if let Some(deepest) = (0..manifolds.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+        manifolds[..=deepest].rotate_right(1);
+    }
+}
+
+/// A manifold's one contact, if it is that of a [`Core`].
+fn core_contact<M, C>(manifold: &ContactManifold<M, C>) -> Option<&TrackedContact<C>> {
+    manifold.points.first().filter(|contact| contact.fid2 == CORE_FEATURE)
 }
 
 /// Exchanges a manifold's two shapes.
@@ -126,12 +147,20 @@ struct Part<'a> {
     constraints: Option<&'a dyn NormalConstraints>,
 }
 
+/// What a manifold holds the contacts of.
+#[derive(Clone, Copy, PartialEq)]
+enum Of {
+    Surface,
+    Core,
+}
+
 struct Pass<'a, M, C> {
     terrain: &'a Terrain,
     window: &'a HeightWindow<Vec<f32>>,
     top: f64,
     /// The cells under the whole shape.
     cells: Cells,
+    shape: &'a dyn Shape,
     pose: &'a Pose,
     prediction: f64,
     /// The first `done` are up to date, and the rest are from the step before.
@@ -143,7 +172,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     /// `bounds` holds the part and its prediction distance, in the terrain's frame.
     fn collide(&mut self, part: Part<'_>, bounds: Aabb) {
         let (terrain, window, prediction) = (self.terrain, self.window, self.prediction);
-        if bounds.mins.y > self.top {
+        if bounds.mins.y > self.top + self.shape.ccd_thickness() {
             return;
         }
         let Some(cells) = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz()) else { return };
@@ -153,24 +182,31 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         let pose = part.pose.map_or(turned, |within| turned * *within);
         let point = |vertex| terrain.grid.point(vertex, window.height(vertex)) - origin;
         let (low, high) = (bounds.mins.y - origin.y, bounds.maxs.y - origin.y);
+        let (core, is_fine) = (Core::of(part.shape), cells.count() > FINE_CELLS);
+        let (core, unswept) = (Core { centre: pose * core.centre, ..core }, core.unswept_reach(self.shape));
 
         for id in cells.iter().flat_map(|cell| Half::BOTH.map(|half| TriangleId::new(cell, half))) {
             let [a, b, c] = id.vertices().map(point);
             let heights = DVec3::new(a.y, b.y, c.y);
-            if heights.is_nan() || heights.max_element() < low || heights.min_element() > high {
+            if heights.is_nan() || heights.max_element() < low - unswept || heights.min_element() > high + unswept {
                 continue;
             }
-            let normal = (b - a).cross(c - a).normalize();
+            let (triangle, normal) = (Triangle::new(a, b, c), (b - a).cross(c - a).normalize());
+            if let Some(gap) = core.gap(&triangle, normal, prediction + unswept) {
+                self.keep_core_contact(id, &part, &pose, core, normal, gap);
+            }
             let lowest = part.shape.as_support_map().map(|shape| shape.support_point_toward(&pose, -normal));
-            if lowest.is_some_and(|lowest| (lowest - a).dot(normal) > prediction) {
+            if heights.max_element() < low || lowest.is_some_and(|lowest| (lowest - a).dot(normal) > prediction) {
                 continue;
             }
-            let manifold = self.manifold(subshape::wrap(id), part.id);
-            manifold.set_subshape_pos2(part.pose.copied());
+            if is_fine && is_far(&triangle, part.shape, &pose, prediction) {
+                continue;
+            }
+            let manifold = self.manifold(id, &part, Of::Surface);
             manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
             let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
                 &pose,
-                &Triangle::new(a, b, c),
+                &triangle,
                 part.shape,
                 Some(&Surroundings::new(id, normal, point)),
                 part.constraints,
@@ -181,19 +217,47 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
                 manifold.clear();
             }
             manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+            if unswept > 0.0 {
+                // Among over four points Rapier drops the distant ones, and the core's must stay.
+                manifold.points.retain(|point| point.dist <= prediction);
+            }
         }
     }
 
-    /// The pair's manifold from the step before, or else a new one.
-    fn manifold(&mut self, triangle: u32, part: u32) -> &mut ContactManifold<M, C> {
-        let is_wanted = |old: &ContactManifold<M, C>| (old.subshape1, old.subshape2) == (triangle, part);
-        let index = self.manifolds[self.done..].iter().position(is_wanted).map(|index| self.done + index);
-        let index = index.unwrap_or_else(|| {
-            self.manifolds.push(ContactManifold::with_data(triangle, part, M::default()));
+    /// `pose` is the part's. It and the core count from the whole shape's origin.
+    fn keep_core_contact(&mut self, id: TriangleId, part: &Part<'_>, pose: &Pose, core: Core, normal: DVec3, gap: f64) {
+        let origin = self.pose.translation;
+        let (manifold, lowest) = (self.manifold(id, part, Of::Core), core.centre - normal * core.radius);
+        let (on_ground, on_core) = (origin + (lowest - normal * gap), pose.inverse_transform_point(lowest));
+        let mut contact = TrackedContact::new(on_ground, on_core, CORE_FEATURE, CORE_FEATURE, gap);
+        core_contact(manifold).inspect(|old| contact.data = old.data);
+        (manifold.local_n1, manifold.local_n2) = (normal, pose.rotation.inverse() * -normal);
+        manifold.points.clear();
+        manifold.points.push(contact);
+    }
+
+    /// The pair's next manifold from the step before, or else a new one.
+    fn manifold(&mut self, triangle: TriangleId, part: &Part<'_>, of: Of) -> &mut ContactManifold<M, C> {
+        let ids = (subshape::wrap(triangle), part.id);
+        let is_wanted = |old: &ContactManifold<M, C>| {
+            (old.subshape1, old.subshape2) == ids && core_contact(old).is_some() == (of == Of::Core)
+        };
+        let index = self.manifolds[self.done..].iter().position(is_wanted);
+        let index = index.map(|index| self.done + index).unwrap_or_else(|| {
+            self.manifolds.push(ContactManifold::with_data(ids.0, ids.1, M::default()));
             self.manifolds.len() - 1
         });
         self.manifolds.swap(self.done, index);
         self.done += 1;
-        &mut self.manifolds[self.done - 1]
+        let manifold = &mut self.manifolds[self.done - 1];
+        manifold.set_subshape_pos2(part.pose.copied());
+        manifold
     }
+}
+
+/// Whether a ball around a triangle is further than `reach` from a shape.
+fn is_far(triangle: &Triangle, shape: &dyn Shape, pose: &Pose, reach: f64) -> bool {
+    let centre = triangle.center();
+    let radius = triangle.vertices().iter().map(|vertex| vertex.distance_squared(centre)).fold(0.0, f64::max).sqrt();
+    shape.distance_to_point(pose, centre, true) > radius + reach
 }

@@ -3,8 +3,10 @@
 //! Parry's own triangle tests do the geometry. Each runs in a frame that is centred on the other
 //! shape, so distance from the origin costs no precision beyond that of the shape's position.
 
+mod advancement;
 mod casts;
 mod character;
+mod core_ball;
 mod dispatcher;
 mod manifolds;
 mod normals;

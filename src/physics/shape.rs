@@ -14,6 +14,9 @@ use crate::grid::TriangleId;
 use crate::query::{Hit, Ray};
 use crate::terrain::Terrain;
 
+/// Metres above the highest ground at which bodies start to get contacts: a step at Rapier's top speed.
+const HEADROOM: f64 = 7.0;
+
 /// A whole terrain as a parry shape: a sheet of triangles with no inside and no mass.
 ///
 /// Rays and points need nothing else. Other shapes meet it through a [`TerrainDispatcher`].
@@ -69,7 +72,7 @@ impl TerrainShape {
 impl Shape for TerrainShape {
     fn compute_local_aabb(&self) -> Aabb {
         let ([min, max], heights) = (self.terrain.extent(), self.terrain.height_range());
-        Aabb::new(DVec3::new(min.x, *heights.start(), min.y), DVec3::new(max.x, *heights.end(), max.y))
+        Aabb::new(DVec3::new(min.x, *heights.start(), min.y), DVec3::new(max.x, heights.end() + HEADROOM, max.y))
     }
 
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {

@@ -25,7 +25,10 @@ pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
 #[cfg(feature = "rapier")]
-pub(crate) use self::search::{Goal, Search};
+pub(crate) use self::{
+    search::{Goal, Search},
+    sweep::Sweep,
+};
 use crate::grid::TriangleId;
 
 /// A point of the ground that a query found.

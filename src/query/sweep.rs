@@ -11,9 +11,10 @@ use crate::grid::TriangleId;
 use crate::terrain::Terrain;
 
 /// A sphere that starts at the origin.
-struct Sweep {
-    direction: DVec3,
-    radius: f64,
+pub(crate) struct Sweep {
+    /// It has unit length.
+    pub direction: DVec3,
+    pub radius: f64,
 }
 
 impl Sweep {

@@ -4,5 +4,6 @@ mod bodies;
 #[path = "../common/mod.rs"]
 mod common;
 mod controllers;
+mod drops;
 mod queries;
 mod support;
