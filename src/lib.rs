@@ -27,6 +27,13 @@ mod vehicle;
 #[doc(hidden)]
 pub mod viewer;
 
+/// What the program shares with the library's readers and writers. It is not public API.
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod program {
+    pub use crate::formats::{number, staging};
+}
+
 #[cfg(feature = "rapier")]
 pub use rapier3d_f64;
 #[cfg(feature = "render")]
@@ -36,7 +43,7 @@ pub use {glam, noise};
 pub use crate::chunk::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
 pub use crate::error::Error;
 #[cfg(feature = "formats")]
-pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions};
+pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions, MapUnit, NoData};
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};

@@ -1,12 +1,15 @@
-//! Where files are read from: the disk, or bytes that the caller holds.
+//! Where files are read from: the disk, or bytes in memory.
 
+use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytes;
 
 use crate::error::Error;
 
-/// More than any file that stands beside a raster needs.
-const MAX_SIDECAR_BYTES: u64 = 1 << 16;
+/// More than any text that stands beside a raster needs.
+const MAX_SIDECAR_BYTES: u64 = 1 << 22;
 
 pub(super) trait Contents: BufRead + Seek {}
 
@@ -14,35 +17,51 @@ impl<T: BufRead + Seek> Contents for T {}
 
 #[derive(Clone, Copy)]
 pub(super) enum Files<'a> {
-    OnDisk,
-    /// Names and contents.
-    InMemory(&'a [(&'a str, &'a [u8])]),
+    /// With the paths of those that have been opened.
+    OnDisk(&'a RefCell<Vec<PathBuf>>),
+    /// Paths and contents, and where to look for the rest.
+    InMemory(&'a [(&'a Path, &'a [u8])], Option<&'a Files<'a>>),
 }
 
 impl<'a> Files<'a> {
+    /// A file's contents, if it is in memory.
+    pub fn bytes(self, path: &Path) -> Option<&'a [u8]> {
+        let Self::InMemory(files, rest) = self else { return None };
+        files.iter().find(|file| file.0 == path).map(|file| file.1).or_else(|| rest?.bytes(path))
+    }
+
     /// A file, and its length in bytes.
     pub fn open(self, path: &Path) -> io::Result<(Box<dyn Contents + 'a>, u64)> {
+        if let Some(bytes) = self.bytes(path) {
+            return Ok((Box::new(Cursor::new(bytes)), bytes.len() as u64));
+        }
         match self {
-            Self::OnDisk => {
+            Self::InMemory(_, rest) => rest.ok_or(ErrorKind::NotFound)?.open(path),
+            Self::OnDisk(opened) => {
                 // Asked before opening, which would wait for ever on a pipe.
                 let metadata = std::fs::metadata(path)?;
                 if !metadata.is_file() {
                     return Err(io::Error::other("it is not an ordinary file"));
                 }
+                opened.borrow_mut().push(path.into());
                 Ok((Box::new(BufReader::with_capacity(1 << 16, std::fs::File::open(path)?)), metadata.len()))
-            }
-            Self::InMemory(files) => {
-                let &(_, bytes) = files.iter().find(|file| Path::new(file.0) == path).ok_or(ErrorKind::NotFound)?;
-                Ok((Box::new(Cursor::new(bytes)), bytes.len() as u64))
             }
         }
     }
 
+    /// The file with this extension, in either case, in place of a raster's own or after it.
+    pub fn beside(self, raster: &Path, extension: &str) -> Option<PathBuf> {
+        let cases = [extension.to_owned(), extension.to_uppercase()];
+        let paths = cases.iter().flat_map(|case| [raster.with_added_extension(case), raster.with_extension(case)]);
+        paths.filter(|path| path != raster).find(|path| self.open(path).is_ok())
+    }
+
     /// The text of a small file, if it exists.
-    pub fn sidecar(self, path: &Path) -> Result<Option<String>, Error> {
-        let mut text = String::new();
-        match self.open(path).and_then(|(file, _)| file.take(MAX_SIDECAR_BYTES).read_to_string(&mut text)) {
-            Ok(_) => Ok(Some(text)),
+    pub fn text(self, path: &Path) -> Result<Option<String>, Error> {
+        let mut bytes = Vec::new();
+        let read = |(file, _)| DecodeReaderBytes::new(file).take(MAX_SIDECAR_BYTES).read_to_end(&mut bytes);
+        match self.open(path).and_then(read) {
+            Ok(_) => Ok(Some(String::from_utf8_lossy(&bytes).into())),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::file(path, error)),
         }

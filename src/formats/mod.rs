@@ -2,13 +2,17 @@
 //! its western one.
 
 mod files;
+pub mod number;
 mod read;
 mod scale;
+pub mod staging;
+mod unit;
 mod write;
 
 use std::path::Path;
 
-pub use self::read::{ByteOrder, Encoding, Import, ImportOptions};
+pub use self::read::{ByteOrder, Encoding, Import, ImportOptions, NoData};
+pub use self::unit::MapUnit;
 pub use self::write::{Export, ExportOptions};
 
 /// A kind of file.
@@ -33,6 +37,18 @@ pub enum Format {
     Gltf,
     /// `.obj`: a Wavefront mesh. It is only written.
     Obj,
+    /// `.bil` or `.flt`, with an ESRI or ENVI `.hdr` beside it. It is only read.
+    BinaryGrid,
+    /// `.bmp`. It is only read.
+    Bmp,
+    /// `.jpg` or `.jpeg`. It is only read.
+    Jpeg,
+    /// `.tga`. It is only read.
+    Tga,
+    /// `.zip`, with height maps inside. It is only read.
+    Zip,
+    /// `.gz`, with a height map inside. It is only read.
+    Gzip,
 }
 
 impl Format {
@@ -48,6 +64,12 @@ impl Format {
             "hgt" => Self::Srtm,
             "glb" => Self::Gltf,
             "obj" => Self::Obj,
+            "bil" | "bip" | "bsq" | "flt" => Self::BinaryGrid,
+            "bmp" => Self::Bmp,
+            "jpg" | "jpeg" => Self::Jpeg,
+            "tga" => Self::Tga,
+            "zip" => Self::Zip,
+            "gz" => Self::Gzip,
             _ => return None,
         })
     }

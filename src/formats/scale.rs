@@ -33,9 +33,8 @@ impl Scale {
 
     pub fn beside(files: Files<'_>, raster: &Path) -> Result<Option<Self>, Error> {
         let path = Self::path(raster);
-        let Some(text) = files.sidecar(&path)? else { return Ok(None) };
-        let table: toml::Table =
-            text.trim_start_matches('\u{feff}').parse().map_err(|error| Error::file(&path, error))?;
+        let Some(text) = files.text(&path)? else { return Ok(None) };
+        let table: toml::Table = text.parse().map_err(|error| Error::file(&path, error))?;
         if table.get("version").and_then(toml::Value::as_integer) > Some(Self::VERSION.into()) {
             return Err(Error::file(&path, "it was written by a newer everground; upgrade to read it"));
         }

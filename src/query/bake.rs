@@ -13,7 +13,7 @@ impl Terrain {
     pub fn bake(&self, min: DVec2, max: DVec2) -> Result<HeightField, Error> {
         let cells = self.cells_covering(min, max)?;
         let size = (cells.size() + 1).as_u64vec2();
-        let mut samples = vec![0.0; HeightField::check_size(size.x, size.y)?];
+        let mut samples = HeightField::allocate(size)?;
         self.par_fill_grid(cells.first, size.x as usize, &mut samples);
         let (origin, width) = (self.grid.position(cells.first), cells.size().as_dvec2() * self.cell_size());
         HeightField::new(samples, size.x as usize, size.y as usize, origin, width)

@@ -31,7 +31,7 @@ impl Terrain {
         check_range("the patch's reach", reach, 0.0..=f64::MAX)?;
         let cells = self.cells_covering(DVec2::new(x, z) - reach, DVec2::new(x, z) + reach)?;
         let size = (cells.size() + 1).as_u64vec2();
-        let mut heights = vec![0.0; HeightField::check_size(size.x, size.y)?];
+        let mut heights = HeightField::allocate(size)?;
         self.fill_grid(cells.first, size.x as usize, &mut heights);
         // A whole number between 0 and every height comes off each without rounding.
         let [low, high] = range_of(heights.iter().copied());

@@ -20,7 +20,7 @@ pub struct Picture {
     /// sRGB colours.
     pub pixels: Vec<[u8; 3]>,
     /// Each pixel's distance along the camera's axis in metres, and infinity for the sky. Only
-    /// [`Quality::Low`](crate::Quality::Low), which has one sample to a pixel, gives it.
+    /// [`Quality::Low`](crate::Quality::Low), which has one sample to a pixel, gives it, and not on OpenGL.
     pub depth: Option<Vec<f32>>,
 }
 
@@ -41,8 +41,9 @@ impl Renderer {
         self.draw(scene, &view(&target));
 
         let pixels = read_back(&self.context, &target, |texel| channels.map(|channel| texel[channel]))?;
-        let depth =
-            self.targets.as_ref().map(|targets| targets.depth.texture()).filter(|depth| depth.sample_count() == 1);
+        let can_copy = self.context.device.adapter_info().backend != wgpu::Backend::Gl;
+        let depth = self.targets.as_ref().map(|targets| targets.depth.texture());
+        let depth = depth.filter(|depth| can_copy && depth.sample_count() == 1);
         let depth = depth.map(|depth| read_back(&self.context, depth, |texel| NEAR as f32 / f32::from_le_bytes(texel)));
         Ok(Picture { size, pixels, depth: depth.transpose()? })
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, U64Vec2};
 
 use super::MAX_HEIGHT;
 use crate::error::{Error, check_range};
@@ -67,6 +67,15 @@ impl HeightField {
             return Err(Error::out_of_range("the field's size", format_args!("{columns} × {rows}"), allowed));
         }
         Ok((columns * rows) as usize)
+    }
+
+    /// Room for the samples of a field of a legal size, or an error in place of an abort.
+    pub(crate) fn allocate(size: U64Vec2) -> Result<Vec<f32>, Error> {
+        let count = Self::check_size(size.x, size.y)?;
+        bytemuck::allocation::try_zeroed_vec(count).map_err(|()| {
+            let allowed = format!("smaller, since the {} MB that it takes are not available", count / 250_000);
+            Error::out_of_range("the field's size", format_args!("{} × {}", size.x, size.y), allowed)
+        })
     }
 
     /// The heights, row by row.

@@ -72,12 +72,15 @@ impl Rally {
         }
     }
 
-    /// Sets the buggy on its wheels. If it already stands still on them, it may be in a pit, and
-    /// goes to the nearest good start.
+    /// Sets the buggy on its wheels. If it already stands still on them, it may be in a pit. From there,
+    /// and from under water, it goes to the nearest good start.
     pub fn rescue(&mut self, terrain: &Terrain) {
         let (at, buggy) = (self.buggy.position().xz(), &mut self.buggy);
         let standing = buggy.velocity().length() < 1.0 && (buggy.rotation() * DVec3::Y).y > 0.6;
-        if !(standing && Buggy::find_start(terrain, at.x, at.y).is_some_and(|start| buggy.relocate(terrain, start))) {
+        let is_submerged = terrain.water_level(at.x, at.y).is_some_and(|level| level > buggy.position().y - 1.0);
+        if !((standing || is_submerged)
+            && Buggy::find_start(terrain, at.x, at.y).is_some_and(|start| buggy.relocate(terrain, start)))
+        {
             buggy.recover(terrain);
         }
     }
@@ -96,4 +99,17 @@ impl Rally {
     pub fn queries(&self) -> u64 {
         self.buggies().map(Buggy::queries).sum()
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_buggy_that_is_rescued_from_a_lake_is_put_on_the_shore() {
+    let terrain = Terrain::new(1);
+    let depth =
+        |at: &DVec2| terrain.water_level(at.x, at.y).zip(terrain.height(at.x, at.y)).map(|(water, bed)| water - bed);
+    let lake = (0..).map(|k| DVec2::X * 100.0 * f64::from(k)).find(|at| depth(at) > Some(27.0)).unwrap();
+    let mut rally = Rally::new(&terrain, Buggy::spawn(&terrain, lake.x, lake.y).unwrap(), 0);
+    rally.advance(&terrain, 3.0, |_| Controls { throttle: 1.0, ..Controls::default() });
+    rally.rescue(&terrain);
+    assert_eq!(depth(&rally.buggy.position().xz()), None);
 }

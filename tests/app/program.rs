@@ -1,9 +1,12 @@
 //! The program without a window.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use everground::{Recipe, Terrain};
 use tempfile::tempdir;
 
-use crate::support::{fails, gpu, program, read_png, succeeds};
+use crate::support::{fails, gpu, program, read_png, skip, succeeds, text};
 
 #[test]
 fn a_shot_is_repeatable_and_has_the_size_asked_for() {
@@ -58,11 +61,14 @@ fn bad_arguments_name_their_cause() {
     let folder = tempdir().unwrap();
     std::fs::write(folder.path().join("typo.toml"), "version = 1\n[[layer]]\nkind = 'noise'\noctavs = 3").unwrap();
     std::fs::write(folder.path().join("odd.r16"), [0; 12]).unwrap();
+    std::fs::write(folder.path().join("cloud.las"), "LASF").unwrap();
     for (arguments, cause) in [
         ("map --world highlnads", "did you mean `highlands`"),
         ("map --world missing.toml", "missing.toml"),
         ("map --world typo.toml", "typo.toml: line 4: unknown key `octavs`; did you mean `octaves`?"),
         ("map --world odd.r16", "give its size with --raw-size"),
+        ("map --world cloud.las", "cloud.las: it is no known kind of file. A world is a preset"),
+        ("export --output -", "say --format"),
         ("map --at 1e300,0", "off the ground"),
         ("recipe --output typo.toml", "may hold your edits"),
         ("export --size 1 --output one.png", "at least 2"),
@@ -75,7 +81,7 @@ fn bad_arguments_name_their_cause() {
         let said = fails(&mut program(folder.path(), arguments));
         assert!(said.contains(cause), "{arguments}: {said}");
     }
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
 }
 
 #[test]
@@ -87,6 +93,82 @@ fn query_answers_each_row_and_leaves_no_ground_empty() {
     assert_eq!(rows[1][2].parse().ok(), terrain.height(1e11, -2.5));
     assert_eq!(rows[1][6..], [terrain.surface(1e11, -2.5).unwrap().name(), "100000000000:-3:0"]);
     assert_eq!((rows.len(), &rows[2][2..]), (3, &[""; 6][..]));
+}
+
+#[test]
+fn query_carries_other_columns_through_as_text_and_notes_its_choice() {
+    let folder = tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("p.csv"),
+        "id;X;Y;Z;height;note\n#1;1;-2,5;3;7;\"a,\"\"b\"\"\"\nA3;4;5;6;8;=1+1\n",
+    )
+    .unwrap();
+    let said = succeeds(&mut program(folder.path(), "query p.csv --keep-columns"));
+    let starts = [
+        "id,Y,input_height,note,x,z,height,",
+        "#1,\"-2,5\",7,\"a,\"\"b\"\"\",1,3,",
+        "A3,5,8,'=1+1,4,6,",
+        "note: taking `Z`",
+    ];
+    assert!(
+        said.lines().count() == 4 && said.lines().zip(starts).all(|(line, start)| line.starts_with(start)),
+        "{said}"
+    );
+    assert!(
+        said.contains("--z-column")
+            && !succeeds(&mut program(folder.path(), "query p.csv --z-column Y")).contains("note:")
+    );
+}
+
+#[test]
+fn query_answers_a_row_before_the_next_is_sent() {
+    let folder = tempdir().unwrap();
+    let mut query = program(folder.path(), "query").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut questions, answers) = (query.stdin.take().unwrap(), BufReader::new(query.stdout.take().unwrap()));
+    let mut answers = answers.lines().skip(1);
+    for row in ["1,2", "3.125,4"] {
+        writeln!(questions, "{row}").unwrap();
+        assert!(answers.next().unwrap().unwrap().starts_with(row));
+    }
+    drop(questions);
+    assert!(query.wait().unwrap().success());
+}
+
+#[test]
+fn exports_warn_of_what_an_engine_would_get_wrong() {
+    let folder = tempdir().unwrap();
+    let run = |arguments: &str| succeeds(&mut program(folder.path(), arguments));
+    let survey = "ncols 2\nnrows 2\nxllcenter 2600000\nyllcenter 1200000\ndx 2\ndy 3\n1 2\n3 4\n";
+    std::fs::write(folder.path().join("s.asc"), survey).unwrap();
+    assert!(run("export --world s.asc -o s.glb").contains("steps of 0.25 m; --at-origin"));
+    assert!(!run("export --world s.asc --at-origin -o s.obj").contains("steps of"));
+    assert!(std::fs::read_to_string(folder.path().join("s.obj")).unwrap().contains("v 2 4 3\n"));
+    assert!(run("export --world s.asc -o s.r16").contains("Terrain3D has one spacing"));
+}
+
+#[test]
+fn exported_tiles_make_one_world_again() {
+    let folder = tempdir().unwrap();
+    let run = |arguments: &str| succeeds(&mut program(folder.path(), arguments));
+    run("export --world fbm --at 0,0 --size 9x5 --tile 5 -o t.r32");
+    let height = |world: &str| {
+        run(&format!("query --world {world} --at 2.25,1.5")).lines().nth(1).unwrap().split(',').nth(2).map(String::from)
+    };
+    assert!([height("."), height("t_x0_y0.r32 --world t_x1_y0.r32")].iter().all(|found| *found == height("fbm")));
+}
+
+#[test]
+fn a_shot_on_opengl_does_not_panic() {
+    let folder = tempdir().unwrap();
+    let output = program(folder.path(), "shot --world fbm --quality low --size 64x36 -o a.png")
+        .env("WGPU_BACKEND", "gl")
+        .output()
+        .unwrap();
+    match output.status.success() {
+        true => assert_eq!(read_png(folder.path().join("a.png")).0, [64, 36]),
+        false if text(&output).contains("no graphics adapter") => skip("there is no OpenGL driver"),
+        false => panic!("{}", text(&output)),
+    }
 }
 
 #[test]

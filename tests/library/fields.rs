@@ -165,3 +165,21 @@ fn a_refined_field_keeps_its_holes_and_its_bounds() {
         crate::oracle::assert_close(found, expected, 1e-8, ray);
     }
 }
+
+/// It runs itself again under a cap of 2 GB.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_patch_or_a_bake_that_memory_cannot_hold_is_an_error() {
+    if std::env::var("EVERGROUND_CAPPED").is_ok() {
+        let terrain = crate::common::from_formula(0.05, |_, _| 0.0);
+        let errors = [
+            terrain.patch_around(0.0, 0.0, 800.0).err(),
+            terrain.bake(DVec2::splat(-800.0), DVec2::splat(800.0)).err(),
+        ];
+        return errors.iter().for_each(|error| assert!(error.as_ref().unwrap().to_string().contains("not available")));
+    }
+    let (test, mut shell) = ("memory_cannot_hold", std::process::Command::new("sh"));
+    shell.args(["-c", "ulimit -v 2000000; exec \"$0\" \"$1\""]).arg(std::env::current_exe().unwrap()).arg(test);
+    let output = shell.env("EVERGROUND_CAPPED", "1").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+}

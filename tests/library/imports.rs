@@ -2,6 +2,8 @@
 
 mod damage;
 mod files;
+mod gdal;
+mod surveys;
 
 use everground::glam::{DVec2, UVec2};
 use everground::{ByteOrder, Encoding, ImportOptions};

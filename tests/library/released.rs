@@ -28,7 +28,8 @@ fn saved_exports_keep_their_place_heights_and_holes() {
     {
         let Import { field, notes, .. } =
             HeightField::read(path(&format!("saved/land.{extension}")), &ImportOptions::default()).unwrap();
-        assert!(notes.is_empty(), "{extension}: {notes:?}");
+        // An ASCII grid has no way to name its unit.
+        assert!(notes.len() == usize::from(extension == "asc"), "{extension}: {notes:?}");
         let place = [DVec2::new(-1000.0, -2009.0), DVec2::new(2.0, 3.0)];
         assert_eq!((field.columns(), field.rows(), [field.origin(), field.cell_size()]), (5, 4, place), "{extension}");
         for (index, &height) in field.samples().iter().enumerate() {

@@ -113,7 +113,7 @@ fn drop_assorted(terrain: &Terrain, seed: u64, centre: DVec2) {
         let start = std::iter::successors(Some(start), |start| Some(start + Vector::Y * 5.0))
             .find(|&start| terrain.closest_point(start, 1.8 * half).is_none())
             .unwrap();
-        (RigidBodyBuilder::dynamic().translation(start).rotation(turn).ccd_enabled(k % 3 == 0), shape)
+        (RigidBodyBuilder::dynamic().translation(start).rotation(turn).ccd_enabled(k.is_multiple_of(3)), shape)
     };
     let count = std::env::var("EVERGROUND_DROPS").map_or(420, |count| count.parse().unwrap());
     drop_all(terrain, (0..count).map(assorted));

@@ -1,15 +1,14 @@
 //! The command line.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use everground::glam::{DVec2, UVec2};
+use everground::program::number::Decimal;
 use everground::viewer::{self, Mount, Viewpoint};
-use everground::{ByteOrder, Encoding, Quality, Recipe, Terrain};
+use everground::{ByteOrder, Encoding, MapUnit, NoData, Quality, Recipe, Terrain};
 
-use crate::table::Decimal;
+use crate::flag_values::{no_data, number, one_of, one_or_two, point, seed, size, unit};
 
 /// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
 ///
@@ -58,8 +57,8 @@ pub enum Command {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "World")]
 pub struct WorldOptions {
-    #[arg(long, global = true, value_name = "PRESET|FILE", default_value = Recipe::PRESETS[0], help = world_help())]
-    pub world: PathBuf,
+    #[arg(long, global = true, value_name = "PRESET|FILE", default_value = Recipe::PRESETS[0], help = format!("The world: {}. Repeat it to join tiles", worlds()))]
+    pub world: Vec<PathBuf>,
     /// Any whole number from 0 to 2^64 - 1 [default: 1 for a preset, and a recipe file's own]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true, value_parser = seed)]
     pub seed: Option<u64>,
@@ -85,9 +84,18 @@ pub struct HeightMapOptions {
     /// The byte order of a RAW file [default: the smoother of the two]
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(ByteOrder::ALL, ByteOrder::name))]
     pub byte_order: Option<ByteOrder>,
-    /// How a PNG holds heights
+    /// How a picture holds heights
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(Encoding::ALL, Encoding::name))]
     pub encoding: Option<Encoding>,
+    /// The unit of its coordinates and cells: metres, feet, us-feet, degrees… [default: the file's own, or a guess that is printed]
+    #[arg(long, global = true, value_name = "UNIT", value_parser = unit)]
+    pub map_unit: Option<MapUnit>,
+    /// The unit of its heights [default: the file's own, or else metres, or feet on a map in feet]
+    #[arg(long, global = true, value_name = "UNIT", value_parser = unit)]
+    pub height_unit: Option<MapUnit>,
+    /// The stored value that is a hole [default: the file's own, and the usual voids]
+    #[arg(long, global = true, value_name = "VALUE|none", alias = "nodata", allow_hyphen_values = true, value_parser = no_data)]
+    pub no_data: Option<NoData>,
     /// Smooth it onto cells of about this size, and add detail to drive on
     #[arg(long, global = true, value_name = "METRES", value_parser = number(1e-6..=1e6))]
     pub refine: Option<f64>,
@@ -99,9 +107,11 @@ pub struct HeightMapOptions {
     pub scenery: Option<PathBuf>,
 }
 
-fn world_help() -> String {
+/// What `--world` takes.
+pub fn worlds() -> String {
+    let maps = "GeoTIFF, .hgt, .asc, .bil, .flt, .png, .bmp, .jpg, .tga, .raw, .r16, .r32, .exr";
     format!(
-        "A preset ({}), a recipe file, or a height map (.tif, .hgt, .asc, .png, .raw, .r16, .r32, .exr)",
+        "a preset ({}), a recipe (.toml), a height map ({maps}), or a folder, .zip or .gz of maps",
         Recipe::PRESETS.join(", ")
     )
 }
@@ -165,7 +175,8 @@ pub fn flags_for(view: &Viewpoint, terrain: &Terrain) -> String {
 /// A message of the library, with each of its options as the flag that sets it.
 pub fn with_flags(message: impl ToString) -> String {
     let flags = Cli::command();
-    let named = flags.get_arguments().filter_map(|flag| Some((flag.get_id(), flag.get_long()?)));
+    let all = flags.get_subcommands().chain([&flags]).flat_map(clap::Command::get_arguments);
+    let named = all.filter_map(|flag| Some((flag.get_id(), flag.get_long()?)));
     named.fold(message.to_string(), |message, (id, long)| {
         message.replace(&format!("option `{id}`"), &format!("--{long}"))
     })
@@ -209,15 +220,33 @@ pub struct MapOptions {
 
 #[derive(Args)]
 pub struct QueryOptions {
-    /// A table of x and z in metres, with any usual separator [default: --at, or else standard input]
+    /// A table of x and z, with any usual separator [default: --at, or else standard input]
     #[arg(value_name = "FILE")]
     pub input: Option<PathBuf>,
-    /// The table's decimal mark [default: told from its numbers]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub decimal: Option<Decimal>,
+    #[command(flatten)]
+    pub table: TableOptions,
     /// The CSV file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+}
+
+#[derive(Parser)]
+pub struct TableOptions {
+    /// The column of x: its name, or its number from 1 [default: told from the header]
+    #[arg(long, value_name = "NAME|N")]
+    pub x_column: Option<String>,
+    /// The column of z, which runs south [default: told from the header]
+    #[arg(long, value_name = "NAME|N")]
+    pub z_column: Option<String>,
+    /// Carry the other columns through, in front of the answers
+    #[arg(long)]
+    pub keep_columns: bool,
+    /// The unit of x and z: metres, feet, us-feet, kilometres… [default: the header's, or else metres]
+    #[arg(long, value_parser = unit)]
+    pub unit: Option<MapUnit>,
+    /// The table's decimal mark [default: told from its numbers]
+    #[arg(long, ignore_case = true, value_parser = one_of(&[Decimal::Point, Decimal::Comma], |mark| ["point", "comma"][mark as usize]))]
+    pub decimal: Option<Decimal>,
 }
 
 #[derive(Args)]
@@ -225,6 +254,12 @@ pub struct ExportOptions {
     /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .glb or .obj
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
+    /// The format for --output -, which is standard output
+    #[arg(long, value_name = "EXTENSION")]
+    pub format: Option<String>,
+    /// Put the north-west sample at (0, 0), where an engine's f32 is finest
+    #[arg(long)]
+    pub at_origin: bool,
     /// Samples along x and z, centred on --at [default: 1025, or all of a height map]
     #[arg(long, value_name = "N|WxH", value_parser = size(1 << 24))]
     pub size: Option<UVec2>,
@@ -254,40 +289,4 @@ pub struct RecipeOptions {
     /// A new file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-}
-
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|&choice| name(choice))).map(move |text| {
-        *all.iter().find(|&&choice| name(choice).eq_ignore_ascii_case(&text)).expect("clap has checked it")
-    })
-}
-
-fn number(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let number = text.trim().parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-    }
-}
-
-fn seed(text: &str) -> Result<u64, String> {
-    text.trim().parse().map_err(|_| format!("expected a whole number from 0 to {}", u64::MAX))
-}
-
-fn point(text: &str) -> Result<DVec2, String> {
-    let parse = |(x, z): (&str, &str)| Some(DVec2::new(x.trim().parse().ok()?, z.trim().parse().ok()?));
-    let point = text.split_once(',').and_then(parse).filter(|point| point.is_finite());
-    point.ok_or_else(|| "expected two numbers with a comma between, such as 1500,-2e6".into())
-}
-
-fn one_or_two(text: &str) -> Result<DVec2, String> {
-    text.trim().parse().map(DVec2::splat).or_else(|_| point(text))
-}
-
-fn size(longest: u32) -> impl Fn(&str) -> Result<UVec2, String> + Clone {
-    move |text| {
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=longest).contains(side));
-        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-        let size = side(width).zip(side(height)).map(UVec2::from);
-        size.ok_or_else(|| format!("expected a size such as 1280x720, each side from 1 to {longest}"))
-    }
 }

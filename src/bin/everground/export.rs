@@ -1,37 +1,69 @@
 //! `everground export`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use everground::Export;
 use everground::glam::{DVec2, UVec2};
 use everground::viewer::World;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::ExportOptions;
-use crate::output::say;
+use crate::cli::{ExportOptions, with_flags};
+use crate::output::Destination;
+use crate::world::Opened;
 
 /// A size that Unity, Unreal and Godot all take.
 const DEFAULT_SAMPLES: u32 = 1025;
 const TICKS: f64 = 1000.0;
 
-pub fn run(world: &World, options: &ExportOptions) -> Result<()> {
+pub fn run(Opened { world, files, .. }: &Opened, options: &ExportOptions) -> Result<()> {
     ensure!(options.size.is_none_or(|size| size.min_element() >= 2), "--size must be at least 2 samples each way");
     let [min, max] = region(world, options);
     let mut request = everground::ExportOptions::new(min, max);
     (request.step, request.tile) = (options.step, options.tile);
     request.heights = options.export_heights.map(Into::into);
+    (request.at_origin, request.protected) = (options.at_origin, files.clone());
 
+    let destination = match (options.output.as_os_str() == "-", &options.format) {
+        (true, Some(_)) => Destination::new(None, files)?,
+        (true, None) => bail!("standard output has no extension, so say --format, such as --format tif"),
+        (false, Some(_)) => bail!("--format is for --output -; a file's extension gives its format"),
+        (false, None) => Destination::File(options.output.clone()),
+    };
+    let export = match &options.format {
+        Some(format) => {
+            ensure!(options.tile.is_none(), "tiles are several files, so they cannot go to standard output");
+            let export = world.terrain.export_bytes(&format!("-.{}", format.trim_start_matches('.')), &request)?;
+            destination.write(|out| Ok(out.write_all(&export.contents[0])?))?;
+            export
+        }
+        None => to_files(world, &request, options, &destination)?,
+    };
+    export.notes.iter().try_for_each(|note| destination.report(with_flags(note)))
+}
+
+fn to_files(
+    world: &World,
+    request: &everground::ExportOptions,
+    options: &ExportOptions,
+    destination: &Destination,
+) -> Result<Export> {
     // It shows only on a terminal.
     let bar =
         ProgressBar::new(TICKS as u64).with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}% {eta}")?);
-    let export = world.terrain.export(&options.output, &request, |done| bar.set_position((done * TICKS) as u64));
+    let export = world.terrain.export(&options.output, request, |done| bar.set_position((done * TICKS) as u64));
     bar.finish_and_clear();
     let export = export?;
     match &export.files[..] {
         [first, .., last] if export.files.len() > 4 => {
-            say(format_args!("Wrote {} files, {} to {}", export.files.len(), first.display(), last.display()))?;
+            destination.report(format_args!(
+                "Wrote {} files, {} to {}",
+                export.files.len(),
+                first.display(),
+                last.display()
+            ))?;
         }
-        files => files.iter().try_for_each(|file| say(format_args!("Wrote {}", file.display())))?,
+        files => files.iter().try_for_each(|file| destination.report(format_args!("Wrote {}", file.display())))?,
     }
-    export.notes.iter().try_for_each(say)
+    Ok(export)
 }
 
 /// The first and the last vertex, in metres.

@@ -8,14 +8,15 @@ use everground::{HeightField, Layer};
 use serde_json::{Value, json};
 
 use crate::cli::InfoOptions;
-use crate::output::write_or_print;
+use crate::output::Destination;
+use crate::world::Opened;
 
 /// A key for JSON, a label for people, and the value.
 type Fact = (&'static str, &'static str, Value);
 
-pub fn run(world: &World, name: &Path, options: &InfoOptions) -> Result<()> {
+pub fn run(Opened { world, files, .. }: &Opened, name: &Path, options: &InfoOptions) -> Result<()> {
     let facts = facts(world, name);
-    write_or_print(options.output.as_deref(), |out| {
+    Destination::new(options.output.as_deref(), files)?.write_text(|out| {
         if options.json {
             let object = Value::from_iter(facts.into_iter().map(|(key, _, value)| (key, value)));
             return Ok(writeln!(out, "{object:#}")?);

@@ -2,12 +2,14 @@
 
 mod cli;
 mod export;
+mod flag_values;
 mod info;
 mod map;
 mod output;
 mod query;
 mod recipe_file;
 mod shot;
+mod signals;
 mod table;
 mod window;
 mod world;
@@ -20,14 +22,16 @@ use everground::Gpu;
 use everground::viewer::Mode;
 
 use crate::cli::{Cli, Command, MapOptions, ShotOptions, WindowOptions};
+use crate::output::{Destination, warn};
 use crate::world::Opened;
 
 fn main() -> ExitCode {
+    let _ = signals::clean_up_on_signal();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            warn(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
@@ -39,21 +43,24 @@ fn run(cli: Cli) -> Result<()> {
     if !matches!(cli.command, Some(Command::Query(_))) {
         opened.check_place()?;
     }
-    let world = &opened.world;
+    let (world, inputs) = (&opened.world, &opened.files);
     match cli.command {
         None => show_somehow(opened),
         Some(Command::Drive(options)) => window::run(window::connect()?, opened, Mode::Driving, options),
         Some(Command::Fly(options)) => window::run(window::connect()?, opened, Mode::Flying, options),
-        Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, world, &options),
-        Some(Command::Map(options)) => map::run(world, &options),
-        Some(Command::Query(options)) => query::run(world, &options),
-        Some(Command::Export(options)) => export::run(world, &options),
-        Some(Command::Info(options)) => info::run(world, &cli.world.world, &options),
+        Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &opened, &options),
+        Some(Command::Map(options)) => map::run(&opened, &options),
+        Some(Command::Query(options)) => {
+            let inputs = [&inputs[..], &Vec::from_iter(query::input(world, &options).map(Into::into))].concat();
+            query::run(world, &options, &Destination::new(options.output.as_deref(), &inputs)?)
+        }
+        Some(Command::Export(options)) => export::run(&opened, &options),
+        Some(Command::Info(options)) => info::run(&opened, &cli.world.world[0], &options),
         Some(Command::Recipe(options)) => {
-            if let Some(path) = options.output.as_ref().filter(|path| path.is_file()) {
+            if let Some(path) = options.output.as_ref().filter(|path| path.is_file() && path.as_os_str() != "-") {
                 bail!("{} exists and may hold your edits; remove it or choose another name", path.display());
             }
-            output::write_or_print(options.output.as_deref(), |out| Ok(write!(out, "{}", world.recipe)?))
+            Destination::new(options.output.as_deref(), inputs)?.write_text(|out| Ok(write!(out, "{}", world.recipe)?))
         }
     }
 }
@@ -63,8 +70,8 @@ fn show_somehow(opened: Opened) -> Result<()> {
     let gpu = match Gpu::headless() {
         Ok(gpu) => gpu,
         Err(error) => {
-            eprintln!("{error}\nMaking a map instead, which needs none.");
-            return map::run(&opened.world, &MapOptions::parse_from(["map"]));
+            warn(format_args!("{error}\nMaking a map instead, which needs none."));
+            return map::run(&opened, &MapOptions::parse_from(["map"]));
         }
     };
     match window::connect() {
@@ -73,8 +80,8 @@ fn show_somehow(opened: Opened) -> Result<()> {
             window::run(display, opened, Mode::Driving, WindowOptions::parse_from(["drive"]))
         }
         Err(error) => {
-            eprintln!("{error}\nMaking a picture instead.");
-            shot::run(&gpu, &opened.world, &ShotOptions::parse_from(["shot"]))
+            warn(format_args!("{error}\nMaking a picture instead."));
+            shot::run(&gpu, &opened, &ShotOptions::parse_from(["shot"]))
         }
     }
 }

@@ -1,80 +1,121 @@
-//! Writes files whole or not at all.
+//! Where results and messages go. A file is written whole or not at all, and never over an input.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use everground::glam::UVec2;
+use everground::program::staging::{self, Staging};
+use same_file::Handle;
 
-/// Where a file goes: to the path that the user gave, or to a new name in the current folder.
-pub struct Destination<'a> {
-    given: Option<&'a Path>,
-    name: &'a str,
-    extension: &'a str,
+pub enum Destination {
+    Standard,
+    File(PathBuf),
 }
 
-impl<'a> Destination<'a> {
-    /// It refuses a path that cannot work, before any time is spent on what goes there.
-    pub fn new(given: Option<&'a Path>, name: &'a str, extension: &'a str) -> Result<Self> {
-        if let Some(path) = given {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            ensure!(folder.is_none_or(Path::is_dir), "cannot write {}: its folder does not exist", path.display());
-            let fits = path.extension().is_none_or(|given| given.eq_ignore_ascii_case(extension));
-            ensure!(fits, "cannot write {}: this command writes .{extension} files", path.display());
+impl Destination {
+    /// The given path, or standard output for none and for `-`. It refuses what cannot work, or would
+    /// replace one of the `inputs`, before any time is spent on what goes there.
+    pub fn new(given: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        match given.filter(|path| path.as_os_str() != "-") {
+            Some(path) => Ok(staging::check(path, inputs).map(|()| Self::File(path.into()))?),
+            None => {
+                let is_output =
+                    |input: &&PathBuf| input.is_file() && Handle::from_path(input).ok() == Handle::stdout().ok();
+                match inputs.iter().find(is_output) {
+                    Some(input) => bail!("standard output leads to the input {}", input.display()),
+                    None => Ok(Self::Standard),
+                }
+            }
         }
-        Ok(Self { given, name, extension })
     }
 
-    pub fn write(&self, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
+    /// The same for a PNG, which with no path gets a new name.
+    pub fn for_png(given: Option<&Path>, name: &str, inputs: &[PathBuf]) -> Result<Self> {
+        let Some(path) = given else { return Ok(Self::unused(name, "png")) };
+        let fits = path.extension().is_none_or(|given| given.eq_ignore_ascii_case("png"));
+        let destination = Self::new(given, inputs)?;
+        ensure!(fits, "cannot write {}: this command writes .png files", path.display());
+        Ok(destination)
+    }
+
+    /// A new name in the current folder.
+    pub fn unused(name: &str, extension: &str) -> Self {
         let numbered = |number: u32| match number {
-            1 => PathBuf::from(format!("everground-{}.{}", self.name, self.extension)),
-            _ => PathBuf::from(format!("everground-{}-{number}.{}", self.name, self.extension)),
+            1 => PathBuf::from(format!("everground-{name}.{extension}")),
+            _ => PathBuf::from(format!("everground-{name}-{number}.{extension}")),
         };
-        let unused = || (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("numbers do not end");
-        let path = self.given.map_or_else(unused, Path::to_path_buf);
-        write_file(&path, contents)?;
-        Ok(path)
+        Self::File((1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("numbers do not end"))
     }
 
-    pub fn write_png(&self, size: UVec2, pixels: &[[u8; 3]]) -> Result<PathBuf> {
+    pub fn write(&self, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let Self::File(path) = self else { return buffered(io::stdout().lock(), contents) };
+        let cannot = || format!("{} was not written", path.display());
+        if staging::is_stream(path) {
+            return buffered(std::fs::File::create(path).with_context(cannot)?, contents);
+        }
+        let mut staging = Staging::default();
+        staging.write(path, |out| contents(out)).with_context(cannot)?;
+        Ok(staging.commit()?)
+    }
+
+    /// Writes, and says so if that was to a file.
+    pub fn write_text(&self, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.write(contents)?;
+        if self.is_file() { self.report(format_args!("Wrote {self}")) } else { Ok(()) }
+    }
+
+    pub fn write_png(&self, size: UVec2, pixels: &[[u8; 3]]) -> Result<()> {
         self.write(|out| {
-            let mut encoder = png::Encoder::new(out, size.x, size.y);
+            let mut bytes = Vec::new();
+            let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
             encoder.set_color(png::ColorType::Rgb);
             encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
             let mut writer = encoder.write_header()?;
             writer.write_image_data(pixels.as_flattened())?;
-            Ok(writer.finish()?)
+            writer.finish()?;
+            Ok(out.write_all(&bytes)?)
         })
+    }
+
+    /// A line for the user. It goes to standard error if standard output may be carrying the result.
+    pub fn report(&self, line: impl Display) -> Result<()> {
+        match self.is_file() {
+            true => say(line)?,
+            false => warn(line),
+        }
+        Ok(())
+    }
+
+    fn is_file(&self) -> bool {
+        matches!(self, Self::File(path) if !staging::is_stream(path))
     }
 }
 
-fn write_buffered(out: impl Write, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+impl Display for Destination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Standard => f.write_str("standard output"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+fn buffered(out: impl Write, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let mut out = BufWriter::new(out);
     contents(&mut out)?;
     Ok(out.flush()?)
 }
 
-fn write_file(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let cannot = || format!("cannot write {}", path.display());
-    // Renaming over a device or a pipe, such as /dev/stdout, would replace it.
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return write_buffered(std::fs::File::create(path).with_context(cannot)?, contents);
-    }
-    let mut file = atomic_write_file::AtomicWriteFile::open(path).with_context(cannot)?;
-    write_buffered(&mut file, contents)?;
-    file.commit().with_context(cannot)
-}
-
-/// Writes to a file if one is given, and to standard output if not.
-pub fn write_or_print(path: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let Some(path) = path else { return write_buffered(io::stdout().lock(), contents) };
-    write_file(path, contents)?;
-    say(format_args!("Wrote {}", path.display()))
-}
-
 /// `println!`, but a closed pipe is an error and not a panic.
-pub fn say(line: impl std::fmt::Display) -> Result<()> {
+pub fn say(line: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+/// `eprintln!`, without its panic. If standard error fails there is nobody to tell.
+pub fn warn(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Whether whoever was reading the output has had enough, as `head` does.

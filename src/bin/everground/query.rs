@@ -1,44 +1,95 @@
 //! `everground query`: the ground under each point of a table.
 
 use std::io::{Read, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use everground::Terrain;
-use everground::glam::{DVec2, DVec3};
+use everground::glam::DVec2;
 use everground::viewer::World;
 
 use crate::cli::QueryOptions;
-use crate::output::write_or_print;
-use crate::table::Table;
+use crate::output::{Destination, warn};
+use crate::table::{Table, is_number};
 
-pub fn run(world: &World, options: &QueryOptions) -> Result<()> {
+const COLUMNS: [&str; 8] = ["x", "z", "height", "normal_x", "normal_y", "normal_z", "surface", "triangle"];
+
+/// The file that the table is read from, if it is not given by `--at`.
+pub fn input<'a>(world: &World, options: &'a QueryOptions) -> Option<&'a Path> {
+    let is_standard = options.input.as_ref().map_or(world.place.is_none(), |path| path.as_os_str() == "-");
+    if is_standard { Some(Path::new("/dev/stdin")) } else { options.input.as_deref() }
+}
+
+pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> Result<()> {
     let file = options.input.as_ref().filter(|path| path.as_os_str() != "-");
     let name = file.map_or("standard input".into(), |path| path.display().to_string());
     let input: Box<dyn Read> = match (file, world.place) {
         (Some(path), _) => Box::new(std::fs::File::open(path).context(name.clone())?),
-        (None, Some(at)) if options.input.is_none() => Box::new(std::io::Cursor::new(format!("{};{}", at.x, at.y))),
+        (None, Some(at)) if options.input.is_none() => Box::new(std::io::Cursor::new(format!("{},{}", at.x, at.y))),
         (None, _) => Box::new(std::io::stdin()),
     };
     // Spreadsheets save "Unicode text" as UTF-16, with a mark that says so.
-    let mut table = Table::new(encoding_rs_io::DecodeReaderBytes::new(input), options.decimal);
-    write_or_print(options.output.as_deref(), |out| {
-        writeln!(out, "x,z,height,normal_x,normal_y,normal_z,surface,triangle")?;
-        while let Some(point) = table.next_point().with_context(|| name.clone())? {
-            write_row(out, &world.terrain, point)?;
-            // A program at the other end of a pipe may be waiting for this answer.
+    let input = encoding_rs_io::DecodeReaderBytes::new(input);
+    let mut table = Table::open(input, &options.table).with_context(|| name.clone())?;
+    table.as_ref().and_then(Table::note).inspect(|note| warn(format_args!("note: {note}")));
+    let keeps = options.table.keep_columns;
+    destination.write_text(|out| {
+        let mut out = Output(csv::Writer::from_writer(out));
+        let names = table.as_ref().filter(|_| keeps).map(Table::other_names).unwrap_or_default();
+        let rename =
+            |name: String| if COLUMNS.contains(&name.to_lowercase().as_str()) { format!("input_{name}") } else { name };
+        out.write_row(names.into_iter().map(|name| rename(name).into()), COLUMNS.map(String::from))?;
+        while let Some(table) = &mut table {
+            // A program at the other end of a pipe may be waiting for what it has been answered.
             if table.is_drained() {
-                out.flush()?;
+                out.0.flush()?;
             }
+            let Some(row) = table.next_row().with_context(|| name.clone())? else { break };
+            out.write_row(row.others.into_iter().filter(|_| keeps), answer(&world.terrain, row.point))?;
         }
-        Ok(())
+        Ok(out.0.flush()?)
     })
 }
 
-fn write_row(out: &mut dyn Write, terrain: &Terrain, DVec2 { x, y: z }: DVec2) -> std::io::Result<()> {
-    let ground =
-        || Some((terrain.height(x, z)?, terrain.normal(x, z)?, terrain.surface(x, z)?, terrain.triangle(x, z)?.id));
-    let Some((height, normal, surface, triangle)) = ground() else { return writeln!(out, "{x:?},{z:?},,,,,,") };
-    // Adding 0 removes -0.
-    let DVec3 { x: east, y: up, z: south } = normal + 0.0;
-    writeln!(out, "{x},{z},{height},{east},{up},{south},{surface},{triangle}")
+struct Output<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Output<W> {
+    fn write_row(&mut self, carried: impl Iterator<Item = Vec<u8>>, own: [String; 8]) -> std::io::Result<()> {
+        let written = self.0.write_record(carried.map(as_text).chain(own.map(Vec::from)));
+        written.map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => std::io::Error::other(format!("{other:?}")),
+        })
+    }
+}
+
+/// An apostrophe keeps a spreadsheet from running a cell as a formula.
+fn as_text(mut cell: Vec<u8>) -> Vec<u8> {
+    if matches!(cell[..], [b'=' | b'+' | b'-' | b'@', _, ..]) && !is_number(&String::from_utf8_lossy(&cell)) {
+        cell.insert(0, b'\'');
+    }
+    cell
+}
+
+/// A cell for each of [`COLUMNS`].
+fn answer(terrain: &Terrain, DVec2 { x, y: z }: DVec2) -> [String; 8] {
+    let ground = || {
+        // Adding 0 removes -0.
+        let [east, up, south] = (terrain.normal(x, z)? + 0.0).to_array();
+        let [x_text, z_text, height, east, up, south] =
+            [x, z, terrain.height(x, z)?, east, up, south].map(|number| number.to_string());
+        Some([
+            x_text,
+            z_text,
+            height,
+            east,
+            up,
+            south,
+            terrain.surface(x, z)?.to_string(),
+            terrain.triangle(x, z)?.id.to_string(),
+        ])
+    };
+    ground().unwrap_or_else(|| {
+        std::array::from_fn(|column| [x, z].get(column).map(|number| format!("{number:?}")).unwrap_or_default())
+    })
 }

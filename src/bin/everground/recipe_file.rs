@@ -7,6 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, ensure};
 use everground::Recipe;
 
+use crate::cli::worlds;
+
 /// A changed file is read only once it has been left alone this long, so never half written.
 const POLL: Duration = Duration::from_millis(250);
 
@@ -35,11 +37,14 @@ impl RecipeFile {
             let (file, mut bytes) = (std::fs::File::open(&self.path)?, Vec::new());
             // More than any recipe may have, and little enough to read from an endless pipe.
             encoding_rs_io::DecodeReaderBytes::new(file).take(1 << 23).read_to_end(&mut bytes)?;
-            ensure!(
-                !bytes.contains(&0),
-                "this is no recipe, and height maps end in .tif, .hgt, .asc, .png, .raw, .r16, .r32 or .exr"
-            );
-            Ok(String::from_utf8_lossy(&bytes).parse()?)
+            let text = String::from_utf8_lossy(&bytes);
+            let is_meant_as_one = self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml"))
+                || text
+                    .lines()
+                    .map(str::trim_start)
+                    .any(|line| line.starts_with("[[") || line.replace(' ', "").starts_with("version="));
+            ensure!(is_meant_as_one && !bytes.contains(&0), "it is no known kind of file. A world is {}", worlds());
+            Ok(text.parse()?)
         };
         let mut recipe = read().with_context(|| self.path.display().to_string())?;
         recipe.seed = self.seed.unwrap_or(recipe.seed);

@@ -1,14 +1,15 @@
 //! `everground shot`.
 
 use anyhow::Result;
-use everground::viewer::{self, Mount, World};
+use everground::viewer::{self, Mount};
 use everground::{Gpu, Quality, Renderer, wgpu};
 
 use crate::cli::{ShotOptions, flags_for};
-use crate::output::{Destination, say};
+use crate::output::Destination;
+use crate::world::Opened;
 
-pub fn run(gpu: &Gpu, world: &World, options: &ShotOptions) -> Result<()> {
-    let destination = Destination::new(options.output.as_deref(), "shot", "png")?;
+pub fn run(gpu: &Gpu, Opened { world, files, .. }: &Opened, options: &ShotOptions) -> Result<()> {
+    let destination = Destination::for_png(options.output.as_deref(), "shot", files)?;
     let (view, format) = (&options.view, wgpu::TextureFormat::Rgba8Unorm);
     let with_buggy = options.buggy.fleet > 0 || options.buggy.camera != Mount::Chase;
     let (viewpoint, scene) = match options.drive.or(with_buggy.then_some(0.0)) {
@@ -19,6 +20,6 @@ pub fn run(gpu: &Gpu, world: &World, options: &ShotOptions) -> Result<()> {
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue, format, quality, world.terrain.clone())?;
     renderer.finish(scene.camera.position);
     let picture = renderer.capture(&scene, view.size)?;
-    let path = destination.write_png(picture.size, &picture.pixels)?;
-    say(format_args!("Wrote {} ({})", path.display(), flags_for(&viewpoint, &world.terrain)))
+    destination.write_png(picture.size, &picture.pixels)?;
+    destination.report(format_args!("Wrote {destination} ({})", flags_for(&viewpoint, &world.terrain)))
 }

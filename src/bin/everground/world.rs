@@ -1,12 +1,13 @@
 //! Turns `--world` and the flags beside it into a terrain and a place.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use everground::viewer::{Refinement, World};
-use everground::{Format, HeightField, ImportOptions, PropKind, Recipe, Terrain};
+use everground::{Format, HeightField, Import, ImportOptions, PropKind, Recipe, Terrain};
 
 use crate::cli::{HeightMapOptions, WorldOptions, with_flags};
+use crate::output::warn;
 use crate::recipe_file::RecipeFile;
 
 const DEFAULT_SEED: u64 = 1;
@@ -14,12 +15,17 @@ const DEFAULT_SEED: u64 = 1;
 pub struct Opened {
     pub world: World,
     pub recipe_file: Option<RecipeFile>,
+    /// All that it was read from.
+    pub files: Vec<PathBuf>,
 }
 
 impl Opened {
     pub fn new(options: &WorldOptions) -> Result<Self> {
-        let (path, map) = (&options.world, &options.height_map);
-        let sampled = Format::of(path).map(|_| read_height_map(path, map)).transpose()?;
+        let (path, map) = (&options.world[0], &options.height_map);
+        let is_preset = Recipe::preset(&path.to_string_lossy(), DEFAULT_SEED).is_ok();
+        let is_map = options.world.len() > 1 || (!is_preset && (path.is_dir() || Format::of_file(path).is_some()));
+        let import = is_map.then(|| read_height_map(&options.world, map)).transpose()?;
+        let (sampled, files) = import.map(|import| (Terrain::from_field(import.field), import.files)).unzip();
         let has_map_flags = *map != HeightMapOptions::default();
         ensure!(
             sampled.is_some() || !has_map_flags,
@@ -33,7 +39,8 @@ impl Opened {
         };
         let refinement = map.refine.map(|cell_size| Refinement { cell_size, roughness: map.roughness.unwrap_or(1.0) });
         let world = World::new(recipe, sampled, refinement, options.at).with_context(|| path.display().to_string())?;
-        Ok(Self { world, recipe_file })
+        let files = files.into_iter().flatten().chain(recipe_file.as_ref().map(|file| file.path.clone())).collect();
+        Ok(Self { world, recipe_file, files })
     }
 
     /// Refuses an `--at` that there is nothing to show at.
@@ -45,13 +52,14 @@ impl Opened {
     }
 }
 
-fn read_height_map(path: &Path, flags: &HeightMapOptions) -> Result<Terrain> {
+fn read_height_map(paths: &[PathBuf], flags: &HeightMapOptions) -> Result<Import> {
     let mut options = ImportOptions::default();
     (options.cell_size, options.heights) = (flags.cell_size, flags.heights.map(Into::into));
     (options.raw_size, options.byte_order, options.encoding) = (flags.raw_size, flags.byte_order, flags.encoding);
-    let import = HeightField::read(path, &options).map_err(|error| anyhow!(with_flags(error)))?;
-    import.notes.iter().for_each(|note| eprintln!("note: {}", with_flags(note)));
-    Ok(Terrain::from_field(import.field))
+    (options.map_unit, options.height_unit, options.no_data) = (flags.map_unit, flags.height_unit, flags.no_data);
+    let import = HeightField::read_tiles(paths, &options).map_err(|error| anyhow!(with_flags(error)))?;
+    import.notes.iter().for_each(|note| warn(format_args!("note: {}", with_flags(note))));
+    Ok(import)
 }
 
 /// The default preset's woods, with its lines moved to suit a height map's mountains.

@@ -1,11 +1,11 @@
 //! ESRI ASCII grids: a header of names and numbers, then the heights from the north-west.
 
-use std::io::BufRead;
+use std::io::Read;
 
 use glam::DVec2;
 
-use super::earth::Unit;
-use super::input::{Input, Outcome, Raster};
+use super::input::{Input, Outcome};
+use super::raster::{Raster, Transform, Values};
 use super::words::Words;
 use crate::error::suggest;
 
@@ -13,14 +13,16 @@ const KEYS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
 /// The format's own default.
 const DEFAULT_NO_DATA: f64 = -9999.0;
-/// A cell below this, which is a little over 1′, is more likely in degrees than in metres.
-const LARGEST_DEGREE_CELL: f64 = 0.02;
 
-/// The values of [`KEYS`].
-struct Header([Option<f64>; KEYS.len()]);
+struct Header {
+    /// Those of [`KEYS`].
+    values: [Option<f64>; KEYS.len()],
+    /// What stands for a hole, if that is no number. GRASS writes `null` or `*`.
+    no_data_word: Option<String>,
+}
 
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
-    let mut words = Words::new(&mut input.file)?;
+    let mut words = Words::new(&mut input.file);
     let header = Header::read(&mut words)?;
     let (columns, rows) = (header.require("ncols")?, header.require("nrows")?);
     let along = |key| header.get(key).map_or_else(|| header.require("cellsize"), Ok);
@@ -31,33 +33,29 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
         (None, _) => header.require(corner).map(|corner| corner + step / 2.0),
     };
     let south_west = DVec2::new(centre("xllcenter", "xllcorner", step.x)?, centre("yllcenter", "yllcorner", step.y)?);
-    let north_east = south_west + step * (DVec2::new(columns, rows) - 1.0);
+    let first = south_west + DVec2::Y * step * (rows - 1.0);
 
     // A sample takes at least a digit and a space.
-    let mut raster = Raster::reserve(columns as u64, rows as u64, |count| count * 2 <= input.length)?;
-    read_heights(&mut words, header.get("nodata_value"), &mut raster, &mut input.notes)?;
-
-    let unit = match projection_unit(input) {
-        Some(unit) => unit,
-        None if looks_like_degrees(south_west, north_east, step) => {
-            input.note_cell_size(format_args!("assuming that cells of {} are in degrees", step.x));
-            Unit::Degree
-        }
-        None => Unit::Length(1.0),
-    };
-    if matches!(unit, Unit::Length(metres) if metres != 1.0) {
-        input.notes.push("assuming heights in metres, though the .prj file gives the map another unit".into());
+    let mut raster =
+        Raster::reserve(columns as u64, rows as u64, Values::Lengths { top: None }, |count| count * 2 <= input.length)?;
+    read_heights(&mut words, &header, &mut raster, &mut input.notes)?;
+    let no_data = header.get("nodata_value");
+    if no_data.is_none() && input.options.no_data.is_none() && raster.samples.contains(&(DEFAULT_NO_DATA as f32)) {
+        input
+            .notes
+            .push(format!("assuming that {DEFAULT_NO_DATA} is a hole; option `no_data` sets that or turns it off"));
     }
-    raster.place = Some(unit.place(DVec2::new(south_west.x, north_east.y), step, raster.rows)?);
+    raster.facts.no_data = no_data.or(Some(DEFAULT_NO_DATA));
+    raster.facts.transform = Some(Transform { first, step: DVec2::new(step.x, -step.y) });
     Ok(raster)
 }
 
 impl Header {
     /// Leaves `words` at the first height.
-    fn read(words: &mut Words<impl BufRead>) -> Outcome<Self> {
-        let mut header = Self([None; KEYS.len()]);
+    fn read(words: &mut Words<impl Read>) -> Outcome<Self> {
+        let mut header = Self { values: [None; KEYS.len()], no_data_word: None };
         words.advance()?;
-        while !words.is_finished() && words.number().is_none() {
+        while !words.is_finished() && header.height(words).is_none() {
             let key = words.word().trim_end_matches(':').to_ascii_lowercase().replace("centre", "center");
             let Some(index) = KEYS.iter().position(|&known| known == key) else {
                 if key.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
@@ -73,9 +71,12 @@ impl Header {
                 "nodata_value" => (|_| true, "a number"),
                 _ => (|place| place.is_finite(), "a number"),
             };
-            let value = words.number().filter(|value| words.line == line && is_legal(value));
+            if KEYS[index] == "nodata_value" && words.number().is_none() && !words.is_finished() {
+                header.no_data_word = Some(words.word().into());
+            }
+            let value = header.height(words).filter(|value| words.line == line && is_legal(value));
             let value = value.ok_or_else(|| format!("line {line}: `{key}` must be followed by {allowed}"))?;
-            if header.0[index].replace(value).is_some() {
+            if header.values[index].replace(value).is_some() {
                 return Err(words.fault(format_args!("`{key}` is given twice")));
             }
             words.advance()?;
@@ -86,8 +87,13 @@ impl Header {
         Ok(header)
     }
 
+    /// The current word as a number, or NaN if it is the word for a hole.
+    fn height(&self, words: &Words<impl Read>) -> Option<f64> {
+        words.number().or_else(|| self.no_data_word.as_ref()?.eq_ignore_ascii_case(&words.word()).then_some(f64::NAN))
+    }
+
     fn get(&self, key: &str) -> Option<f64> {
-        self.0[KEYS.iter().position(|&known| known == key)?]
+        self.values[KEYS.iter().position(|&known| known == key)?]
     }
 
     fn require(&self, key: &str) -> Outcome<f64> {
@@ -96,32 +102,28 @@ impl Header {
 }
 
 fn read_heights(
-    words: &mut Words<impl BufRead>,
-    no_data: Option<f64>,
+    words: &mut Words<impl Read>,
+    header: &Header,
     raster: &mut Raster,
     notes: &mut Vec<String>,
 ) -> Outcome<()> {
     let (columns, rows) = (raster.columns, raster.rows);
-    let hole = no_data.unwrap_or(DEFAULT_NO_DATA) as f32;
-    let (mut has_holes, mut has_points, mut has_commas) = (false, false, false);
+    let hole = header.get("nodata_value").unwrap_or(DEFAULT_NO_DATA) as f32;
+    let (mut has_points, mut has_commas) = (false, false);
     let (mut count, mut whole_rows, mut first_odd_line) = (0, 0, None);
     while !words.is_finished() {
         let (line, count_before) = (words.line, count);
         while !words.is_finished() && words.line == line {
             let not_a_number = || format!("{:?} is not a number; heights are separated by spaces", words.word());
-            let height = words.number().ok_or_else(|| words.fault(not_a_number()))? as f32;
+            let height = header.height(words).ok_or_else(|| words.fault(not_a_number()))? as f32;
             let is_hole = height == hole;
-            has_holes |= is_hole;
             has_points |= !is_hole && words.contains(b'.');
             has_commas |= !is_hole && words.contains(b',');
             if has_points && has_commas {
                 return Err(words.fault("decimal points and commas are mixed; remove any thousands separators"));
             }
-            if !is_hole && height.abs() > crate::source::MAX_HEIGHT {
-                return Err(words.fault(format_args!("{height:e} is no height; declare it as NODATA_value")));
-            }
             if count < columns * rows {
-                raster.samples.push(if is_hole { f32::NAN } else { height });
+                raster.samples.push(height);
             }
             count += 1;
             words.advance()?;
@@ -143,26 +145,5 @@ fn read_heights(
     if has_commas {
         notes.push("reading commas as decimal marks, so that 1,250 is 1.25".into());
     }
-    if has_holes && no_data.is_none() {
-        notes.push(format!("assuming that {DEFAULT_NO_DATA} is a hole; NODATA_value in the header sets it"));
-    }
     Ok(())
-}
-
-/// A fine grid about (0, 0) is a local one in metres: on the globe that is open sea.
-fn looks_like_degrees(south_west: DVec2, north_east: DVec2, step: DVec2) -> bool {
-    let is_on_globe = south_west.abs().max(north_east.abs()).cmple(DVec2::new(360.0, 90.0)).all();
-    let is_local = south_west.cmple(step).all() && north_east.cmpge(-step).all();
-    step.max_element() < LARGEST_DEGREE_CELL && is_on_globe && !is_local
-}
-
-/// The unit in the well-known text of the `.prj` file beside the grid.
-fn projection_unit(input: &Input) -> Option<Unit> {
-    let text = input.files.sidecar(&input.path.with_extension("prj")).ok()??.to_ascii_uppercase();
-    let horizontal = text.split("VERT").next()?;
-    if !horizontal.contains("PROJCS[") {
-        return horizontal.contains("GEOGCS[").then_some(Unit::Degree);
-    }
-    let metres = horizontal.rsplit_once("UNIT[")?.1.split([',', ']']).nth(1)?;
-    metres.trim().parse().ok().map(Unit::Length)
 }

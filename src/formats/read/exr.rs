@@ -10,7 +10,8 @@ use exr::meta::attribute::SampleType;
 use exr::meta::header::Header;
 use exr::prelude::{Vec2, f16};
 
-use super::input::{Input, Outcome, Raster};
+use super::input::{Input, Outcome};
+use super::raster::{Raster, Values};
 
 /// The decoder holds several copies of a block, and aborts if it cannot have them.
 const MAX_BLOCK_BYTES: usize = 1 << 27;
@@ -25,9 +26,9 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let Vec2(columns, rows) = header.layer_size;
     let most_bytes = input.length.saturating_mul(best_ratio(header.compression));
     let claim_fits = |count: u64| count.saturating_mul(header.channels.bytes_per_pixel as u64) <= most_bytes;
-    let mut raster = Raster::reserve(columns as u64, rows as u64, claim_fits)?;
+    let mut raster = Raster::reserve(columns as u64, rows as u64, Values::Lengths { top: Some(1.0) }, claim_fits)?;
     check_blocks(&meta)?;
-    raster.place_by(scale.as_ref())?;
+    raster.scale_by(scale)?;
     // Passing over the packed blocks finds a truncated file before any time goes into unpacking.
     for chunk in reader.all_chunks(false)? {
         chunk.map_err(|error| format!("it is truncated or damaged: {error}"))?;
@@ -56,7 +57,6 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     if filled != columns * rows {
         return Err("it is damaged: its blocks do not cover the image".into());
     }
-    input.scale_floats(&mut raster);
     Ok(raster)
 }
 

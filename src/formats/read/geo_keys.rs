@@ -1,158 +1,138 @@
 //! What a GeoTIFF's tags say about its place and the meaning of its values.
 
-use std::io::{Read, Seek};
-
 use glam::DVec2;
-use tiff::decoder::Decoder;
-use tiff::tags::Tag;
+use tiff_reader::Ifd;
 
-use super::earth::Unit;
-use super::input::{Input, Outcome, Raster};
+use super::crs::{Axes, Crs, Ellipsoid};
+use super::input::Outcome;
+use super::raster::{Facts, Transform};
+use super::{aux_xml, epsg, wkt};
 
+// Tags.
+const PIXEL_SCALE: u16 = 33550;
+const TIE_POINTS: u16 = 33922;
+const TRANSFORMATION: u16 = 34264;
+const KEY_DIRECTORY: u16 = 34735;
+const KEY_NUMBERS: u16 = 34736;
+const KEY_TEXTS: u16 = 34737;
 const GDAL_METADATA: u16 = 42112;
+const GDAL_NO_DATA: u16 = 42113;
 
+// Keys.
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
 const GEOGRAPHIC_SYSTEM: u16 = 2048;
 const ANGULAR_UNIT: u16 = 2054;
+const ANGULAR_UNIT_SIZE: u16 = 2055;
+const SEMI_MAJOR_AXIS: u16 = 2057;
+const SEMI_MINOR_AXIS: u16 = 2058;
+const INVERSE_FLATTENING: u16 = 2059;
 const PROJECTED_SYSTEM: u16 = 3072;
+const PROJECTION_METHOD: u16 = 3075;
 const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
 const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
+// Their values.
+const PROJECTED_MODEL: u16 = 1;
 const GEOGRAPHIC_MODEL: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
-const WEB_MERCATOR: u16 = 3857;
-const DEGREES: [u16; 2] = [9102, 9122];
+const MERCATOR_METHOD: u16 = 7;
 
-/// In metres.
-const FOOT: f64 = 0.3048;
-const US_SURVEY_FOOT: f64 = 1200.0 / 3937.0;
+/// What comes before the well-known text that ArcGIS puts in a citation.
+const ESRI_PREFIX: &str = "ESRI PE String = ";
 
-pub(super) struct GeoKeys {
-    directory: Vec<u16>,
-    /// The map coordinates of raster position (0, 0), and their change with each column and row.
-    transform: Option<[DVec2; 2]>,
-    /// GDAL's XML.
-    metadata: String,
-    pub no_data: Option<f64>,
+struct GeoKeys<'a>(&'a Ifd);
+
+pub(super) fn read(image: &Ifd) -> Outcome<Facts> {
+    let keys = GeoKeys(image);
+    let metadata = keys.text(GDAL_METADATA).map(aux_xml::read_metadata).transpose()?.unwrap_or_default();
+    let no_data = aux_xml::named_number(keys.text(GDAL_NO_DATA), "no-data value")?;
+    Ok(Facts { transform: keys.transform()?, crs: keys.crs(), no_data, ..metadata })
 }
 
-impl GeoKeys {
-    pub fn read(decoder: &mut Decoder<impl Read + Seek>) -> Outcome<Self> {
-        let mut text = |tag| decoder.find_tag(tag)?.map(|value| value.into_string()).transpose();
-        let metadata = text(Tag::from_u16_exhaustive(GDAL_METADATA))?.unwrap_or_default();
-        let no_data = text(Tag::GdalNodata)?.map(|text| number(&text, "no-data value")).transpose()?;
-        let directory = decoder.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
-        Ok(Self { directory, transform: transform(decoder)?, metadata, no_data })
+pub(super) fn names_an_alpha_band(image: &Ifd) -> bool {
+    GeoKeys(image).text(GDAL_METADATA).is_some_and(aux_xml::names_an_alpha_band)
+}
+
+impl GeoKeys<'_> {
+    fn text(&self, tag: u16) -> Option<&str> {
+        Some(self.0.tag(tag)?.value.as_str()?.trim_end_matches('\0')).filter(|text| !text.trim().is_empty())
     }
 
-    /// After a header, each key is its number, a place (0 for right here), a count and a value.
-    fn key(&self, number: u16) -> Option<u16> {
-        self.directory.as_chunks::<4>().0.iter().skip(1).find(|key| key[..2] == [number, 0]).map(|key| key[3])
+    fn numbers(&self, tag: u16) -> Vec<f64> {
+        self.0.tag(tag).and_then(|tag| tag.value.as_f64_vec()).unwrap_or_default()
     }
 
-    fn band_item(&self, role: &str) -> Option<&str> {
-        let (_, item) = self.metadata.split_once(&format!("role=\"{role}\""))?;
-        Some(item.split_once('>')?.1.split_once('<')?.0.trim())
+    /// After a header, each key is its number, the tag that holds it (0 for none), a count, and its value or place.
+    fn entry(&self, key: u16, tag: u16) -> Option<u16> {
+        let entries = self.0.tag(KEY_DIRECTORY)?.value.as_u16_slice()?.as_chunks::<4>().0;
+        entries.iter().skip(1).find(|entry| entry[..2] == [key, tag]).map(|entry| entry[3])
     }
 
-    pub fn is_placed(&self) -> bool {
-        self.transform.is_some()
+    fn code(&self, key: u16) -> Option<u16> {
+        self.entry(key, 0).filter(|&code| code != 0)
     }
 
-    /// The height of a stored 0 and the height of each further 1, in metres.
-    pub fn offset_and_scale(&self, notes: &mut Vec<String>) -> Outcome<[f64; 2]> {
-        let item = |role, default| self.band_item(role).map_or(Ok(default), |text| number(text, role));
-        let stated = match self.band_item("unittype").map(str::to_ascii_lowercase).as_deref() {
-            Some("m" | "metre" | "meter" | "metres" | "meters") => Some(1.0),
-            Some("ft" | "foot" | "feet") => Some(FOOT),
-            Some("us survey foot" | "us-ft" | "ftus") => Some(US_SURVEY_FOOT),
-            // These systems imply their unit: NAVD88 and NGVD29 in feet, then NAVD88, EGM96 and EGM2008.
-            _ => self.length_unit(VERTICAL_UNIT)?.or(match self.key(VERTICAL_SYSTEM) {
-                Some(6360 | 5702) => Some(US_SURVEY_FOOT),
-                Some(8228) => Some(FOOT),
-                Some(5703 | 5773 | 3855) => Some(1.0),
-                _ => None,
-            }),
+    fn number(&self, key: u16) -> Option<f64> {
+        self.numbers(KEY_NUMBERS).get(usize::from(self.entry(key, KEY_NUMBERS)?)).copied()
+    }
+
+    fn crs(&self) -> Crs {
+        let citations = self.text(KEY_TEXTS).unwrap_or_default();
+        let cited = citations.split('|').find_map(|citation| wkt::read(citation.split_once(ESRI_PREFIX)?.1).ok());
+        let (cited, system) = (cited.unwrap_or_default(), self.code(PROJECTED_SYSTEM));
+        let projected = || {
+            let unit = self.code(LINEAR_UNIT).and_then(epsg::metres_in_unit).or(self.number(LINEAR_UNIT_SIZE));
+            unit.or(system.and_then(epsg::metres_in_system)).map(Axes::Projected)
         };
-        let unit = match (stated, self.length_unit(LINEAR_UNIT)?) {
-            (None, Some(unit)) if unit != 1.0 => {
-                notes.push("assuming heights in feet, like the map; `gdal_edit -units m` marks them as metres".into());
-                unit
-            }
-            _ => stated.unwrap_or(1.0),
+        let axes = match self.code(MODEL_TYPE) {
+            Some(GEOGRAPHIC_MODEL) => Some(self.geographic()),
+            Some(PROJECTED_MODEL) => projected().or(cited.axes),
+            _ => cited
+                .axes
+                .or_else(projected)
+                .or_else(|| (system.is_none() && self.code(GEOGRAPHIC_SYSTEM).is_some()).then(|| self.geographic())),
         };
-        Ok([item("offset", 0.0)? * unit, item("scale", 1.0)? * unit])
+        let height_unit = self.code(VERTICAL_UNIT).and_then(epsg::metres_in_unit);
+        let height_unit =
+            height_unit.or(self.code(VERTICAL_SYSTEM).and_then(epsg::metres_in_system)).or(cited.height_unit);
+        let is_mercator = cited.is_mercator
+            || system.is_some_and(epsg::is_mercator)
+            || self.code(PROJECTION_METHOD) == Some(MERCATOR_METHOD)
+            || ["Pseudo-Mercator", "Web_Mercator"].iter().any(|name| citations.contains(name));
+        Crs { axes, height_unit, is_mercator }
     }
 
-    fn length_unit(&self, key: u16) -> Outcome<Option<f64>> {
-        match self.key(key) {
-            None | Some(0) => Ok(None),
-            Some(9001) => Ok(Some(1.0)),
-            Some(9002) => Ok(Some(FOOT)),
-            Some(9003) => Ok(Some(US_SURVEY_FOOT)),
-            Some(code) => Err(format!("its unit {code} is neither metres nor feet; reproject it with gdalwarp").into()),
-        }
+    fn geographic(&self) -> Axes {
+        let degrees = self.code(ANGULAR_UNIT).and_then(epsg::degrees_in_unit);
+        let degrees = degrees.or(self.number(ANGULAR_UNIT_SIZE).map(f64::to_degrees));
+        let degrees = degrees.or(self.code(GEOGRAPHIC_SYSTEM).map(epsg::degrees_in_system));
+        // The ellipsoids that codes name are all within 0.02 % of WGS 84.
+        let ellipsoid =
+            self.number(SEMI_MAJOR_AXIS).map_or(Ellipsoid::WGS_84, |radius| match self.number(SEMI_MINOR_AXIS) {
+                Some(polar) => Ellipsoid { equatorial_radius: radius, flattening: 1.0 - polar / radius },
+                None => Ellipsoid::new(radius, self.number(INVERSE_FLATTENING).unwrap_or(0.0)),
+            });
+        Axes::Geographic(degrees.unwrap_or(1.0), ellipsoid)
     }
 
-    fn map_unit(&self, input: &mut Input) -> Outcome<Unit> {
-        let is_implied = self.key(GEOGRAPHIC_SYSTEM).is_some() && self.key(PROJECTED_SYSTEM).is_none();
-        if self.key(MODEL_TYPE).map_or(is_implied, |model| model == GEOGRAPHIC_MODEL) {
-            return match self.key(ANGULAR_UNIT) {
-                Some(code) if !DEGREES.contains(&code) => {
-                    Err(format!("its unit {code} is not degrees; reproject it with gdalwarp").into())
+    fn transform(&self) -> Outcome<Option<Transform>> {
+        let transform =
+            match (&self.numbers(PIXEL_SCALE)[..], &self.numbers(TIE_POINTS)[..], &self.numbers(TRANSFORMATION)[..]) {
+                (&[across, down, ..], &[column, row, _, east, north, ..], _) => {
+                    let step = DVec2::new(across, -down);
+                    Transform { first: DVec2::new(east, north) - DVec2::new(column, row) * step, step }
                 }
-                _ => Ok(Unit::Degree),
+                (_, _, &[across, shear_east, _, east, shear_north, down, _, north, ..]) => Transform::unrotated(
+                    DVec2::new(east, north),
+                    DVec2::new(across, down),
+                    DVec2::new(shear_east, shear_north),
+                )?,
+                (&[across, down, ..], ..) => Transform { first: DVec2::ZERO, step: DVec2::new(across, -down) },
+                _ => return Ok(None),
             };
-        }
-        if self.key(PROJECTED_SYSTEM) == Some(WEB_MERCATOR) {
-            input.note_cell_size("keeping Web Mercator's metres, which are stretched by 1 / cos(latitude)");
-        }
-        Ok(Unit::Length(self.length_unit(LINEAR_UNIT)?.unwrap_or_else(|| {
-            input.note_cell_size("assuming that the map is in metres, since it names no unit");
-            1.0
-        })))
-    }
-
-    /// Turns the raster so that it starts in the north-west, and gives it its place.
-    pub fn place(&self, raster: &mut Raster, input: &mut Input) -> Outcome<()> {
-        let Some([start, step]) = self.transform else { return Ok(()) };
-        let first = start + step * if self.key(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
-        let last = first + step * (DVec2::new(raster.columns as f64, raster.rows as f64) - 1.0);
-        let (is_south_first, is_east_first) = (step.y > 0.0, step.x < 0.0);
-        // Reversing all the samples mirrors both axes.
-        if is_south_first {
-            raster.samples.reverse();
-        }
-        if is_south_first != is_east_first {
-            raster.samples.chunks_mut(raster.columns).for_each(<[f32]>::reverse);
-        }
-        let north_west = DVec2::new(first.x.min(last.x), first.y.max(last.y));
-        raster.place = Some(self.map_unit(input)?.place(north_west, step.abs(), raster.rows)?);
-        Ok(())
-    }
-}
-
-fn number(text: &str, name: &str) -> Outcome<f64> {
-    Ok(text.trim().replace(',', ".").parse().map_err(|_| format!("its {name} {text:?} is not a number"))?)
-}
-
-fn transform(decoder: &mut Decoder<impl Read + Seek>) -> Outcome<Option<[DVec2; 2]>> {
-    let mut numbers = |tag| decoder.find_tag(tag)?.map_or(Ok(Vec::new()), |value| value.into_f64_vec());
-    let (scale, tie) = (numbers(Tag::ModelPixelScaleTag)?, numbers(Tag::ModelTiepointTag)?);
-    match (&scale[..], &tie[..], &numbers(Tag::ModelTransformationTag)?[..]) {
-        (&[across, down, ..], &[column, row, _, east, north, ..], _) => {
-            let step = DVec2::new(across, -down);
-            Ok(Some([DVec2::new(east, north) - DVec2::new(column, row) * step, step]))
-        }
-        (_, _, &[across, shear_east, _, east, shear_north, down, _, north, ..]) => {
-            if shear_east.abs() > 1e-9 * across.abs() || shear_north.abs() > 1e-9 * down.abs() {
-                return Err("its grid is rotated; turn it north up with gdalwarp".into());
-            }
-            Ok(Some([DVec2::new(east, north), DVec2::new(across, down)]))
-        }
-        (&[across, down, ..], ..) => Ok(Some([DVec2::ZERO, DVec2::new(across, -down)])),
-        _ => Ok(None),
+        Ok(Some(if self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT) { transform } else { transform.centred() }))
     }
 }

@@ -1,153 +1,219 @@
-//! GeoTIFF: the one band of the first image, in strips or tiles.
+//! GeoTIFF: the first band of the first image, with its alpha band or its mask.
 
-use std::io::{Read, Seek};
+use std::path::Path;
 
-use tiff::ColorType;
-use tiff::decoder::{ChunkType, Decoder, Limits};
-use tiff::tags::Tag;
+use tiff_reader::{ColorModel, ExtraSample, Ifd, OpenOptions, ParseBudgets, TiffFile};
 
-use super::geo_keys::GeoKeys;
-use super::input::{DEFLATE_RATIO, Input, Outcome, Raster, reserve};
+use super::geo_keys;
+use super::input::{DEFLATE_RATIO, Input, Outcome, reserve};
+use super::raster::{Raster, SampleType, Values};
+use crate::source::HeightField;
 
-/// The decoder holds a whole row of a tile, and aborts if it cannot have it.
-const MAX_TILE_COLUMNS: u32 = 1 << 20;
-const WHITE_IS_ZERO: u16 = 0;
-
-/// How a value is stored.
-struct Storage {
-    bytes: usize,
-    value: fn(&[u8]) -> f64,
-    is_float: bool,
-    /// The value that the upper of the option `heights` stands for, where the option applies.
-    top_level: Option<f64>,
-}
-
-/// The strips or tiles, row by row.
-struct Chunks {
-    columns: usize,
-    rows: usize,
-    /// In the file, in bytes. GDAL leaves out a chunk that has no data, with a length of 0.
-    lengths: Vec<u64>,
-}
+const SUBFILE_TYPE: u16 = 254;
+/// The subfile type of a mask at full resolution.
+const MASK: u32 = 4;
+/// The fewest rows that are decoded together.
+const BAND_ROWS: usize = 256;
+/// A chunk may have this many bytes, however small its image is.
+const ANY_CHUNK_BYTES: u64 = 64 << 20;
 
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
-    let unreadable = |error| format!("it is truncated, damaged or no TIFF: {error}");
-    let mut limits = Limits::default();
-    // Chunks are streamed, so their length costs no memory.
-    limits.intermediate_buffer_size = usize::MAX;
-    let mut decoder = Decoder::new(&mut input.file).map_err(unreadable)?.with_limits(limits);
-    let (columns, rows) = decoder.dimensions()?;
-    crate::HeightField::check_size(columns.into(), rows.into())?;
-    let storage = Storage::of(&mut decoder)?;
-    let chunks = Chunks::checked(&mut decoder, &storage, input.length)?;
-    let keys = GeoKeys::read(&mut decoder)?;
-    let [offset, scale] = match (input.options.heights, storage.top_level) {
-        (Some([low, high]), Some(top)) => [low, (high - low) / top],
-        (Some(_), None) => return Err("option `heights` does not apply to signed or 32-bit integers".into()),
-        (None, _) => keys.offset_and_scale(&mut input.notes)?,
-    };
-    if input.options.heights.is_none() && !keys.is_placed() && storage.top_level.is_some() {
-        input.notes.push("assuming that the values are metres; option `heights` sets the range of the levels".into());
-    }
-    // The no-data value is text, with more or fewer digits than a float has.
-    let is_hole = |value: f64| {
-        keys.no_data.is_some_and(|hole| value == hole || (storage.is_float && value as f32 == hole as f32))
-    };
-    let height = |value| if is_hole(value) { f32::NAN } else { (offset + value * scale) as f32 };
+    let file = open(input, input.path)?;
+    let image = file.ifd(0)?;
+    HeightField::check_size(image.width().into(), image.height().into())?;
+    let has_alpha = has_alpha(image)?;
+    let is_half =
+        (image.sample_format()?.first(), image.bits_per_sample()?.first()) == (Some(&SampleType::FLOAT), Some(&16));
+    let mut raster = if is_half && !has_alpha { read_halves(input, image)? } else { read_heights(&file, image)? };
+    raster.facts = geo_keys::read(image)?;
 
-    let mut raster = Raster::reserve(columns.into(), rows.into(), |_| true)?;
-    let across = raster.columns.div_ceil(chunks.columns);
-    let mut buffer = reserve(chunks.columns.min(raster.columns) * chunks.rows.min(raster.rows) * storage.bytes)?;
-    for index in (0..chunks.lengths.len()).filter(|&index| chunks.lengths[index] > 0) {
-        let (left, top) = (index % across * chunks.columns, index / across * chunks.rows);
-        let (width, depth) = (chunks.columns.min(raster.columns - left), chunks.rows.min(raster.rows - top));
-        buffer.resize(width * depth * storage.bytes, 0);
-        decoder.read_chunk_bytes(index as u32, &mut buffer).map_err(unreadable)?;
-        raster.grow_to_rows(top + depth);
-        for (row, values) in (top..).zip(buffer.chunks_exact(width * storage.bytes)) {
-            let samples = &mut raster.samples[row * raster.columns + left..];
-            for (sample, bytes) in samples.iter_mut().zip(values.chunks_exact(storage.bytes)) {
-                *sample = height((storage.value)(bytes));
-            }
+    let external = input.files.beside(input.path, "msk").map(|path| open(input, &path)).transpose()?;
+    let is_mask = |image: &&Ifd| image.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u32()) == Some(MASK);
+    let masks = (has_alpha.then_some((&file, image, 1)).into_iter())
+        .chain(file.ifds()[1..].iter().find(is_mask).map(|mask| (&file, mask, 0)))
+        .chain(external.as_ref().and_then(|file| Some((file, file.ifds().first()?, 0))));
+    for (file, mask, index) in masks {
+        if (mask.width(), mask.height()) != (image.width(), image.height()) {
+            return Err("its mask has another size".into());
         }
+        Band::checked(file, mask, index)?.each_row(|row, values| {
+            let samples = raster.samples[row * raster.columns..].iter_mut();
+            values.zip(samples).filter(|(value, _)| *value == 0.0).for_each(|(_, sample)| *sample = f32::NAN);
+        })?;
     }
-    raster.grow_to_rows(raster.rows);
-    keys.place(&mut raster, input)?;
     Ok(raster)
 }
 
-impl Storage {
-    fn of(decoder: &mut Decoder<impl Read + Seek>) -> Outcome<Self> {
-        let is_inverted = decoder.find_tag_unsigned(Tag::PhotometricInterpretation)? == Some(WHITE_IS_ZERO);
-        let (Ok(ColorType::Gray(bits)), false) = (decoder.colortype(), is_inverted) else {
-            let cure = "gdal_translate -b 1 -co PHOTOMETRIC=MINISBLACK";
-            return Err(format!("it must have one band of heights, with no colours; `{cure}` extracts one").into());
-        };
-        macro_rules! stored {
-            ($number:ty, $top_level:expr) => {
-                (|bytes| <$number>::from_ne_bytes(std::array::from_fn(|index| bytes[index])) as f64, $top_level)
-            };
+fn read_heights(file: &TiffFile, image: &Ifd) -> Outcome<Raster> {
+    let band = Band::checked(file, image, 0)?;
+    let mut raster = Raster::reserve(image.width().into(), image.height().into(), band.sample.values, |_| true)?;
+    band.each_row(|_, values| raster.samples.extend(values))?;
+    band.clear_missing_chunks(&mut raster);
+    Ok(raster)
+}
+
+/// 16-bit floats. tiff-reader reads them only with a version of `half` that wgpu cannot share.
+fn read_halves(input: &mut Input, image: &Ifd) -> Outcome<Raster> {
+    let most_bytes = input.length.saturating_mul(best_ratio(image.compression())?);
+    let values = Values::Lengths { top: Some(1.0) };
+    let mut raster =
+        Raster::reserve(image.width().into(), image.height().into(), values, |count| 2 * count <= most_bytes)?;
+    let mut limits = tiff::decoder::Limits::default();
+    limits.decoding_buffer_size = limits.decoding_buffer_size.max(2 * raster.columns * raster.rows);
+    drop(reserve::<u16>(raster.columns * raster.rows)?);
+    match tiff::decoder::Decoder::new(&mut input.file)?.with_limits(limits).read_image()? {
+        tiff::decoder::DecodingResult::F16(halves) => raster.samples.extend(halves.iter().map(|half| half.to_f32())),
+        _ => return Err("it is damaged: its tags disagree on the type of its samples".into()),
+    }
+    Ok(raster)
+}
+
+fn open(input: &Input, path: &Path) -> Outcome<TiffFile> {
+    let parse_budgets =
+        ParseBudgets { max_tag_value_bytes: 64 << 20, max_metadata_value_bytes: 128 << 20, ..Default::default() };
+    // Each chunk is read once, and its size is checked first.
+    let options =
+        OpenOptions { block_cache_bytes: 0, block_cache_slots: 0, parse_budgets, decode_output_bytes: usize::MAX };
+    let file = match input.files.bytes(path) {
+        Some(bytes) => {
+            let mut copy = reserve(bytes.len())?;
+            copy.extend_from_slice(bytes);
+            TiffFile::from_bytes_with_options(copy, options)
         }
-        // 1 is unsigned, 2 is signed and 3 is floating point.
-        let formats = decoder.find_tag_unsigned_vec::<u16>(Tag::SampleFormat)?.unwrap_or_default();
-        let format = formats.first().copied().unwrap_or(1);
-        let (value, top_level): (fn(&[u8]) -> f64, _) = match (format, bits) {
-            (1, 8) => stored!(u8, Some(255.0)),
-            (1, 16) => stored!(u16, Some(65535.0)),
-            (1, 32) => stored!(u32, None),
-            (1, 64) => stored!(u64, None),
-            (2, 8) => stored!(i8, None),
-            (2, 16) => stored!(i16, None),
-            (2, 32) => stored!(i32, None),
-            (2, 64) => stored!(i64, None),
-            (3, 16) => (|bytes| exr::prelude::f16::from_ne_bytes([bytes[0], bytes[1]]).to_f64(), Some(1.0)),
-            (3, 32) => stored!(f32, Some(1.0)),
-            (3, 64) => stored!(f64, Some(1.0)),
-            _ => {
-                let cure = "convert it with `gdal_translate -ot Float32`";
-                return Err(format!("its {bits}-bit samples of format {format} are not supported; {cure}").into());
-            }
-        };
-        Ok(Self { bytes: usize::from(bits / 8), value, is_float: format == 3, top_level })
+        None => TiffFile::open_with_options(path, options),
+    };
+    Ok(file.map_err(unreadable)?)
+}
+
+fn unreadable(error: tiff_reader::TiffError) -> String {
+    format!("it is truncated, damaged or no TIFF: {error}")
+}
+
+fn has_alpha(image: &Ifd) -> Outcome<bool> {
+    let is_alpha = |band: &ExtraSample| {
+        matches!(band, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha)
+            || geo_keys::names_an_alpha_band(image)
+    };
+    match image.color_model().map_err(unreadable)? {
+        ColorModel::Grayscale { extra_samples, .. } if extra_samples.is_empty() => Ok(false),
+        ColorModel::Grayscale { extra_samples, .. } if extra_samples.len() == 1 && is_alpha(&extra_samples[0]) => {
+            Ok(true)
+        }
+        _ => {
+            let cure = "gdal_translate -b 1 -co PHOTOMETRIC=MINISBLACK";
+            Err(format!("it must have one band of heights, with no colours; `{cure}` extracts one").into())
+        }
     }
 }
 
-impl Chunks {
+/// One band of an image, in strips or tiles.
+struct Band<'a> {
+    file: &'a TiffFile,
+    image: &'a Ifd,
+    index: usize,
+    sample: SampleType,
+    chunk_columns: usize,
+    chunk_rows: usize,
+    /// Each chunk's bytes in the file, row by row. GDAL leaves out one that has no data, with a length of 0.
+    lengths: Vec<u64>,
+}
+
+impl<'a> Band<'a> {
     /// Every chunk must lie inside the file, and be long enough for its samples.
-    fn checked(decoder: &mut Decoder<impl Read + Seek>, storage: &Storage, file_length: u64) -> Outcome<Self> {
-        let best_ratio = match decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1) {
-            1 => 1,
-            // LZW: no code stands for more than its table of 4,096.
-            5 => 4096,
-            8 | 32946 => DEFLATE_RATIO,
-            // PackBits.
-            32773 => 64,
-            code => {
-                let cure = "convert it with `gdal_translate -co COMPRESS=DEFLATE`";
-                return Err(format!("its compression {code} is not LZW, deflate or PackBits; {cure}").into());
-            }
+    fn checked(file: &'a TiffFile, image: &'a Ifd, index: usize) -> Outcome<Self> {
+        let layout = image.raster_layout().map_err(unreadable)?;
+        let sample = SampleType::new(layout.sample_format, layout.bytes_per_sample)?;
+        let (columns, rows, offsets, lengths) = match image.tile_width().zip(image.tile_height()) {
+            Some((columns, rows)) => (columns, rows, image.tile_offsets(), image.tile_byte_counts()),
+            None => (
+                image.width(),
+                image.rows_per_strip().min(image.height()),
+                image.strip_offsets(),
+                image.strip_byte_counts(),
+            ),
         };
-        let (columns, rows) = decoder.chunk_dimensions();
-        let (offsets, lengths) = match decoder.get_chunk_type() {
-            ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
-            ChunkType::Tile if columns <= MAX_TILE_COLUMNS => (Tag::TileOffsets, Tag::TileByteCounts),
-            ChunkType::Tile => return Err(format!("it is damaged: its tiles are {columns} samples wide").into()),
-        };
-        let (offsets, lengths) = (decoder.get_tag_u64_vec(offsets)?, decoder.get_tag_u64_vec(lengths)?);
-        let mut total = 0u64;
-        for (index, (&offset, &length)) in (0..).zip(offsets.iter().zip(&lengths)) {
+        let (offsets, lengths) = offsets.zip(lengths).ok_or("it is damaged: it does not say where its samples are")?;
+        let bytes =
+            |samples: u64| samples.saturating_mul(layout.bytes_per_sample as u64 * layout.samples_per_pixel as u64);
+        let (chunk, whole) =
+            (u64::from(columns) * u64::from(rows), u64::from(image.width()) * u64::from(image.height()));
+        if chunk == 0 || bytes(chunk) > ANY_CHUNK_BYTES.max(bytes(4 * whole)) {
+            return Err(format!("it is damaged: its chunks are {columns} × {rows} samples").into());
+        }
+        let (best_ratio, file_length, mut total) = (best_ratio(image.compression())?, file.source().len(), 0_u64);
+        let strips = image.height().div_ceil(rows) as usize;
+        for (number, (&offset, &length)) in offsets.iter().zip(&lengths).enumerate() {
             total = total.saturating_add(length);
             if offset.saturating_add(length).max(total) > file_length {
                 return Err("it is truncated: its samples reach past the end of the file".into());
             }
-            let needed = u64::from(columns) * u64::from(decoder.chunk_data_dimensions(index).1) * storage.bytes as u64;
+            let depth =
+                if image.is_tiled() { rows } else { rows.min(image.height() - (number % strips) as u32 * rows) };
+            let needed = (u64::from(columns) * u64::from(depth)).saturating_mul(layout.bits_per_sample.into()) / 8;
             if (offset, length) != (0, 0) && needed > length.saturating_mul(best_ratio) {
                 return Err(format!("it is damaged: {length} bytes are too short for a chunk of {needed}").into());
             }
         }
-        if total == 0 {
+        // A mask with no chunks masks everything.
+        if total == 0 && std::ptr::eq(image, file.ifd(0)?) {
             return Err("it holds no samples".into());
         }
-        Ok(Self { columns: columns as usize, rows: rows as usize, lengths })
+        Ok(Self { file, image, index, sample, chunk_columns: columns as usize, chunk_rows: rows as usize, lengths })
     }
+
+    /// Passes each row's index and values to `visit`, in order.
+    fn each_row(&self, mut visit: impl FnMut(usize, &mut dyn Iterator<Item = f32>)) -> Outcome<()> {
+        let (columns, rows, SampleType { bytes, read, .. }) =
+            (self.image.width() as usize, self.image.height() as usize, self.sample);
+        let depth = BAND_ROWS.next_multiple_of(self.chunk_rows);
+        // The decoder holds a few copies of a chunk, and aborts if it cannot have them.
+        let chunk_bytes =
+            (self.chunk_columns * self.chunk_rows).saturating_mul(bytes * usize::from(self.image.samples_per_pixel()));
+        drop(reserve::<u8>(chunk_bytes.saturating_mul(4))?);
+        for top in (0..rows).step_by(depth) {
+            let band = self.file.read_band_window_bytes_from_ifd(
+                self.image,
+                self.index,
+                top,
+                0,
+                depth.min(rows - top),
+                columns,
+            );
+            for (row, values) in (top..).zip(band.map_err(unreadable)?.chunks_exact(columns * bytes)) {
+                visit(row, &mut values.chunks_exact(bytes).map(read));
+            }
+        }
+        Ok(())
+    }
+
+    /// The decoder fills them with zeros.
+    fn clear_missing_chunks(&self, raster: &mut Raster) {
+        let (across, down) = (raster.columns.div_ceil(self.chunk_columns), raster.rows.div_ceil(self.chunk_rows));
+        for (number, _) in self.lengths.iter().enumerate().take(across * down).filter(|(_, length)| **length == 0) {
+            let (left, top) = (number % across * self.chunk_columns, number / across * self.chunk_rows);
+            for row in raster.samples.chunks_mut(raster.columns).skip(top).take(self.chunk_rows) {
+                row[left..].iter_mut().take(self.chunk_columns).for_each(|sample| *sample = f32::NAN);
+            }
+        }
+    }
+}
+
+/// The most bytes that one byte of a chunk can stand for.
+fn best_ratio(compression: u16) -> Outcome<u64> {
+    Ok(match compression {
+        1 => 1,
+        // LZW: no code stands for more than its table of 4,096.
+        5 => 4096,
+        8 | 32946 => DEFLATE_RATIO,
+        // PackBits.
+        32773 => 64,
+        // ZSTD: four bytes can stand for a block of 128 KiB.
+        50000 => 1 << 15,
+        // LERC: a level chunk is only a header.
+        34887 => u64::MAX,
+        code => {
+            let cure = "convert it with `gdal_translate -co COMPRESS=DEFLATE`";
+            return Err(format!("its compression {code} is not LZW, deflate, PackBits, ZSTD or LERC; {cure}").into());
+        }
+    })
 }

@@ -1,41 +1,18 @@
-//! PNG: grey levels, or heights coded as colours.
+//! PNG, row by row.
 
 use std::io::{Read, Seek};
 
-use glam::DVec2;
-use png::{BitDepth, ColorType, Decoder, Transformations};
+use png::{BitDepth, Decoder, Transformations};
 
-use super::Encoding;
-use super::input::{DEFLATE_RATIO, Input, Levels, Outcome, Place, Raster, reserve};
+use super::input::{DEFLATE_RATIO, Input, Outcome, reserve};
+use super::pixels::Pixels;
+use super::raster::{Raster, Values};
 
 const SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
-/// In metres. Coded tiles hold real heights, which cells of 1 m would turn into needles.
-const DEFAULT_TILE_CELL_SIZE: f64 = 30.0;
-
-/// How a pixel stands for a height.
-enum Coding {
-    /// Unless the user asked for grey, a coloured pixel is more likely a code than a brightness.
-    Grey {
-        levels: Levels,
-        allows_colour: bool,
-    },
-    TerrainRgb,
-    Terrarium,
-}
 
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let packed_bytes = packed_bytes(input)?;
     let scale = input.scale()?;
-    let coding = match input.options.encoding {
-        Some(Encoding::TerrainRgb) => Coding::TerrainRgb,
-        Some(Encoding::Terrarium) => Coding::Terrarium,
-        grey => Coding::Grey { levels: input.levels(scale.as_ref()), allows_colour: grey.is_some() },
-    };
-    let is_coded = !matches!(coding, Coding::Grey { .. });
-    if is_coded && input.options.heights.is_some() {
-        return Err("option `heights` does not apply to a colour encoding, which holds metres".into());
-    }
-
     let mut decoder = Decoder::new(&mut input.file);
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
@@ -43,30 +20,26 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let header = decoder.read_header_info()?;
     let (pixel_bits, is_interlaced) = (header.bits_per_pixel() as u64, header.interlaced);
     let claim_fits = |count| count * pixel_bits / 8 <= packed_bytes.saturating_mul(DEFLATE_RATIO);
-    let mut raster = Raster::reserve(header.width.into(), header.height.into(), claim_fits)?;
-    raster.place_by(scale.as_ref())?;
+    let mut raster = Raster::reserve(header.width.into(), header.height.into(), Values::Decoded, claim_fits)?;
+    raster.scale_by(scale)?;
 
     let mut reader = decoder.read_info()?;
     let (colour, depth) = reader.output_color_type();
-    if is_coded && (colour.samples() < 3 || depth != BitDepth::Eight) {
-        return Err("this encoding needs 8-bit colour pixels, and these are not; set option `encoding` to grey".into());
-    }
+    let mut pixels =
+        Pixels::new(input.options.encoding, colour.samples(), if depth == BitDepth::Sixteen { 2 } else { 1 })?;
+    raster.values = pixels.values();
     if is_interlaced {
         let length = reader.output_buffer_size().ok_or("it is too large")?;
-        let mut pixels = reserve(length)?;
-        pixels.resize(length, 0);
-        reader.next_frame(&mut pixels)?;
-        coding.decode(&pixels, colour, depth, &mut raster.samples)?;
+        let mut frame = reserve(length)?;
+        frame.resize(length, 0);
+        reader.next_frame(&mut frame)?;
+        pixels.decode(&frame, &mut raster.samples)?;
     } else {
         while let Some(row) = reader.next_row()? {
-            coding.decode(row.data(), colour, depth, &mut raster.samples)?;
+            pixels.decode(row.data(), &mut raster.samples)?;
         }
     }
-
-    if is_coded && raster.place.is_none() {
-        input.note_cell_size(format_args!("assuming cells of {DEFAULT_TILE_CELL_SIZE} m, whatever the tile's zoom"));
-        raster.place = Some(Place { origin: DVec2::ZERO, cell_size: DVec2::splat(DEFAULT_TILE_CELL_SIZE) });
-    }
+    pixels.note_guesses(input);
     Ok(raster)
 }
 
@@ -88,29 +61,4 @@ fn packed_bytes(input: &mut Input) -> Outcome<u64> {
     }
     input.file.rewind()?;
     Ok(total)
-}
-
-impl Coding {
-    fn decode(&self, pixels: &[u8], colour: ColorType, depth: BitDepth, samples: &mut Vec<f32>) -> Outcome<()> {
-        let (channels, bytes) = (colour.samples(), if depth == BitDepth::Sixteen { 2 } else { 1 });
-        let has_alpha = matches!(colour, ColorType::GrayscaleAlpha | ColorType::Rgba);
-        for pixel in pixels.chunks_exact(channels * bytes) {
-            // An 8-bit level repeats its byte, so that 255 becomes 65,535.
-            let level = |channel: usize| u16::from_be_bytes([pixel[channel * bytes], pixel[(channel + 1) * bytes - 1]]);
-            let code = || f64::from(u32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]));
-            samples.push(match self {
-                _ if has_alpha && level(channels - 1) == 0 => f32::NAN,
-                Self::TerrainRgb => (code() / 10.0 - 10_000.0) as f32,
-                Self::Terrarium => (code() / 256.0 - 32_768.0) as f32,
-                Self::Grey { levels, .. } if channels < 3 => levels.height(level(0)),
-                Self::Grey { levels, allows_colour } => {
-                    if !allows_colour && (level(0) != level(1) || level(0) != level(2)) {
-                        return Err("it is in colour; set option `encoding` to terrain-rgb, terrarium or grey".into());
-                    }
-                    levels.height(((0..3).map(|channel| u32::from(level(channel))).sum::<u32>() / 3) as u16)
-                }
-            });
-        }
-        Ok(())
-    }
 }

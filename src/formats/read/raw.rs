@@ -3,7 +3,8 @@
 use std::io::{Read, Seek, SeekFrom};
 
 use super::ByteOrder;
-use super::input::{Input, Outcome, Raster};
+use super::input::{Input, Outcome};
+use super::raster::{Raster, Values};
 use crate::formats::scale::Scale;
 use crate::source::MAX_HEIGHT;
 
@@ -14,36 +15,31 @@ const PROBE_SAMPLES: u64 = 1024;
 const LEAST_LIKELY_FLOAT: f32 = 1e-10;
 
 pub(super) fn read_levels(input: &mut Input) -> Outcome<Raster> {
-    let scale = input.scale()?;
-    let levels = input.levels(scale.as_ref());
     let roughness = |a, b| u16::from_le_bytes(a).abs_diff(u16::from_le_bytes(b)).into();
-    read(input, scale.as_ref(), roughness, |bytes| levels.height(u16::from_le_bytes(bytes)))
+    read(input, Values::Levels { top: 65535.0 }, roughness, |bytes| u16::from_le_bytes(bytes).into())
 }
 
 pub(super) fn read_floats(input: &mut Input) -> Outcome<Raster> {
-    let scale = input.scale()?;
     // Round floats in the wrong order are tiny and would look smooth, so odd values count against an order.
     let roughness = |bytes, _| {
         let size = f32::from_le_bytes(bytes).abs();
         u64::from(size != 0.0 && !size.is_nan() && !(LEAST_LIKELY_FLOAT..=MAX_HEIGHT).contains(&size))
     };
-    let mut raster = read(input, scale.as_ref(), roughness, f32::from_le_bytes)?;
-    input.scale_floats(&mut raster);
-    Ok(raster)
+    read(input, Values::Lengths { top: Some(1.0) }, roughness, f32::from_le_bytes)
 }
 
-/// `roughness` of two neighbours and `height` take little-endian samples.
+/// `roughness` of two neighbours and `value` take little-endian samples.
 fn read<const BYTES: usize>(
     input: &mut Input,
-    scale: Option<&Scale>,
+    values: Values,
     roughness: impl Fn([u8; BYTES], [u8; BYTES]) -> u64,
-    height: impl Fn([u8; BYTES]) -> f32,
+    value: impl Fn([u8; BYTES]) -> f32,
 ) -> Outcome<Raster> {
-    let (columns, rows) = size(input, scale, BYTES as u64)?;
-    let mut raster = Raster::reserve(columns, rows, |_| true)?;
+    let scale = input.scale()?;
+    let (columns, rows) = size(input, scale.as_ref(), BYTES as u64)?;
+    let mut raster = Raster::reserve(columns, rows, values, |_| true)?;
     // The option wins over the size in the scale file.
-    let scale = scale.map(|&scale| Scale { columns: columns as u32, rows: rows as u32, ..scale });
-    raster.place_by(scale.as_ref())?;
+    raster.scale = scale.map(|scale| Scale { columns: columns as u32, rows: rows as u32, ..scale });
     let order = match input.options.byte_order {
         Some(order) => order,
         None if scale.is_some() => ByteOrder::Little,
@@ -53,7 +49,7 @@ fn read<const BYTES: usize>(
     for _ in 0..columns * rows {
         let mut bytes = [0; BYTES];
         input.file.read_exact(&mut bytes)?;
-        raster.samples.push(height(if order == ByteOrder::Big { reversed(bytes) } else { bytes }));
+        raster.samples.push(value(if order == ByteOrder::Big { reversed(bytes) } else { bytes }));
     }
     Ok(raster)
 }

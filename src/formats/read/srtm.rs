@@ -5,10 +5,11 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::earth::Unit;
-use super::input::{Input, Outcome, Raster};
+use super::crs::{Axes, Crs};
+use super::input::{Input, Outcome};
+use super::raster::{Facts, Raster, Transform, Values};
 
-const VOID: i16 = i16::MIN;
+const VOID: f64 = i16::MIN as f64;
 /// The columns and rows of the 1″ tiles beyond 50°, which have half the columns.
 const NARROW_TILE: (u64, u64) = (1801, 3601);
 
@@ -18,29 +19,28 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     else {
         return Err(format!("it is truncated or no SRTM tile: {length} bytes are no square of 16-bit samples").into());
     };
-    let mut raster = Raster::reserve(columns, rows, |_| true)?;
+    let mut raster = Raster::reserve(columns, rows, Values::Lengths { top: None }, |_| true)?;
     let mut row = vec![0; raster.columns * 2];
     for _ in 0..rows {
         input.file.read_exact(&mut row)?;
-        let heights = row.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes));
-        raster.samples.extend(heights.map(|height| if height == VOID { f32::NAN } else { height.into() }));
+        raster.samples.extend(row.as_chunks().0.iter().map(|&bytes| f32::from(i16::from_be_bytes(bytes))));
     }
-    let south = southern_latitude(input.path).unwrap_or_else(|| {
+    let south_west = south_west(input.path).unwrap_or_else(|| {
         input.note_cell_size("assuming a tile at the equator, since its name is not like N44W072");
-        0.0
+        DVec2::ZERO
     });
-    let step = 1.0 / (DVec2::new(columns as f64, rows as f64) - 1.0);
-    raster.place = Some(Unit::Degree.place(DVec2::new(0.0, south + 1.0), step, raster.rows)?);
-    Ok(raster)
+    let step = DVec2::new(1.0, -1.0) / (DVec2::new(columns as f64, rows as f64) - 1.0);
+    let (transform, crs) =
+        (Some(Transform { first: south_west + DVec2::Y, step }), Crs { axes: Some(Axes::DEGREES), ..Crs::METRES });
+    Ok(Raster { facts: Facts { transform, crs, no_data: Some(VOID), ..Facts::default() }, ..raster })
 }
 
-/// Finds the likes of `N44W072` anywhere in the file's name.
-fn southern_latitude(path: &Path) -> Option<f64> {
-    path.file_name()?.as_encoded_bytes().to_ascii_uppercase().windows(5).find_map(|name| match *name {
-        [side @ (b'N' | b'S'), tens @ b'0'..=b'9', ones @ b'0'..=b'9', b'E' | b'W', b'0'..=b'1'] => {
-            let degrees = f64::from((tens - b'0') * 10 + (ones - b'0'));
-            Some(if side == b'N' { degrees } else { -degrees })
-        }
-        _ => None,
-    })
+/// Finds the likes of `N44W072` anywhere in the file's name, and gives the longitude and latitude.
+fn south_west(path: &Path) -> Option<DVec2> {
+    let degrees = |text: &[u8], [positive, negative]: [u8; 2]| {
+        let whole = text[1..].iter().try_fold(0, |whole, &digit| Some(whole * 10 + char::from(digit).to_digit(10)?))?;
+        [(positive, 1.0), (negative, -1.0)].iter().find(|side| side.0 == text[0]).map(|side| side.1 * f64::from(whole))
+    };
+    let name = path.file_name()?.as_encoded_bytes().to_ascii_uppercase();
+    name.windows(7).find_map(|name| Some(DVec2::new(degrees(&name[3..], *b"EW")?, degrees(&name[..3], *b"NS")?)))
 }

@@ -1,8 +1,11 @@
 //! The words of a text file, in constant memory however long its lines are.
 
-use std::io::{BufRead, Bytes};
+use std::io::{BufReader, Bytes, Read};
+
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::input::Outcome;
+use crate::formats::number;
 
 /// In bytes. The largest double has 309 digits.
 const LONGEST_WORD: usize = 512;
@@ -10,8 +13,7 @@ const LONGEST_WORD: usize = 512;
 const END_OF_TEXT: u8 = 0x1a;
 
 pub(super) struct Words<R> {
-    bytes: Bytes<R>,
-    is_utf16: bool,
+    bytes: Bytes<BufReader<DecodeReaderBytes<R, Vec<u8>>>>,
     previous_byte: u8,
     next_line: usize,
     word: Vec<u8>,
@@ -19,16 +21,10 @@ pub(super) struct Words<R> {
     pub line: usize,
 }
 
-impl<R: BufRead> Words<R> {
-    pub fn new(mut text: R) -> Outcome<Self> {
-        let mark_length = match text.fill_buf()? {
-            [0xef, 0xbb, 0xbf, ..] => 3,
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => 2,
-            _ => 0,
-        };
-        text.consume(mark_length);
-        let is_utf16 = mark_length == 2;
-        Ok(Self { bytes: text.bytes(), is_utf16, previous_byte: 0, next_line: 1, word: Vec::new(), line: 1 })
+impl<R: Read> Words<R> {
+    pub fn new(text: R) -> Self {
+        let bytes = BufReader::new(DecodeReaderBytes::new(text)).bytes();
+        Self { bytes, previous_byte: 0, next_line: 1, word: Vec::new(), line: 1 }
     }
 
     /// Empty at the end of the text.
@@ -45,10 +41,6 @@ impl<R: BufRead> Words<R> {
         self.word.clear();
         let mut is_comment = false;
         while let Some(byte) = self.bytes.next().transpose()? {
-            // Without its zeros, UTF-16 of ASCII characters is ASCII.
-            if byte == 0 && self.is_utf16 {
-                continue;
-            }
             let previous = std::mem::replace(&mut self.previous_byte, byte);
             match byte {
                 b'\r' | b'\n' => {
@@ -78,8 +70,7 @@ impl<R: BufRead> Words<R> {
 
     /// The current word as a number, with a decimal point or a decimal comma.
     pub fn number(&self) -> Option<f64> {
-        let word = str::from_utf8(&self.word).ok()?;
-        word.parse().or_else(|_| word.replace(',', ".").replace('−', "-").parse()).ok()
+        number::parse(str::from_utf8(&self.word).ok()?)
     }
 
     pub fn contains(&self, byte: u8) -> bool {

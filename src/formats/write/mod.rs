@@ -16,7 +16,6 @@ mod target;
 
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use glam::DVec2;
 
 use self::bands::Sampler;
@@ -25,6 +24,7 @@ use self::region::Region;
 use self::target::Target;
 use super::Format;
 use super::scale::Scale;
+use super::staging::{self, Staging};
 use crate::error::Error;
 use crate::terrain::Terrain;
 
@@ -42,12 +42,16 @@ pub struct ExportOptions {
     pub tile: Option<u32>,
     /// The heights of the lowest and the highest 16-bit level. Default: the region's own.
     pub heights: Option<[f64; 2]>,
+    /// Puts the region's north-west sample at (0, 0), where `f32` is finest.
+    pub at_origin: bool,
+    /// Files that it must not replace by any path, such as [those that the ground came from](crate::Import::files).
+    pub protected: Vec<PathBuf>,
 }
 
 impl ExportOptions {
     /// Every vertex from `min` to `max`, in one file.
     pub fn new(min: DVec2, max: DVec2) -> Self {
-        Self { min, max, step: 1, tile: None, heights: None }
+        Self { min, max, step: 1, tile: None, heights: None, at_origin: false, protected: Vec::new() }
     }
 }
 
@@ -66,20 +70,21 @@ pub struct Export {
 impl Terrain {
     /// Writes a region in the [format](crate::Format) that the path's extension stands for.
     ///
-    /// It runs on rayon's threads, and tells `progress` the share that is done, from 0 to 1. A file
-    /// appears only once it is whole. If one fails, those that came before it are removed.
+    /// It runs on rayon's threads, and tells `progress` the share that is done, from 0 to 1. The files
+    /// appear together, once all are whole, so a failure leaves what was there. It writes through a
+    /// symbolic link, and into a pipe.
     pub fn export(
         &self,
         path: impl AsRef<Path>,
         options: &ExportOptions,
         progress: impl Fn(f64) + Sync,
     ) -> Result<Export, Error> {
-        self.export_to(Target { files: Vec::new(), contents: None }, path.as_ref(), options, &progress)
+        self.export_to(Target::Disk(Staging::default()), path.as_ref(), options, &progress)
     }
 
     /// Like [`export`](Self::export), into [`Export::contents`]. No file is touched.
     pub fn export_bytes(&self, name: &str, options: &ExportOptions) -> Result<Export, Error> {
-        self.export_to(Target { files: Vec::new(), contents: Some(Vec::new()) }, Path::new(name), options, &|_| ())
+        self.export_to(Target::Memory(Vec::new()), Path::new(name), options, &|_| ())
     }
 
     fn export_to(
@@ -96,10 +101,13 @@ impl Terrain {
             mesh::check_size(&tiles[0].1)?;
         }
         options.heights.map(Levels::check).transpose()?;
-        // Finding the range takes long, so a missing folder is found out first.
-        if target.contents.is_none() {
-            AtomicWriteFile::open(&tiles[0].0).and_then(AtomicWriteFile::discard).map_err(|e| Error::file(path, e))?;
-        }
+        let is_on_disk = matches!(target, Target::Disk(_));
+        // A pipe has no place beside it.
+        let has_scale = |path: &Path| writer.needs_scale() && !(is_on_disk && staging::is_stream(path));
+        let names =
+            |(path, _): &(PathBuf, _)| std::iter::once(path.clone()).chain(has_scale(path).then(|| Scale::path(path)));
+        let files: Vec<_> = tiles.iter().flat_map(names).collect();
+        files.iter().filter(|_| is_on_disk).try_for_each(|file| staging::check(file, &options.protected))?;
 
         let in_tiles: u64 = tiles.iter().map(|(_, tile)| tile.count()).sum();
         let work = in_tiles * (1 + u64::from(writer.is_mesh())) + region.count() * u64::from(writer.has_levels());
@@ -107,16 +115,13 @@ impl Terrain {
         let levels = writer.has_levels().then(|| Levels::fit(sampler.survey(&region), options.heights)).transpose()?;
 
         for (path, tile) in &tiles {
-            if let Err(error) = write_tile(path, writer, tile, levels, &mut sampler, &mut target) {
-                for file in target.files.iter().filter(|_| target.contents.is_none()) {
-                    // The first error is the one to report.
-                    let _ = std::fs::remove_file(file);
-                }
-                return Err(error);
+            write_tile(path, writer, tile, levels, &mut sampler, &mut target)?;
+            if has_scale(path) {
+                target.write(&Scale::path(path), |out| out.write_all(scale_of(tile, levels).text().as_bytes()))?;
             }
         }
         let notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
-        Ok(Export { files: target.files, contents: target.contents.unwrap_or_default(), notes })
+        Ok(Export { files, contents: target.finish()?, notes })
     }
 }
 
@@ -144,7 +149,7 @@ impl Writer {
             Some(Format::AsciiGrid) => Self::AsciiGrid,
             Some(Format::Gltf) => Self::Gltf,
             Some(Format::Obj) => Self::Obj,
-            Some(Format::Srtm) | None => {
+            _ => {
                 let known = ".png, .r16, .raw, .r32, .exr, .tif, .tiff, .asc, .glb or .obj";
                 return Err(Error::file(path, format_args!("an export's name must end in {known}")));
             }
@@ -164,7 +169,7 @@ impl Writer {
     }
 }
 
-/// Writes one raster or mesh and its scale.
+/// Writes one raster or mesh.
 fn write_tile(
     path: &Path,
     writer: Writer,
@@ -186,18 +191,17 @@ fn write_tile(
         Writer::AsciiGrid => ascii::write(&mut out, sampler, tile),
         Writer::Gltf => gltf::write(&mut out, sampler, tile),
         Writer::Obj => obj::write(&mut out, sampler, tile),
-    })?;
-    if writer.needs_scale() {
-        let scale = Scale {
-            version: Scale::VERSION,
-            columns: tile.columns as u32,
-            rows: tile.rows as u32,
-            origin: tile.origin().to_array(),
-            cell_size: tile.spacing().to_array(),
-            heights: levels.map(|levels| [levels.low, levels.high]),
-            hole_level: levels.and_then(Levels::hole),
-        };
-        target.write(&Scale::path(path), |out| out.write_all(scale.text().as_bytes()))?;
+    })
+}
+
+fn scale_of(tile: &Region, levels: Option<Levels>) -> Scale {
+    Scale {
+        version: Scale::VERSION,
+        columns: tile.columns as u32,
+        rows: tile.rows as u32,
+        origin: tile.origin().to_array(),
+        cell_size: tile.spacing().to_array(),
+        heights: levels.map(|levels| [levels.low, levels.high]),
+        hole_level: levels.and_then(Levels::hole),
     }
-    Ok(())
 }

@@ -7,6 +7,9 @@ use super::levels::Levels;
 use super::region::Region;
 use super::{ExportOptions, Writer, ascii};
 
+/// Metres from the origin past which `f32` has steps of over a millimetre.
+const FAR: f64 = 16_384.0;
+
 pub(super) fn describe(
     writer: Writer,
     options: &ExportOptions,
@@ -34,6 +37,20 @@ pub(super) fn describe(
     match levels {
         Some(levels) => notes.extend(for_levels(writer, first, levels)),
         None => notes.extend(for_floats(writer, first, survey)),
+    }
+    let cell = region.spacing();
+    if matches!(writer, Writer::Raw16 | Writer::Exr) && (cell.x / cell.y - 1.0).abs() > 1e-3 {
+        let ratio = number(cell.x / cell.y);
+        notes.push(format!(
+            "Warning: the cells are oblong, and Terrain3D has one spacing. With x's, z is stretched {ratio} times"
+        ));
+    }
+    let reach = region.origin().abs().max((region.origin() + region.width()).abs()).max_element() as f32;
+    if writer.is_mesh() && region.origin().abs().max_element() > FAR {
+        let step = number((reach.next_up() - reach).into());
+        notes.push(format!(
+            "This far out, an engine's f32 has steps of {step} m; option `at_origin` puts the mesh at (0, 0)"
+        ));
     }
     if levels.is_none() && options.heights.is_some() {
         notes.push("The given height range is not used: this format holds metres".into());
@@ -83,6 +100,9 @@ fn for_floats(writer: Writer, tile: &Region, survey: Survey) -> Vec<String> {
             if writer == Writer::Exr {
                 let [x, z] = tile.spacing().to_array().map(number);
                 notes.push(format!("Godot: height scale 1, offset 0, vertex spacing X {x} Z {z}"));
+                if survey.holes {
+                    notes.push("Terrain3D turns NaN into ground, so paint the holes again there".into());
+                }
             }
         }
         Writer::Gltf | Writer::Obj => notes.push("Metres with y up: import at scale 1, or 100 for centimetres".into()),
@@ -90,9 +110,6 @@ fn for_floats(writer: Writer, tile: &Region, survey: Survey) -> Vec<String> {
     }
     if writer == Writer::AsciiGrid && !ascii::has_square_cells(tile) {
         notes.push("The cells are oblong, so the header has dx and dy, which GDAL reads and ArcGIS may not".into());
-    }
-    if writer == Writer::Obj && tile.origin().abs().max_element() > 1e5 {
-        notes.push("This far from the origin, programs that read OBJ as f32 lose detail; .glb keeps it".into());
     }
     notes
 }

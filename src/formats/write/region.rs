@@ -18,6 +18,8 @@ const MAX_TILES: usize = 16_384;
 #[derive(Clone, Copy)]
 pub(super) struct Region {
     grid: Grid,
+    /// The vertex that is put at (0, 0), unless the region keeps its place.
+    anchor: Option<I64Vec2>,
     /// The vertex of the north-west sample.
     pub first: I64Vec2,
     /// Cells between samples.
@@ -39,7 +41,14 @@ impl Region {
             let allowed = format!("at most {MAX_SIDE} samples along a side; take a smaller region or a larger step");
             return Err(Error::out_of_range("the export's size", format_args!("{} × {}", size.x, size.y), allowed));
         }
-        Ok(Self { grid: terrain.grid, first: cells.first, step, columns: size.x as usize, rows: size.y as usize })
+        Ok(Self {
+            grid: terrain.grid,
+            anchor: options.at_origin.then_some(cells.first),
+            first: cells.first,
+            step,
+            columns: size.x as usize,
+            rows: size.y as usize,
+        })
     }
 
     /// Each file and its samples, row by row. The first is the largest, and the last the smallest.
@@ -86,7 +95,9 @@ impl Region {
 
     /// The x and z of a sample, in metres.
     pub fn position(&self, column: usize, row: usize) -> DVec2 {
-        self.grid.position(self.vertex(column, row))
+        let vertex = self.vertex(column, row);
+        self.anchor
+            .map_or_else(|| self.grid.position(vertex), |anchor| (vertex - anchor).as_dvec2() * self.grid.cell_size)
     }
 
     pub fn origin(&self) -> DVec2 {

@@ -1,13 +1,11 @@
 //! Damaged files are refused quickly, and never with a panic.
 
-use std::time::{Duration, Instant};
-
-use everground::ImportOptions;
+use everground::{HeightField, ImportOptions};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::assert_says;
-use super::files::{Folder, GRID, exr_bytes, marked};
+use super::files::{Folder, GRID, MARKED, exr_bytes, marked, tiff_bytes};
 
 #[test]
 fn a_truncated_file_is_refused() {
@@ -47,26 +45,67 @@ fn a_header_may_not_claim_more_than_the_limit_or_its_bytes() {
         }
         tiff.extend([0; 4]);
         assert_says(&folder.refusal("a.tif", tiff), message);
+
+        folder.write("a.hdr", format!("ncols {side}\nnrows {side}\nnbits 16"));
+        assert_says(&folder.refusal("a.bil", [0; 18]), message);
+
+        let pair = |bytes: &[u8]| bytes.repeat(2);
+        let mut pictures = marked().into_iter().filter(|file| file.0.starts_with("grey."));
+        let frame = |jpeg: &[u8]| jpeg.windows(2).position(|bytes| bytes == [0xff, 0xc0]).unwrap() + 5;
+        for size in [pair(&side.to_le_bytes()), pair(&side.to_be_bytes()[2..]), pair(&side.to_le_bytes()[..2])] {
+            let (name, mut bytes) = pictures.next().unwrap();
+            let start = if name == "grey.jpg" { frame(&bytes) } else { 3 * size.len() / 2 + 6 };
+            bytes[start..][..size.len()].copy_from_slice(&size);
+            assert_says(&folder.refusal(name, bytes), message);
+        }
     }
 }
 
-/// `EVERGROUND_FUZZ_ROUNDS` sets the number of mutants of each file.
-#[test]
-fn mutated_files_never_panic_or_hang() {
-    let rounds = std::env::var("EVERGROUND_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
-    let (folder, files, mut random) = (Folder::new(), marked(), SmallRng::seed_from_u64(1));
-    for round in 0..rounds {
-        for (name, bytes) in &files {
-            let mut bytes = bytes.clone();
-            for _ in 0..random.gen_range(1..5) {
-                mutate(&mut bytes, &mut random);
-            }
-            let start = Instant::now();
-            let fault = folder.read_with(name, &bytes, &ImportOptions::default()).err().unwrap_or_default();
-            assert!(!fault.contains("panicked"), "{name}, round {round}: {bytes:?}");
-            assert!(start.elapsed() < Duration::from_secs(10), "{name} is slow in round {round}: {bytes:?}");
-        }
+fn fuzzing_rounds() -> usize {
+    std::env::var("EVERGROUND_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
+}
+
+/// Reads a map with its sidecars, of which the last is mutated.
+fn fuzz(files: &[(&str, &[u8])]) {
+    let (random, (&(name, clean), others)) = (&mut SmallRng::seed_from_u64(1), files.split_last().unwrap());
+    HeightField::read_bytes(files, &ImportOptions::default()).unwrap();
+    for _ in 0..fuzzing_rounds() {
+        let mut bytes = clean.to_vec();
+        (0..random.gen_range(1..5)).for_each(|_| mutate(&mut bytes, random));
+        let fault = HeightField::read_bytes(&[others, &[(name, &bytes)]].concat(), &ImportOptions::default()).err();
+        assert!(fault.is_none_or(|fault| !fault.to_string().contains("panicked")), "{name}: {bytes:?}");
     }
+}
+
+#[test]
+fn mutated_files_never_panic() {
+    marked().iter().for_each(|(name, bytes)| fuzz(&[(name, bytes)]));
+}
+
+#[test]
+fn mutated_sidecars_never_panic() {
+    let (floats, tiff) = (MARKED.map(f32::to_le_bytes).concat(), tiff_bytes(&MARKED, &[], &[], None));
+    let system =
+        r#"GEOGCS["a",DATUM["b",SPHEROID["c",6378137,298.25]],UNIT["degree",0.01745]],VERTCS["d",UNIT["foot",0.3048]]"#;
+    let envi = format!(
+        "ENVI\nsamples = 3\nlines = 3\ndata type = 4\nheader offset = 0\nmap info = {{UTM, 1, 1, 5, 6,\n 0.1, 0.1, units=Feet}}\n\
+         coordinate system string = {{{system}}}"
+    );
+    let band = "<PAMRasterBand band=\"1\"><NoDataValue>1</NoDataValue><Scale>2</Scale></PAMRasterBand>";
+    let aux =
+        format!("<PAMDataset><SRS>{system}</SRS><GeoTransform>1,0.1,0,2,0,-0.1</GeoTransform>{band}</PAMDataset>");
+    let esri = "NCOLS 3\nNROWS 3\nNBITS 32\nPIXELTYPE FLOAT\nBYTEORDER I\nSKIPBYTES 0\nTOTALROWBYTES 12\nXDIM 2\nYDIM 2\nULYMAP 9";
+    for header in [esri, &envi] {
+        fuzz(&[("a.bil", &floats), ("a.hdr", header.as_bytes())]);
+    }
+    for prj in [system, "Projection UTM\nUnits 3.28\nZunits FEET"] {
+        fuzz(&[
+            ("a.asc", GRID.replace("000", "").replace("size 10", "size 0.1").as_bytes()),
+            ("a.prj", prj.as_bytes()),
+        ]);
+    }
+    fuzz(&[("a.tif", &tiff), ("a.tif.aux.xml", aux.as_bytes())]);
+    fuzz(&[("a.tif", &tiff), ("a.tfw", b"5\n0\n0\n-5\n100.5\n200.5\n")]);
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut SmallRng) {

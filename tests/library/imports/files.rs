@@ -1,10 +1,11 @@
 //! Small height maps, written without the library's own writers.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use everground::{HeightField, Import, ImportOptions};
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use image::{ExtendedColorType, ImageFormat};
 use png::{BitDepth, ColorType};
 use tiff::encoder::{Compression, TiffEncoder, colortype::Gray32Float};
 use tiff::tags::Tag;
@@ -23,8 +24,12 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         // Overwriting makes some file systems flush to disk, which would slow the fuzzing.
         std::fs::remove_file(&path).ok();
         std::fs::write(&path, bytes).unwrap();
@@ -63,6 +68,11 @@ pub fn marked() -> Vec<(&'static str, Vec<u8>)> {
         ("map.tif", tiff_bytes(&MARKED, PROJECTED, &place, Some("-9999"))),
         ("lines.exr", exr_bytes(Encoding::SMALL_LOSSLESS)),
         ("tiles.exr", exr_bytes(Encoding::FAST_LOSSLESS)),
+        ("grey.bmp", picture_bytes(ImageFormat::Bmp)),
+        ("grey.jpg", picture_bytes(ImageFormat::Jpeg)),
+        ("grey.tga", picture_bytes(ImageFormat::Tga)),
+        ("N44W072.hgt.zip", zip_bytes(&[("N44W072.hgt", &levels)])),
+        ("grid.asc.gz", gzip_bytes(GRID.as_bytes())),
     ]
 }
 
@@ -99,4 +109,26 @@ pub fn exr_bytes(encoding: Encoding) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     Image::from_encoded_channels((3, 3), encoding, channels).write().non_parallel().to_buffered(&mut bytes).unwrap();
     bytes.into_inner()
+}
+
+fn picture_bytes(format: ImageFormat) -> Vec<u8> {
+    // Far enough apart for JPEG to keep their order.
+    let (mut bytes, levels) = (Cursor::new(Vec::new()), MARKED.map(|height| (height * 20.0) as u8));
+    image::write_buffer_with_format(&mut bytes, &levels, 3, 3, ExtendedColorType::L8, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn zip_bytes(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn gzip_bytes(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }

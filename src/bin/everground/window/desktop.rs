@@ -1,6 +1,5 @@
 //! The viewer's host on a desktop: the window, the clock and the files.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -11,7 +10,7 @@ use winit::event_loop::ActiveEventLoop;
 
 use super::screen::Screen;
 use crate::cli::WindowOptions;
-use crate::output::Destination;
+use crate::output::{Destination, warn};
 use crate::recipe_file::RecipeFile;
 use crate::world::Opened;
 
@@ -24,13 +23,13 @@ pub struct Desktop {
 
 impl Desktop {
     pub fn open(event_loop: &ActiveEventLoop, opened: Opened, mode: Mode, options: &WindowOptions) -> Result<Self> {
-        let (Opened { world, recipe_file }, view) = (opened, options.view.with(&options.buggy));
+        let (Opened { world, recipe_file, .. }, view) = (opened, options.view.with(&options.buggy));
         let play = Play::new(&world, mode, &view)?;
         let screen = Screen::open(event_loop, options.view.size)?;
         let quality = options.view.quality.unwrap_or(Quality::for_adapter(&screen.gpu.adapter));
         let mut viewer = Viewer::new(&screen.gpu, screen.format(), quality, world, play, &view)?;
         viewer.renderer.finish(viewer.scene.camera.position);
-        eprintln!("Drawing with {} at {quality} quality", screen.gpu.adapter.get_info().name);
+        warn(format_args!("Drawing with {} at {quality} quality", screen.gpu.adapter.get_info().name));
         Ok(Self { viewer, recipe_file, screen, last_frame: Instant::now() })
     }
 
@@ -68,21 +67,23 @@ impl Desktop {
 
     fn obey(&mut self, event_loop: &ActiveEventLoop, request: Request) {
         let saved = match request {
-            Request::Log(message) => return eprintln!("{message}"),
+            Request::Log(message) => return warn(message),
             Request::Quit => return event_loop.exit(),
             Request::SaveScreenshot => self.save_screenshot(),
             Request::SaveRecipe => self.save_recipe(),
         };
-        self.viewer.notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("Wrote {}", path.display())));
+        self.viewer.notify(saved.map_or_else(|error| format!("{error:#}"), |file| format!("Wrote {file}")));
     }
 
-    fn save_screenshot(&mut self) -> Result<PathBuf> {
+    fn save_screenshot(&mut self) -> Result<Destination> {
         let picture = self.viewer.renderer.capture(&self.viewer.scene, self.screen.size())?;
-        Destination::new(None, "shot", "png")?.write_png(picture.size, &picture.pixels)
+        let file = Destination::unused("shot", "png");
+        file.write_png(picture.size, &picture.pixels).map(|()| file)
     }
 
-    fn save_recipe(&self) -> Result<PathBuf> {
-        Destination::new(None, "recipe", "toml")?.write(|out| Ok(write!(out, "{}", self.viewer.world.recipe)?))
+    fn save_recipe(&self) -> Result<Destination> {
+        let file = Destination::unused("recipe", "toml");
+        file.write(|out| Ok(write!(out, "{}", self.viewer.world.recipe)?)).map(|()| file)
     }
 
     fn draw(&mut self) -> Result<()> {

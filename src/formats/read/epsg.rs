@@ -1,0 +1,52 @@
+//! What EPSG's codes imply about units.
+
+/// GeoTIFF's code for a system or unit that other keys describe.
+pub(super) const USER_DEFINED: u16 = 32767;
+
+const UNITS: &str = include_str!("epsg_units.txt");
+const MERCATORS: [u16; 19] = [
+    2934, 3000, 3001, 3002, 3349, 3388, 3395, 3752, 3785, 3832, 3857, 3994, 5329, 5330, 5331, 5641, 21100, 25700, 54004,
+];
+/// Geographic systems whose angles are grads.
+const IN_GRADS: [u16; 8] = [4807, 4810, 4811, 4816, 4819, 4821, 4901, 4902];
+
+/// Each unit's code, its metres, and some of its systems, alone or as ranges.
+fn units() -> impl Iterator<Item = (u16, f64, impl Iterator<Item = &'static str>)> {
+    UNITS
+        .lines()
+        .map(str::split_whitespace)
+        .filter_map(|mut words| Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words)))
+}
+
+pub(super) fn metres_in_unit(code: u16) -> Option<f64> {
+    units().find(|unit| unit.0 == code).map(|unit| unit.1)
+}
+
+/// For a projected or a vertical system.
+pub(super) fn metres_in_system(code: u16) -> Option<f64> {
+    let has_code = |range: &str| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        first.parse().is_ok_and(|first: u16| first <= code) && last.parse().is_ok_and(|last: u16| code <= last)
+    };
+    let listed = || units().find_map(|(_, metres, mut systems)| systems.any(has_code).then_some(metres));
+    (1024..USER_DEFINED).contains(&code).then(|| listed().unwrap_or(1.0))
+}
+
+pub(super) fn degrees_in_unit(code: u16) -> Option<f64> {
+    match code {
+        9101 => Some(1_f64.to_degrees()),
+        9102 | 9107 | 9108 | 9122 => Some(1.0),
+        9103 => Some(1.0 / 60.0),
+        9104 => Some(1.0 / 3600.0),
+        9105 | 9106 => Some(0.9),
+        _ => None,
+    }
+}
+
+pub(super) fn degrees_in_system(code: u16) -> f64 {
+    if IN_GRADS.contains(&code) { 0.9 } else { 1.0 }
+}
+
+pub(super) fn is_mercator(code: u16) -> bool {
+    MERCATORS.contains(&code)
+}

@@ -1,0 +1,48 @@
+//! The files that stand beside a raster, in GDAL's order of trust.
+
+use glam::DVec2;
+
+use super::crs::Crs;
+use super::input::{Input, Outcome};
+use super::raster::{Facts, Raster, Transform};
+use super::{aux_xml, wkt};
+use crate::formats::number;
+
+/// Adds what they say to the raster's facts. A scale file has the last word, then `.aux.xml`, the
+/// raster itself, and its world file and `.prj`.
+pub(super) fn consult(input: &mut Input, raster: &mut Raster) -> Outcome<()> {
+    if let Some(scale) = raster.scale {
+        let ([x, z], [across, down]) = (scale.origin, scale.cell_size);
+        let transform = Some(Transform { first: DVec2::new(x, -z), step: DVec2::new(across, -down) });
+        raster.facts =
+            Facts { transform, crs: Crs::METRES, no_data: scale.hole_level.map(f64::from), ..Facts::default() };
+        return Ok(());
+    }
+    let mut facts = input.sidecar("aux.xml", aux_xml::read_sidecar)?.unwrap_or_default().or(raster.facts.clone());
+    for extension in world_file_extensions(input) {
+        if facts.transform.is_none() {
+            facts.transform = input.sidecar(&extension, read_world_file)?;
+        }
+    }
+    if facts.crs.axes.is_none() || facts.crs.height_unit.is_none() {
+        facts.crs = facts.crs.or(input.sidecar("prj", wkt::read)?.unwrap_or_default());
+    }
+    raster.facts = facts;
+    Ok(())
+}
+
+/// A `.tif` may have a `.tfw`, a `.tifw` or a `.wld`.
+fn world_file_extensions(input: &Input) -> [String; 3] {
+    let own = input.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ends: String = own.chars().take(1).chain(own.chars().last()).collect();
+    [format!("{ends}w"), format!("{own}w"), "wld".into()]
+}
+
+fn read_world_file(text: &str) -> Outcome<Transform> {
+    match text.split_whitespace().take(6).map(number::parse).collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[across, shear_north, shear_east, down, east, north]) => {
+            Transform::unrotated(DVec2::new(east, north), DVec2::new(across, down), DVec2::new(shear_east, shear_north))
+        }
+        _ => Err("a world file must be six numbers, one to a line".into()),
+    }
+}

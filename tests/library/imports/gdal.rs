@@ -1,0 +1,162 @@
+//! GDAL's own outputs. Without `gdal_translate` these tests are skipped, except in CI.
+
+use std::process::Command;
+
+use everground::glam::DVec2;
+use everground::{HeightField, Import, ImportOptions};
+
+use super::assert_says;
+use super::files::Folder;
+
+/// Odd, and more than one tile each way.
+const SIZE: [usize; 2] = [37, 19];
+/// It fits every type of sample.
+const NO_DATA: usize = 120;
+const US_FOOT: f64 = 1200.0 / 3937.0;
+
+/// Every eleventh is a hole.
+fn value(index: usize) -> Option<usize> {
+    (index % 11 != 3).then_some((index * 7 + index / SIZE[0] * 5) % 113)
+}
+
+struct Gdal(Folder);
+
+impl Gdal {
+    fn new() -> Option<Self> {
+        if Command::new("gdal_translate").arg("--version").output().is_err() {
+            assert!(std::env::var("CI").is_err(), "this test must run in CI, but there is no gdal_translate");
+            return None;
+        }
+        let (folder, [columns, rows]) = (Folder::new(), SIZE);
+        let values: Vec<_> = (0..columns * rows).map(|index| value(index).unwrap_or(NO_DATA).to_string()).collect();
+        let header = format!(
+            "ncols {columns}\nnrows {rows}\nxllcorner 5000\nyllcorner 7000\ncellsize 3\nNODATA_value {NO_DATA}"
+        );
+        folder.write("source.asc", format!("{header}\n{}\n", values.join(" ")));
+        Some(Self(folder))
+    }
+
+    /// Has GDAL write the source as `name` in a folder of its own, and reads that.
+    fn read(&self, name: &str, flags: &str) -> Import {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut command, path) = (Command::new("gdal_translate"), folder.path().join(name));
+        // An underscore stands for a space inside one argument.
+        command
+            .args(flags.split_whitespace().map(|flag| flag.replace("_+", " +")))
+            .arg(self.0.path("source.asc"))
+            .arg(&path);
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{flags}: {}", String::from_utf8_lossy(&output.stderr));
+        HeightField::read(&path, &ImportOptions::default()).unwrap_or_else(|error| panic!("{flags}: {error}"))
+    }
+
+    /// `cell` and `unit` are what a cell and a value of 1 must come to, in metres. Returns the notes.
+    fn check(&self, name: &str, flags: &str, cell: DVec2, unit: f64) -> String {
+        let Import { field, notes, .. } = self.read(name, flags);
+        assert_eq!([field.columns(), field.rows()], SIZE, "{name} {flags}");
+        assert!((field.cell_size() / cell - 1.0).abs().max_element() < 5e-4, "{name} {flags}: {field:?}");
+        for (index, &found) in field.samples().iter().enumerate() {
+            let is_right =
+                value(index).map_or(found.is_nan(), |value| (f64::from(found) - value as f64 * unit).abs() < 1e-5);
+            assert!(is_right, "{name} {flags}: sample {index} is {found}");
+        }
+        notes.concat()
+    }
+}
+
+const METRES: DVec2 = DVec2::splat(3.0);
+
+#[test]
+fn tiffs_of_every_type_layout_and_compression_are_read() {
+    let Some(gdal) = Gdal::new() else { return };
+    let tiled = "-co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16";
+    let layouts = ["-co BLOCKYSIZE=4", tiled, "-co ENDIANNESS=BIG -co TILED=YES", "-co BIGTIFF=YES", "-of COG"];
+    let mut layouts = layouts.iter().cycle();
+    for kind in ["Byte", "Int16", "UInt16", "Int32", "UInt32", "Float32", "Float64"] {
+        let predictors = if kind.starts_with('F') { 1..=3 } else { 1..=2 };
+        let predicted = predictors
+            .flat_map(|predictor| ["LZW", "DEFLATE", "ZSTD"].map(|name| format!("{name} -co PREDICTOR={predictor}")));
+        for compression in predicted.chain(["NONE", "PACKBITS", "LERC", "LERC_DEFLATE", "LERC_ZSTD"].map(String::from))
+        {
+            // libtiff's own big-endian files are wrong with these.
+            let is_sound = |layout: &&&str| {
+                !(layout.contains("=BIG") && (compression.starts_with("LERC") || compression.ends_with('3')))
+            };
+            let layout = layouts.find(is_sound).unwrap();
+            gdal.check(
+                "a.tif",
+                &format!("-ot {kind} -co COMPRESS={compression} {layout} -a_srs EPSG:32632"),
+                METRES,
+                1.0,
+            );
+        }
+    }
+    for flags in
+        ["-ot UInt16 -co NBITS=12", "-ot Float32 -co NBITS=16", "-co PHOTOMETRIC=MINISWHITE", "-mo AREA_OR_POINT=Point"]
+    {
+        gdal.check("a.dem", &format!("-of GTiff {flags}"), METRES, 1.0);
+    }
+}
+
+#[test]
+fn masks_and_alpha_bands_are_holes() {
+    let Some(gdal) = Gdal::new() else { return };
+    for flags in [
+        "-mask mask,1 --config GDAL_TIFF_INTERNAL_MASK YES",
+        "-mask mask,1 --config GDAL_TIFF_INTERNAL_MASK NO",
+        "-mask mask,1 -of COG",
+        "-b 1 -b mask -colorinterp gray,alpha -ot Int16",
+        "-b 1 -b mask -co ALPHA=YES -ot Float32 -co INTERLEAVE=BAND -co COMPRESS=LZW -co TILED=YES",
+    ] {
+        gdal.check("a.tif", &format!("-a_nodata none {flags}"), METRES, 1.0);
+    }
+}
+
+#[test]
+fn units_are_found_wherever_each_format_keeps_them() {
+    let Some(gdal) = Gdal::new() else { return };
+    let degrees = "-a_ullr 7 45.0095 7.037 44.9905";
+    // A thousandth of a degree at 45°, on WGS 84 and on the Moon.
+    let (earth, moon) = (DVec2::new(78.847, 111.132), DVec2::new(0.5_f64.sqrt(), 1.0) * 1737.4 * 1_f64.to_radians());
+    let formats = [
+        ("a.tif", ""),
+        ("a.tif", "-co GEOTIFF_KEYS_FLAVOR=ESRI_PE"),
+        ("a.tif", "-co GEOTIFF_VERSION=1.1"),
+        ("a.tif", "-co PROFILE=BASELINE -co TFW=YES"),
+        ("a.asc", "-of AAIGrid"),
+        ("a.bil", "-of EHdr -ot Int16"),
+        ("a.flt", "-of EHdr -ot Float32"),
+        ("a.img", "-of ENVI -ot Float64"),
+    ];
+    for (name, format) in formats {
+        let check = |system: &str, cell, unit| gdal.check(name, &format!("{format} -a_srs {system}"), cell, unit);
+        assert_eq!(check("EPSG:32632", METRES, 1.0), "", "{name} {format}");
+        assert_says(&check("EPSG:2263", METRES * US_FOOT, US_FOOT), "option `height_unit`");
+        check("EPSG:2222", METRES * 0.3048, 0.3048);
+        check(&format!("EPSG:4326 {degrees}"), earth, 1.0);
+        check(&format!("+proj=longlat_+R=1737400 {degrees}"), moon, 1.0);
+        for mercator in ["EPSG:3857", "EPSG:3395", "ESRI:102100"] {
+            assert_says(&check(mercator, METRES, 1.0), "Mercator");
+        }
+        assert_says(&gdal.check(name, &format!("{format} {degrees}"), earth, 1.0), "option `map_unit`");
+        if name.ends_with("tif") && !format.contains("ESRI") || name.ends_with("asc") {
+            check("EPSG:6539+6360", METRES * US_FOOT, US_FOOT);
+            check("EPSG:6539+5703", METRES * US_FOOT, 1.0);
+            check("EPSG:26918+8228", METRES, 0.3048);
+        }
+        gdal.check(name, &format!("{format} -a_scale 0.25"), METRES, 0.25);
+    }
+}
+
+#[test]
+fn pictures_are_placed_by_their_sidecars() {
+    let Some(gdal) = Gdal::new() else { return };
+    for (name, format) in [("a.png", "PNG"), ("a.bmp", "BMP")] {
+        gdal.check(name, &format!("-of {format} -ot Byte -co WORLDFILE=YES"), METRES, 100.0 / 255.0);
+    }
+    let field = gdal.read("a.jpg", "-ot Byte -co QUALITY=100 -co WORLDFILE=YES -a_nodata none").field;
+    assert_eq!((field.origin(), field.cell_size()), (DVec2::new(5001.5, -7055.5), METRES));
+    let errors =
+        field.samples().iter().enumerate().map(|(index, found)| found * 2.55 - value(index).unwrap_or(NO_DATA) as f32);
+    assert!(errors.into_iter().all(|error| error.abs() < 2.5));
+}
