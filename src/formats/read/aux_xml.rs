@@ -49,12 +49,6 @@ pub(super) fn read_metadata(text: &str) -> Outcome<Facts> {
     })
 }
 
-/// TIFF's own tag is not always set for an alpha band of wide samples.
-pub(super) fn names_an_alpha_band(metadata: &str) -> bool {
-    let is_alpha = |node: Node| node.attribute("role") == Some("colorinterp") && node.text() == Some("Alpha");
-    Document::parse(metadata.trim()).is_ok_and(|document| document.descendants().any(is_alpha))
-}
-
 fn child_text<'a>(parent: Node<'a, '_>, name: &str) -> Option<&'a str> {
     parent.children().find(|node| node.has_tag_name(name))?.text()
 }

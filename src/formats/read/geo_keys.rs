@@ -52,10 +52,6 @@ pub(super) fn read(image: &Ifd) -> Outcome<Facts> {
     Ok(Facts { transform: keys.transform()?, crs: keys.crs(), no_data, ..metadata })
 }
 
-pub(super) fn names_an_alpha_band(image: &Ifd) -> bool {
-    GeoKeys(image).text(GDAL_METADATA).is_some_and(aux_xml::names_an_alpha_band)
-}
-
 impl GeoKeys<'_> {
     fn text(&self, tag: u16) -> Option<&str> {
         Some(self.0.tag(tag)?.value.as_str()?.trim_end_matches('\0')).filter(|text| !text.trim().is_empty())

@@ -90,10 +90,7 @@ fn unreadable(error: tiff_reader::TiffError) -> String {
 }
 
 fn has_alpha(image: &Ifd) -> Outcome<bool> {
-    let is_alpha = |band: &ExtraSample| {
-        matches!(band, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha)
-            || geo_keys::names_an_alpha_band(image)
-    };
+    let is_alpha = |band: &ExtraSample| matches!(band, ExtraSample::AssociatedAlpha | ExtraSample::UnassociatedAlpha);
     match image.color_model().map_err(unreadable)? {
         ColorModel::Grayscale { extra_samples, .. } if extra_samples.is_empty() => Ok(false),
         ColorModel::Grayscale { extra_samples, .. } if extra_samples.len() == 1 && is_alpha(&extra_samples[0]) => {

@@ -105,7 +105,7 @@ fn masks_and_alpha_bands_are_holes() {
         "-mask mask,1 --config GDAL_TIFF_INTERNAL_MASK YES",
         "-mask mask,1 --config GDAL_TIFF_INTERNAL_MASK NO",
         "-mask mask,1 -of COG",
-        "-b 1 -b mask -colorinterp gray,alpha -ot Int16",
+        "-b 1 -b mask -co ALPHA=YES -ot Int16",
         "-b 1 -b mask -co ALPHA=YES -ot Float32 -co INTERLEAVE=BAND -co COMPRESS=LZW -co TILED=YES",
     ] {
         gdal.check("a.tif", &format!("-a_nodata none {flags}"), METRES, 1.0);
