@@ -32,7 +32,7 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
     let input = encoding_rs_io::DecodeReaderBytes::new(input);
     let mut table = Table::open(input, &options.table).with_context(|| name.clone())?;
     table.as_ref().and_then(Table::note).inspect(|note| warn(format_args!("note: {note}")));
-    let keeps = options.table.keep_columns;
+    let (keeps, mut has_hinted) = (options.table.keep_columns, false);
     destination.write_text(|out| {
         let mut out = Output(csv::Writer::from_writer(out));
         let names = table.as_ref().filter(|_| keeps).map(Table::other_names).unwrap_or_default();
@@ -45,6 +45,11 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
                 out.0.flush()?;
             }
             let Some(row) = table.next_row().with_context(|| name.clone())? else { break };
+            let has_ground = |z| world.terrain.height(row.point.x, z).is_some();
+            if !has_hinted && !has_ground(row.point.y) && has_ground(-row.point.y) {
+                has_hinted = true;
+                warn(format_args!("note: z = {} is off the ground, and minus that is on it. z runs south; a column called `northing` is negated", row.point.y));
+            }
             out.write_row(row.others.into_iter().filter(|_| keeps), answer(&world.terrain, row.point))?;
         }
         Ok(out.0.flush()?)

@@ -9,12 +9,15 @@ pub(super) struct Crs {
     pub axes: Option<Axes>,
     /// Metres in the unit of heights.
     pub height_unit: Option<f64>,
+    /// Its values count downwards.
+    pub is_depth: bool,
     /// Its lengths are stretched by 1 / cos(latitude).
     pub is_mercator: bool,
 }
 
 impl Crs {
-    pub const METRES: Self = Self { axes: Some(Axes::Projected(1.0)), height_unit: Some(1.0), is_mercator: false };
+    pub const METRES: Self =
+        Self { axes: Some(Axes::Projected(1.0)), height_unit: Some(1.0), is_depth: false, is_mercator: false };
 
     pub fn of(axes: Axes) -> Self {
         Self { axes: Some(axes), ..Self::default() }
@@ -22,7 +25,8 @@ impl Crs {
 
     /// This one, and where it is silent, the other.
     pub fn or(self, other: Self) -> Self {
-        Self { height_unit: self.height_unit.or(other.height_unit), ..if self.axes.is_some() { self } else { other } }
+        let Self { height_unit, is_depth, .. } = if self.height_unit.is_some() { self } else { other };
+        Self { height_unit, is_depth, ..if self.axes.is_some() { self } else { other } }
     }
 }
 

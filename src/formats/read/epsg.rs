@@ -7,6 +7,12 @@ const UNITS: &str = include_str!("epsg_units.txt");
 const MERCATORS: [u16; 19] = [
     2934, 3000, 3001, 3002, 3349, 3388, 3395, 3752, 3785, 3832, 3857, 3994, 5329, 5330, 5331, 5641, 21100, 25700, 54004,
 ];
+/// Vertical systems whose axis points down.
+const DEPTHS: &[u16] = &[
+    5336, 5612, 5614, 5706, 5715, 5734, 5739, 5789, 5831, 5861, 5862, 5863, 5864, 5865, 5866, 5867, 5873, 6357, 6358,
+    6359, 7976, 8051, 8053, 8358, 8378, 8897, 9287, 9288, 9672, 10150, 10151, 10349, 10364, 10370, 10371, 10372, 10373,
+    10374, 10375, 10376, 10377, 10378, 10379, 10547, 10548, 10549, 10550, 10551, 10552, 10649, 10650, 10678,
+];
 /// Geographic systems whose angles are grads.
 const IN_GRADS: [u16; 8] = [4807, 4810, 4811, 4816, 4819, 4821, 4901, 4902];
 
@@ -49,4 +55,8 @@ pub(super) fn degrees_in_system(code: u16) -> f64 {
 
 pub(super) fn is_mercator(code: u16) -> bool {
     MERCATORS.contains(&code)
+}
+
+pub(super) fn is_depth(code: u16) -> bool {
+    DEPTHS.contains(&code)
 }

@@ -98,7 +98,12 @@ impl GeoKeys<'_> {
             || system.is_some_and(epsg::is_mercator)
             || self.code(PROJECTION_METHOD) == Some(MERCATOR_METHOD)
             || ["Pseudo-Mercator", "Web_Mercator"].iter().any(|name| citations.contains(name));
-        Crs { axes, height_unit, is_mercator }
+        Crs {
+            axes,
+            height_unit,
+            is_depth: cited.is_depth || self.code(VERTICAL_SYSTEM).is_some_and(epsg::is_depth),
+            is_mercator,
+        }
     }
 
     fn geographic(&self) -> Axes {

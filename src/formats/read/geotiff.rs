@@ -7,7 +7,7 @@ use tiff_reader::{ColorModel, ExtraSample, Ifd, OpenOptions, ParseBudgets, TiffF
 use super::geo_keys;
 use super::input::{DEFLATE_RATIO, Input, Outcome, reserve};
 use super::raster::{Raster, SampleType, Values};
-use crate::source::HeightField;
+use crate::error::Error;
 
 const SUBFILE_TYPE: u16 = 254;
 /// The subfile type of a mask at full resolution.
@@ -20,28 +20,42 @@ const ANY_CHUNK_BYTES: u64 = 64 << 20;
 pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let file = open(input, input.path)?;
     let image = file.ifd(0)?;
-    HeightField::check_size(image.width().into(), image.height().into())?;
+    Raster::check_size(image.width().into(), image.height().into())?;
     let has_alpha = has_alpha(image)?;
     let is_half =
         (image.sample_format()?.first(), image.bits_per_sample()?.first()) == (Some(&SampleType::FLOAT), Some(&16));
     let mut raster = if is_half && !has_alpha { read_halves(input, image)? } else { read_heights(&file, image)? };
     raster.facts = geo_keys::read(image)?;
-
-    let external = input.files.beside(input.path, "msk").map(|path| open(input, &path)).transpose()?;
-    let is_mask = |image: &&Ifd| image.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u32()) == Some(MASK);
-    let masks = (has_alpha.then_some((&file, image, 1)).into_iter())
-        .chain(file.ifds()[1..].iter().find(is_mask).map(|mask| (&file, mask, 0)))
-        .chain(external.as_ref().and_then(|file| Some((file, file.ifds().first()?, 0))));
-    for (file, mask, index) in masks {
-        if (mask.width(), mask.height()) != (image.width(), image.height()) {
-            return Err("its mask has another size".into());
-        }
-        Band::checked(file, mask, index)?.each_row(|row, values| {
-            let samples = raster.samples[row * raster.columns..].iter_mut();
-            values.zip(samples).filter(|(value, _)| *value == 0.0).for_each(|(_, sample)| *sample = f32::NAN);
-        })?;
+    if is_half {
+        raster.facts.no_data = raster.facts.no_data.map(|hole| exr::prelude::f16::from_f64(hole).to_f64());
     }
+
+    if has_alpha {
+        apply_mask(&mut raster, &file, image, 1)?;
+    }
+    let is_mask = |image: &&Ifd| image.tag(SUBFILE_TYPE).and_then(|tag| tag.value.as_u32()) == Some(MASK);
+    file.ifds()[1..].iter().find(is_mask).map(|mask| apply_mask(&mut raster, &file, mask, 0)).transpose()?;
     Ok(raster)
+}
+
+/// GDAL keeps the mask of a raster in any format in a TIFF beside it.
+pub(super) fn apply_sidecar_mask(input: &Input, raster: &mut Raster) -> Outcome<()> {
+    let Some(path) = input.files.beside(input.path, "msk") else { return Ok(()) };
+    let mut apply = || {
+        let file = open(input, &path)?;
+        apply_mask(raster, &file, file.ifd(0)?, 0)
+    };
+    Ok(apply().map_err(|fault| Error::file(&path, fault))?)
+}
+
+fn apply_mask(raster: &mut Raster, file: &TiffFile, mask: &Ifd, band: usize) -> Outcome<()> {
+    if (mask.width() as usize, mask.height() as usize) != (raster.columns, raster.rows) {
+        return Err("the mask is not the size of the heights".into());
+    }
+    Band::checked(file, mask, band)?.each_row(|row, values| {
+        let samples = raster.samples[row * raster.columns..].iter_mut();
+        values.zip(samples).filter(|(value, _)| *value == 0.0).for_each(|(_, sample)| *sample = f32::NAN);
+    })
 }
 
 fn read_heights(file: &TiffFile, image: &Ifd) -> Outcome<Raster> {

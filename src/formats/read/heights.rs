@@ -32,6 +32,7 @@ pub(super) fn convert(input: &mut Input, raster: &mut Raster, place: Place) -> O
         Some(([low, high], top)) => scale(raster, |level| low + level / top * (high - low)),
         None => {
             let (unit, facts) = (unit(input, raster, place), &raster.facts);
+            let unit = if facts.crs.is_depth { -unit } else { unit };
             let (offset, factor) = (facts.offset.unwrap_or(0.0) * unit, facts.scale.unwrap_or(1.0) * unit);
             scale(raster, |value| if (offset, factor) == (0.0, 1.0) { value } else { offset + value * factor })
         }

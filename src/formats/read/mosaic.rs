@@ -7,6 +7,7 @@ use glam::{DVec2, I64Vec2};
 use super::crs::Axes;
 use super::input::{Outcome, reserve};
 use super::place::Place;
+use super::raster::Raster;
 use super::{Import, ImportOptions};
 use crate::source::HeightField;
 
@@ -77,7 +78,7 @@ impl Mosaic {
         }
         (self.min, self.max) = (self.min.min(offset), self.max.max(offset + tile.size()));
         let size = (self.max - self.min).as_u64vec2();
-        HeightField::check_size(size.x, size.y)
+        Raster::check_size(size.x, size.y)
             .map_err(|error| format!("it is too far from the other tiles, or they are too many: {error}"))?;
         self.tiles.push((offset, tile));
         Ok(())

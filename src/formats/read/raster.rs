@@ -82,12 +82,19 @@ impl Raster {
     /// Reserves address space only: memory is taken as samples arrive. `claim_fits` says whether the
     /// file has enough bytes for a raster of this size.
     pub fn reserve(columns: u64, rows: u64, values: Values, claim_fits: impl FnOnce(u64) -> bool) -> Outcome<Self> {
-        let count = HeightField::check_size(columns, rows)?;
+        let count = Self::check_size(columns, rows)?;
         if !claim_fits(count as u64) {
             return Err(format!("it is truncated or damaged: it is too short for {columns} × {rows} samples").into());
         }
         let (columns, rows) = (columns as usize, rows as usize);
         Ok(Self { samples: reserve(count)?, columns, rows, values, facts: Facts::default(), scale: None })
+    }
+
+    /// The number of samples. A tile at a survey's edge may be one sample wide.
+    pub fn check_size(columns: u64, rows: u64) -> Outcome<usize> {
+        let [across, down] = [columns, rows].map(|side| if side == 1 { 2 } else { side });
+        HeightField::check_size(across, down)?;
+        Ok((columns * rows) as usize)
     }
 
     /// Lengthens the samples with holes, for pieces that arrive out of order.

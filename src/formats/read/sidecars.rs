@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::crs::Crs;
 use super::input::{Input, Outcome};
 use super::raster::{Facts, Raster, Transform};
-use super::{aux_xml, wkt};
+use super::{aux_xml, geotiff, wkt};
 use crate::formats::number;
 
 /// Adds what they say to the raster's facts. A scale file has the last word, then `.aux.xml`, the
@@ -18,6 +18,7 @@ pub(super) fn consult(input: &mut Input, raster: &mut Raster) -> Outcome<()> {
             Facts { transform, crs: Crs::METRES, no_data: scale.hole_level.map(f64::from), ..Facts::default() };
         return Ok(());
     }
+    geotiff::apply_sidecar_mask(input, raster)?;
     let mut facts = input.sidecar("aux.xml", aux_xml::read_sidecar)?.unwrap_or_default().or(raster.facts.clone());
     for extension in world_file_extensions(input) {
         if facts.transform.is_none() {

@@ -37,8 +37,13 @@ pub(super) fn read(text: &str) -> Outcome<Crs> {
         false => system.unit().map(Axes::Projected),
     });
     let method = horizontal.and_then(|system| system.find(&["PROJECTION", "METHOD"])?.values.first());
-    let height_unit = root.find(&["VERT_CS", "VERTCS", "VERTCRS"]).and_then(Node::unit);
-    Ok(Crs { axes, height_unit, is_mercator: method.is_some_and(|name| is_mercator(name)) })
+    let vertical = root.find(&["VERT_CS", "VERTCS", "VERTCRS"]);
+    let points_down = |node: &Node| {
+        node.values.contains(&"DOWN") || (node.values.contains(&"\"DIRECTION\"") && node.number(1) == Some(-1.0))
+    };
+    let (height_unit, is_depth) =
+        (vertical.and_then(Node::unit), vertical.is_some_and(|system| system.children.iter().any(points_down)));
+    Ok(Crs { axes, height_unit, is_depth, is_mercator: method.is_some_and(|name| is_mercator(name)) })
 }
 
 /// For a projection's name in capitals.
@@ -107,6 +112,7 @@ fn arc_info(text: &str) -> Crs {
     Crs {
         axes,
         height_unit: value("ZUNITS").and_then(metres),
+        is_depth: false,
         is_mercator: value("PROJECTION").is_some_and(is_mercator),
     }
 }

@@ -120,7 +120,10 @@ impl Terrain {
                 target.write(&Scale::path(path), |out| out.write_all(scale_of(tile, levels).text().as_bytes()))?;
             }
         }
-        let notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
+        let mut notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
+        notes.extend(
+            tiles.iter().filter(|_| is_on_disk && !writer.is_mesh()).find_map(|(path, _)| notes::stale_sidecar(path)),
+        );
         Ok(Export { files, contents: target.finish()?, notes })
     }
 }

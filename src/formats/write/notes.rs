@@ -1,11 +1,12 @@
 //! What the user needs to know to load an export.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::bands::Survey;
 use super::levels::Levels;
 use super::region::Region;
 use super::{ExportOptions, Writer, ascii};
+use crate::formats::files::Files;
 
 /// Metres from the origin past which `f32` has steps of over a millimetre.
 const FAR: f64 = 16_384.0;
@@ -56,6 +57,17 @@ pub(super) fn describe(
         notes.push("The given height range is not used: this format holds metres".into());
     }
     notes
+}
+
+/// Readers would take an older map's units or holes for this one's. They are the user's, so they stay.
+pub(super) fn stale_sidecar(raster: &Path) -> Option<String> {
+    let opened = Default::default();
+    let sidecar =
+        ["aux.xml", "prj", "msk"].into_iter().find_map(|extension| Files::OnDisk(&opened).beside(raster, extension))?;
+    Some(format!(
+        "Warning: {} describes another map, and can make this one read wrongly; move one of the two",
+        sidecar.display()
+    ))
 }
 
 fn for_levels(writer: Writer, tile: &Region, levels: Levels) -> Vec<String> {

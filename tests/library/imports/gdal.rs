@@ -110,6 +110,7 @@ fn masks_and_alpha_bands_are_holes() {
     ] {
         gdal.check("a.tif", &format!("-a_nodata none {flags}"), METRES, 1.0);
     }
+    gdal.check("a.bil", "-a_nodata none -mask mask,1 -of EHdr", METRES, 1.0);
 }
 
 #[test]
@@ -142,6 +143,7 @@ fn units_are_found_wherever_each_format_keeps_them() {
         if name.ends_with("tif") && !format.contains("ESRI") || name.ends_with("asc") {
             check("EPSG:6539+6360", METRES * US_FOOT, US_FOOT);
             check("EPSG:6539+5703", METRES * US_FOOT, 1.0);
+            check("EPSG:26919+5715", METRES, -1.0);
             check("EPSG:26918+8228", METRES, 0.3048);
         }
         gdal.check(name, &format!("{format} -a_scale 0.25"), METRES, 0.25);

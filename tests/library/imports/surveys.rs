@@ -163,6 +163,9 @@ fn adjoining_tiles_make_one_map() {
             assert!(if column < 3 && row < 3 { found.is_nan() } else { *found == MARKED[row % 3 * 3 + column % 3] });
         }
     }
+    let sliver = folder.write("i.asc", "ncols 1\nnrows 3\nxllcorner 1030\nyllcorner 2000\ncellsize 10\n11\n12\n13");
+    assert_eq!(read(&[tiles[0].clone(), sliver.clone()]).unwrap().field.samples()[..4], [90.0, 1.0, 2.5, 11.0]);
+    assert_says(&read(&[sliver]).unwrap_err(), "at least 2 × 2");
     for (other, cause) in [
         (tile("d.asc", 1033, 2000), "not on the same grid"),
         (tile("e.asc", 1000, 2000), "covers the same ground"),

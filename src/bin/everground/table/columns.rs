@@ -8,6 +8,9 @@ use crate::cli::TableOptions;
 
 /// Words beside an axis that do not make it another quantity's.
 const FILLERS: [&str; 2] = ["coord", "coordinate"];
+/// Units that a name may end in, and that are not converted.
+const OTHER_UNITS: [&str; 9] = ["mi", "miles", "nmi", "yd", "yards", "in", "inches", "px", "rad"];
+const ANGLES: [&str; 6] = ["lat", "latitude", "lon", "long", "lng", "longitude"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Columns {
@@ -23,7 +26,7 @@ pub struct Columns {
 /// A column's name, taken apart: `pos_x (ft)` is the words `pos` and `x`, and feet.
 struct Name {
     words: Vec<String>,
-    /// The text in brackets, if it names no unit.
+    /// The error is what stands in place of a known unit.
     unit: Result<Option<MapUnit>, String>,
 }
 
@@ -45,7 +48,11 @@ impl Name {
         words.truncate(suffix.map_or(words.len(), |(start, _)| start));
         let unit = match bracketed {
             Some(text) => MapUnit::named(text).map(Some).ok_or_else(|| text.trim_end_matches([')', ']']).into()),
-            None => Ok(suffix.map(|(_, unit)| unit)),
+            None if words.iter().any(|word| ANGLES.contains(&word.as_str())) => Ok(Some(MapUnit::Degrees)),
+            None => match words.last().filter(|word| words.len() > 1 && OTHER_UNITS.contains(&word.as_str())) {
+                Some(unit) => Err(unit.clone()),
+                None => Ok(suffix.map(|(_, unit)| unit)),
+            },
         };
         Self { words, unit }
     }
@@ -88,7 +95,9 @@ impl Columns {
         };
         let units = indices.map(|index| options.unit.map_or(names[index].unit.clone(), |unit| Ok(Some(unit))));
         let [x_factor, z_factor] = match units {
-            [Err(unit), _] | [_, Err(unit)] => bail!("`{unit:.40}` is no known unit of length; say --unit"),
+            [Err(unit), _] | [_, Err(unit)] => bail!(
+                "`{unit:.40}` is no known unit; convert the table to metres or feet, or if it is in those, say --unit"
+            ),
             [Ok(None), Ok(Some(unit))] | [Ok(Some(unit)), Ok(None)] if unit != MapUnit::Metres => {
                 bail!("only one of `{x:.40}` and `{z:.40}` is in {unit}; say --unit")
             }

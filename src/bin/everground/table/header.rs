@@ -31,7 +31,7 @@ pub fn read(lines: &mut Lines<impl Read>, options: &TableOptions) -> Result<Opti
             check_titles(&titles, separator, &columns)?;
             return Ok(Some((separator, columns)));
         }
-        titles.extend((!is_comment && !is_blank(&line)).then_some((number, line)));
+        titles.extend((!is_comment && !is_blank(&line) && !numbers_its_columns(&line)).then_some((number, line)));
         if titles.len() > MAX_TITLE_LINES {
             break;
         }
@@ -89,8 +89,14 @@ pub fn as_header(line: &str, options: &TableOptions) -> Result<Option<(u8, Colum
     Ok(None)
 }
 
+/// As pandas does for a frame that has no names: `,0,1`.
+fn numbers_its_columns(line: &str) -> bool {
+    line.starts_with(",0,1")
+        && (0..).zip(line[1..].split(',')).all(|(number, name): (usize, _)| name == number.to_string())
+}
+
 fn as_row(line: &str, options: &TableOptions) -> Result<Option<(u8, Columns)>> {
-    if line.trim_start().starts_with("# ") {
+    if line.trim_start().starts_with("# ") || numbers_its_columns(line) {
         return Ok(None);
     }
     let with = |separator| {

@@ -24,6 +24,8 @@ use crate::cli::TableOptions;
 const MAX_WAITING_BYTES: usize = 1 << 20;
 /// How a spreadsheet's bad cells, such as #N/A, start. They must not pass for comments.
 const FAULTS: [&str; 8] = ["#N/A", "#DIV/", "#VALUE", "#REF", "#NUM", "#NAME", "#NULL", "###"];
+/// What a spreadsheet's last row is called.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
 pub struct Row {
     /// In metres.
@@ -137,12 +139,18 @@ impl<'a, R: Read> Table<'a, R> {
         let spills = |cell: &Vec<u8>| {
             if self.options.keep_columns { !cell.is_empty() } else { is_number(&String::from_utf8_lossy(cell)) }
         };
-        let cure = "decimal commas need quotes, or semicolons between cells";
+        let cure = match self.separator {
+            b',' => "decimal commas need quotes, or semicolons between cells",
+            _ => "if the header has no name for the first, give --x-column and --z-column as numbers",
+        };
         ensure!(
             !cells.iter().skip(names.len()).any(spills),
             "`{text:.60}` has more than {} cells; {cure}",
             names.len()
         );
+        let is_summary =
+            SUMMARIES.iter().any(|word| cells.first().is_some_and(|cell| cell.eq_ignore_ascii_case(word.as_bytes())));
+        ensure!(!is_summary, "`{text:.60}` looks like a summary and not a point; remove it, or start it with `# `");
         for (cell, axis) in coordinates.iter().zip(["x", "z"]) {
             ensure!(!cell.is_empty(), "{axis} is missing from `{text:.60}`");
             self.decimals.learn(cell).map_err(|cause| anyhow!("{axis} is `{cell:.40}`, {cause}"))?;

@@ -37,7 +37,7 @@ fn tables_as_people_save_them_give_the_same_points() {
 
 #[test]
 fn names_units_and_later_rows_settle_what_a_row_means() {
-    let cases: [(&str, &str, &[[f64; 2]]); 13] = [
+    let cases: [(&str, &str, &[[f64; 2]]); 14] = [
         ("x;z\n1.500;2.250\n3.000,5;4", "", &[[1500.0, 2250.0], [3000.5, 4.0]]),
         ("x;z\n1.500;2.250\n3.5;4", "", &[[1.5, 2.25], [3.5, 4.0]]),
         ("x;z\n1,500;2", "", &[[1.5, 2.0]]),
@@ -49,12 +49,14 @@ fn names_units_and_later_rows_settle_what_a_row_means() {
         ("Northing,Easting\n10,20", "", &[[20.0, -10.0]]),
         ("X,Y,Z\n1,2,3", "--z-column y", &[[1.0, 2.0]]),
         ("Survey, 3 June\nlat,lon\n1,2", "--x-column LON --z-column lat --unit kilometres", &[[2000.0, 1000.0]]),
+        (",0,1\n0,10.5,20.5", "--x-column 2 --z-column 3", &[[10.5, 20.5]]),
         ("a b c\n1 2 3", "--x-column 3 --z-column 1", &[[3.0, 1.0]]),
         ("1,2,3\n4,5,6", "--x-column 3 --z-column 1", &[[3.0, 1.0], [6.0, 4.0]]),
     ];
     for (table, flags, points) in cases {
         assert_eq!(read_with(table.as_bytes(), flags).as_deref(), Ok(points), "{table}");
     }
+    assert!(read_with(b"lon,lat\n1,2", "--x-column lon --z-column lat").unwrap_err().contains("in degrees"));
     assert!(read_with(b"x,z\n1,2", "--x-column east").unwrap_err().contains("no header has `east`"));
 }
 
@@ -77,6 +79,8 @@ fn a_bad_or_unclear_row_is_named_by_its_line() {
         ("x,x,z\n1,2,3", "say --x-column"),
         ("x (deg),z (deg)\n1,2", "in degrees"),
         ("x (px),z (px)\n1,2", "`px` is no known unit"),
+        ("x_mi,z_mi\n1,2", "`mi` is no known unit"),
+        ("id,x,z\nA,1,2\nTotal,1,2", "line 3: `Total,1,2` looks like a summary"),
         ("x (ft),z\n1,2", "only one of"),
         ("x,z,note\r1,2,\"open\r3,4,b", "line 2: the table ends inside a quoted cell"),
         ("hello", "line 1: expected two numbers"),
