@@ -49,6 +49,8 @@ pub fn draw(sizes: &Table, path: &Path) -> Result<()> {
         chart.draw_series(LineSeries::new(points.clone(), colour.filled().stroke_width(width)).point_size(3))?;
         let (x, y) = chart.backend_coord(&points[points.len() - 1]);
         let style = (FONT, 18).into_font().color(&colour).pos(Pos::new(HPos::Left, VPos::Center));
+        // The lines with and without the cache end close together.
+        let y = if row == EVERGROUND { y + 12 } else { y };
         area.draw_text(&row.replace('`', ""), &style, (x + 9, y))?;
     }
     Ok(area.present()?)

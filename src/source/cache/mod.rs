@@ -21,8 +21,10 @@ use crate::grid::{Cells, Grid, Spot, cells_between};
 /// What a visit adds to a tile's count: from a ray that walks across it, and from any other query.
 const WALK: u32 = 4;
 const TOUCH: u32 = 3;
-/// Where a tile would evict another, its count must be this many times as high.
-const WHEN_FULL: u32 = 4;
+/// Where a tile would evict another, its count must be this many times as high. The visits have then
+/// cost about what the tile does, so a cache that is too small takes at most twice the time of none.
+const WALK_WHEN_FULL: u32 = 4;
+const TOUCH_WHEN_FULL: u32 = 12;
 /// Queries that the cache cannot answer go on to the source this many at a time.
 const BATCH: usize = 64;
 
@@ -60,8 +62,8 @@ impl Cached {
     }
 
     /// Counts a visit to a tile that the cache lacks, and fills the tile if that was enough.
-    fn visit(&self, tile: I64Vec2, weight: u32, would_evict: bool) {
-        if self.memory.count_visit(tile, weight, self.lifetime as u32 * if would_evict { WHEN_FULL } else { 1 }) {
+    fn visit(&self, tile: I64Vec2, weight: u32, patience: u32) {
+        if self.memory.count_visit(tile, weight, self.lifetime as u32 * patience) {
             let mut heights = [[0.0; TILE_SIDE]; TILE_SIDE];
             self.inner.fill_anywhere(GridSlice::new(tile << TILE_SHIFT, 1, TILE_SIDE, heights.as_flattened_mut()));
             self.memory.keep(tile, &heights, self.grid.cells());
@@ -69,7 +71,7 @@ impl Cached {
     }
 
     fn touch(&self, tile: I64Vec2) {
-        self.visit(tile, TOUCH, self.memory.tiles.is_full());
+        self.visit(tile, TOUCH, if self.memory.tiles.is_full() { TOUCH_WHEN_FULL } else { 1 });
     }
 
     /// A vertex on the far border belongs to the last tile.

@@ -2,7 +2,7 @@
 
 use glam::I64Vec2;
 
-use super::{Cached, WALK};
+use super::{Cached, WALK, WALK_WHEN_FULL};
 use crate::source::ray::{Crossing, Passage, Span, Track, walk_stored};
 use crate::source::slab_tree::{Part, SlabTree, TILE_SHIFT};
 
@@ -99,7 +99,7 @@ impl Cast<'_> {
         }
         for Passage { square: tile, span, .. } in self.track.squares(TILE_SHIFT, span) {
             if self.last_counted.replace(tile) != Some(tile) && span.from != lead {
-                self.cached.visit(tile, WALK, self.cached.memory.nodes.is_full());
+                self.cached.visit(tile, WALK, if self.cached.memory.nodes.is_full() { WALK_WHEN_FULL } else { 1 });
             }
         }
     }

@@ -5,7 +5,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::batch::{Batch, MAX_LANES};
 use super::octave::Octave;
-use super::{Kernel, plain_heights, separable};
+use super::{Kernel, plain_heights, rotated, separable};
 use crate::grid::Grid;
 use crate::source::GridSlice;
 
@@ -45,7 +45,10 @@ impl Kernel {
         if let Some(octaves) = self.separable().filter(|_| grid.out.len() > 64) {
             return separable::fill(self.level, octaves, grid);
         }
-        let done = dispatch!(self.level, simd => self.fill_tiles(simd, &mut grid));
+        let done = match &self.plain {
+            Some(octaves) => rotated::fill_tiles(self.level, &octaves.list, &mut grid),
+            None => dispatch!(self.level, simd => self.fill_tiles(simd, &mut grid)),
+        };
         grid.fill_past(done, &|vertices, out| self.vertices(vertices, out));
     }
 

@@ -14,6 +14,7 @@ mod noise;
 mod octave;
 mod perlin;
 mod program;
+mod rotated;
 #[cfg(test)]
 mod scalar;
 mod separable;

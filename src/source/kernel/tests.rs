@@ -57,7 +57,12 @@ fn random_recipe(seed: u64) -> Recipe {
 }
 
 fn recipes() -> impl Iterator<Item = Recipe> {
-    Recipe::PRESETS.iter().map(|name| Recipe::preset(name, 5).unwrap()).chain((0..150).map(random_recipe))
+    let rotated = "version = 1\n[[layer]]\nkind = 'noise'\noctaves = 9".parse().unwrap();
+    Recipe::PRESETS
+        .iter()
+        .map(|name| Recipe::preset(name, 5).unwrap())
+        .chain([rotated])
+        .chain((0..150).map(random_recipe))
 }
 
 fn scalar_height(kernel: &Kernel, vertex: I64Vec2) -> f32 {
