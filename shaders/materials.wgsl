@@ -1,4 +1,4 @@
-// The textures of materials: turf, and the grains, stone and powder that are laid over it.
+// The textures of materials: turf, and the grains, stone, powder and packed earth that are laid over it.
 
 // A position, and how it changes to the next pixel across and down.
 struct Pixel {
@@ -104,10 +104,10 @@ fn level_bump(slope: vec2f) -> vec3f {
 }
 
 fn turf(spot: Spot, cover: Cover) -> Paint {
-    // Grass wears thin towards rock and sand.
+    // Grass wears thin towards rock, sand and roads.
     var albedo = grass_albedo(spot.broad, spot.middle, spot.fine, deepest_stone(cover) * 0.7 - spot.hollow * 1.2) * (1.0 + spot.grain.a * 0.8);
     let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + spot.grain.a * 0.7);
-    let wear = max(deepest_stone(cover), deepest_grains(cover));
+    let wear = max(max(deepest_stone(cover), deepest_grains(cover)), 1.6 * deepest_packed(cover));
     albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, spot.middle.a * 0.5 + spot.fine.r * 0.45 + spot.grain.r * 0.25 + wear * 0.95));
     // From afar the ground stands in for the trees themselves.
     albedo = mix(albedo, globals.grass.rgb * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 + 0.55 * saturate(spot.distance / 500.0)));
@@ -115,7 +115,7 @@ fn turf(spot: Spot, cover: Cover) -> Paint {
     return Paint(albedo, level_bump(slope) * spot.normal.y, 0.04, 0.0);
 }
 
-// `depth` is how far the spot is inside the material, as it is for the next two.
+// `depth` is how far the spot is inside the material, as it is for the next three.
 fn lay_grains(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
     let share = inside(depth, spot.middle.a * 0.08 + spot.fine.a * 0.06 + spot.grain.a * 0.1, 0.1);
     if share <= 0.0 {
@@ -160,6 +160,15 @@ fn lay_powder(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
     let share = inside(depth, under.ledges + spot.middle.a * 0.08 + spot.fine.a * 0.05 + spot.hollow * 0.2, 0.03 + 0.05 * saturate(spot.distance / 5000.0));
     let drifts = spot.middle.gb * 0.09 + unturned(spot.fine.gb) * 0.07 + spot.grain.gb * 0.06;
     return Paint(mix(under.albedo, colour, share), mix(under.bump, level_bump(drifts), share), mix(under.gloss, 0.5, share), under.ledges);
+}
+
+fn lay_packed(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+    let share = inside(depth, spot.fine.a * 0.07 + spot.grain.r * 0.08 + spot.grain.a * 0.1, 0.04);
+    // Loose stones gather along the edges, and leave them darker.
+    let edge = 1.0 - smoothstep(0.5, 0.85, depth);
+    let tint = 1.0 - 0.16 * edge + spot.middle.r * vec3f(0.12, 0.09, 0.04) + spot.fine.a * 0.22 + spot.grain.a * (0.5 + 0.5 * edge);
+    let slope = unturned(spot.fine.gb) * 0.06 + spot.grain.gb * (0.2 + 0.25 * edge);
+    return Paint(mix(under.albedo, colour * tint, share), mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.1, share), under.ledges);
 }
 
 fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, cover: Cover) -> Material {

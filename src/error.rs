@@ -50,6 +50,13 @@ pub enum Error {
         /// What went wrong, and what may help.
         message: String,
     },
+    /// No route was found.
+    #[error("there is no route: {message}")]
+    #[non_exhaustive]
+    NoRoute {
+        /// Why not.
+        message: String,
+    },
 }
 
 impl Error {

@@ -7,6 +7,7 @@ struct Manual;
 
 mod chunk;
 mod error;
+mod field;
 #[cfg(feature = "formats")]
 mod formats;
 mod grid;
@@ -42,17 +43,17 @@ pub use {glam, noise};
 
 pub use crate::chunk::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
 pub use crate::error::Error;
+pub use crate::field::HeightField;
 #[cfg(feature = "formats")]
 pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Import, ImportOptions, MapUnit, NoData};
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
-pub use crate::query::{Contact, HeightPatch, Hit, PosedTerrain, Ray};
+pub use crate::query::{Contact, HeightPatch, Hit, Impact, PosedTerrain, Ray, RouteSettings};
 pub use crate::recipe::layers::*;
-pub use crate::recipe::{PropKind, Recipe, ScatterRule, SurfaceRules};
+pub use crate::recipe::{Area, Edit, PropId, PropKind, Recipe, ScatterRule, Surface, SurfaceRules};
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
-pub use crate::scenery::{Prop, Surface};
-pub use crate::source::HeightField;
+pub use crate::scenery::Prop;
 pub use crate::terrain::Terrain;
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Fleet, TyreContact, WheelPose};

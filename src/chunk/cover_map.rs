@@ -1,6 +1,7 @@
 //! What covers a chunk: a palette of materials, and a weight for each at every texel.
 
-use crate::scenery::{Cover, Surface};
+use crate::recipe::Surface;
+use crate::scenery::Cover;
 
 #[derive(Clone)]
 pub(crate) struct CoverMap {

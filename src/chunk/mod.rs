@@ -20,6 +20,7 @@ pub use self::stream::{StreamChanges, Streamer};
 pub(crate) use self::tiles::{TileKey, Tiles};
 use crate::grid::Grid;
 use crate::grid::neighbours::along_coarser_edge;
+use crate::source::edited::Zone;
 use crate::terrain::Terrain;
 
 /// The name of a chunk. Each level has vertices twice as far apart as the one before.
@@ -63,6 +64,23 @@ impl ChunkKey {
 
     pub(crate) fn first_vertex(self) -> I64Vec2 {
         self.index.saturating_mul(I64Vec2::splat(self.cells()))
+    }
+
+    /// The cells between the texels that shade it.
+    fn texel_step(self) -> i64 {
+        (self.step() / 2).max(1)
+    }
+
+    /// Whether a change within a zone can reach one of its texels, or their neighbours.
+    fn sees(self, grid: &Grid, zone: &Zone) -> bool {
+        let step = self.texel_step();
+        let (first, last) = (self.first_vertex() - step, self.first_vertex() + self.cells() + step);
+        if zone.gaps([grid.position(first), grid.position(last)]).is_none() {
+            return false;
+        }
+        // A small change can lie between the texels of a coarse chunk. Those at the ground's edge are uneven.
+        let texel = |place, slack: i64| (grid.nearest_cell(place) + slack).div_euclid(I64Vec2::splat(step));
+        !grid.has_vertex(last) || texel(zone.bounds[0], -2).cmplt(texel(zone.bounds[1], 1)).all()
     }
 
     fn is_on(self, grid: &Grid) -> bool {

@@ -1,6 +1,6 @@
 //! Makes pieces of the world in the background, the most urgent first, and keeps them while they are wanted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,6 +17,8 @@ pub(crate) struct Scheduler<K, T> {
     jobs: Arc<Mutex<Jobs<K, T>>>,
     /// Dropped since the last exchange.
     dropped: Vec<K>,
+    /// Still loaded, but to be made again in the next exchange.
+    outdated: HashSet<K>,
 }
 
 struct Jobs<K, T> {
@@ -54,14 +56,17 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
     pub fn new(make: impl Fn(K) -> T + Send + Sync + 'static) -> Self {
         let (make, started) = (Arc::new(make), HashMap::new());
         let jobs = Jobs { make, generation: 0, waiting: Vec::new(), started, finished: Vec::new(), workers: 0 };
-        Self { loaded: HashMap::new(), jobs: Arc::new(Mutex::new(jobs)), dropped: Vec::new() }
+        Self { loaded: HashMap::new(), jobs: Arc::new(Mutex::new(jobs)), dropped: Vec::new(), outdated: HashSet::new() }
     }
 
-    /// Drops the pieces that are not `wanted`, and takes in up to `most` finished ones. Returns the
-    /// keys that were dropped, and those that were loaded.
+    /// Drops the pieces that are not `wanted`, replaces the outdated ones, and takes in up to `most` finished
+    /// ones. Returns the keys that were dropped, and those that were loaded.
     pub fn exchange(&mut self, most: usize, wanted: impl Fn(K) -> bool) -> [Vec<K>; 2] {
         self.dropped.extend(self.loaded.extract_if(|&key, _| !wanted(key)).map(|(key, _)| key));
-        let (jobs, mut arrived) = (&mut *lock(&self.jobs), Vec::new());
+        let mut arrived: Vec<_> = self.outdated.drain().filter(|key| self.loaded.contains_key(key)).collect();
+        self.dropped.extend(&arrived);
+        self.make_now(&arrived);
+        let (jobs, most) = (&mut *lock(&self.jobs), most.saturating_add(arrived.len()));
         for (key, generation, piece) in std::mem::take(&mut jobs.finished) {
             if jobs.started.get(&key) != Some(&generation) {
                 continue;
@@ -118,12 +123,18 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
         }
     }
 
-    /// Makes pieces another way from now on, and drops those that are `stale`, finished or not.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
+    /// Drops every loaded piece.
+    pub fn clear(&mut self) {
+        self.dropped.extend(self.loaded.drain().map(|(key, _)| key));
+    }
+
+    /// Makes pieces another way from now on. Of those that are `stale`, the loaded ones are replaced in the
+    /// next exchange, so that none is ever missing, and the others never arrive.
     pub fn remake(&mut self, make: impl Fn(K) -> T + Send + Sync + 'static, stale: impl Fn(K) -> bool) {
-        self.dropped.extend(self.loaded.extract_if(|&key, _| stale(key)).map(|(key, _)| key));
+        self.outdated.extend(self.loaded.keys().filter(|&&key| stale(key)));
         let mut jobs = lock(&self.jobs);
         (jobs.make, jobs.generation) = (Arc::new(make), jobs.generation + 1);
+        jobs.waiting.clear();
         jobs.started.retain(|&key, _| !stale(key));
     }
 }
@@ -143,8 +154,8 @@ fn a_piece_that_was_begun_before_a_remake_never_arrives() {
         scheduler.make_now(&[1, 2]);
         scheduler.queue([3, 4].into_iter());
         scheduler.remake(|key| (key, "new"), |key| key.is_multiple_of(2));
-        assert_eq!(scheduler.exchange(9, |_| true), [[2], [3]]);
-        scheduler.queue([2, 4].into_iter());
+        assert_eq!(scheduler.exchange(9, |_| true), [vec![2], vec![2, 3]]);
+        scheduler.queue([4].into_iter());
         scheduler.exchange(9, |_| true);
         assert_eq!([1, 2, 3, 4].map(|key| scheduler.loaded[&key].1), ["old", "new", "old", "new"]);
     });

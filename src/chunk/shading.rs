@@ -5,7 +5,7 @@ use glam::{DVec2, I64Vec2, Vec3};
 
 use super::{Chunk, ChunkKey, CoverMap};
 use crate::grid::cells_between;
-use crate::scenery::Site;
+use crate::recipe::Site;
 use crate::terrain::Terrain;
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ pub(super) struct Samples {
 
 impl Samples {
     pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {
-        let (grid, first, step) = (&terrain.grid, key.first_vertex(), (key.step() / 2).max(1));
+        let (grid, first, step) = (&terrain.grid, key.first_vertex(), key.texel_step());
         let side = (key.cells() / step) as usize + 1;
         let mut heights = vec![0.0; (side + 2).pow(2)];
         if grid.has_vertex(first - step) && grid.has_vertex(first + key.cells() + step) {
@@ -85,6 +85,7 @@ impl Samples {
             (0..side as i64).map(|texel| run(texel) as f32).collect::<Vec<_>>()
         });
 
+        let is_painted = scenery.paint.may_touch([origin, origin + spacing * side as f64]);
         let mut shading = Shading { side, relief: Vec::with_capacity(side * side), cover: CoverMap::new(side * side) };
         for row in 0..side {
             let [north, middle, south] = [0, 1, 2].map(|offset| self.row(row + offset));
@@ -99,12 +100,15 @@ impl Samples {
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
                 shading.relief.push(ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole);
 
-                let water = scenery.water_surface(origin + spacing * DVec2::new(column as f64, row as f64));
-                let site = Site::new(height, normal.y, borders[row * side + column], water);
-                let cover = scenery.cover(site);
+                let place = origin + spacing * DVec2::new(column as f64, row as f64);
+                let site = Site::new(height, normal.y, borders[row * side + column], scenery.water_surface(place));
+                let (mut cover, mut uncleared) = (scenery.cover(site), 1.0);
+                if is_painted && let Some(painted) = scenery.paint.at(place) {
+                    (cover, uncleared) = (painted.over(cover), 1.0 - painted.cleared);
+                }
                 let canopy =
                     stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[row * side + column]));
-                shading.cover.set(row * side + column, cover, canopy);
+                shading.cover.set(row * side + column, cover, canopy * uncleared);
             }
         }
         shading.cover.drop_unused();

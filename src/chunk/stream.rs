@@ -33,6 +33,7 @@ const GROWTH_TIME: f64 = 0.5;
 /// ```
 pub struct Streamer {
     terrain: Terrain,
+    settings: StreamSettings,
     levels: Levels,
     chunks: Scheduler<ChunkKey, Chunk>,
     /// Each level's present range, in metres.
@@ -48,7 +49,7 @@ pub struct Streamer {
 pub struct StreamChanges {
     /// Chunks that are gone.
     pub dropped: Vec<ChunkKey>,
-    /// Chunks that are new.
+    /// Chunks that are new. One that an edit has changed is in both lists.
     pub loaded: Vec<ChunkKey>,
 }
 
@@ -63,6 +64,7 @@ impl Streamer {
         Ok(Self {
             chunks: Scheduler::new(maker(terrain.clone())),
             terrain,
+            settings,
             ranges: vec![0.0; usize::from(levels.top) + 1],
             levels,
             focus: DVec3::ZERO,
@@ -73,7 +75,8 @@ impl Streamer {
 
     /// Moves the eye, `seconds` after the last update. Call it once a frame.
     ///
-    /// It waits only for the few coarsest chunks, and only at the start or after a jump.
+    /// It waits only for the few coarsest chunks, at the start or after a jump, and for those that
+    /// [edits](Self::set_terrain) have changed.
     pub fn update(&mut self, eye: DVec3, seconds: f64) -> StreamChanges {
         self.advance(eye, seconds, self.levels.top)
     }
@@ -109,19 +112,28 @@ impl Streamer {
         StreamChanges { dropped, loaded }
     }
 
-    /// Streams another terrain on the same grid, which differs only within the (x, z) rectangle from
-    /// `min` to `max`. Nothing is drawn until the next update, which drops the chunks that this touches.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
-    pub(crate) fn remake(&mut self, terrain: Terrain, [min, max]: [DVec2; 2]) {
-        let grid = self.terrain.grid;
-        debug_assert!(terrain.grid == grid);
-        self.chunks.remake(maker(terrain.clone()), |key| {
-            // A chunk is shaded by vertices just outside it too.
-            let (first, last) = (key.first_vertex() - key.step(), key.first_vertex() + key.cells() + key.step());
-            (grid.position(first).cmple(max) & grid.position(last).cmpge(min)).all()
-        });
+    /// Streams another terrain from the next update on.
+    ///
+    /// If the two differ only by [edits](Terrain::edited), made or undone, that update replaces the chunks
+    /// that they touch, all at once, so nothing cracks or flashes. Otherwise every chunk is dropped, and
+    /// there are no patches until then.
+    pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
+        match terrain.changes_from(&self.terrain) {
+            Some(mut changes) => {
+                changes.retain(|change| !change.is_one_prop);
+                let is_stale = |key: ChunkKey| changes.iter().any(|change| key.sees(&terrain.grid, &change.zone));
+                self.chunks.remake(maker(terrain.clone()), is_stale);
+            }
+            None => {
+                self.levels = Levels::new(&terrain, self.settings)?;
+                self.ranges.resize(usize::from(self.levels.top) + 1, 0.0);
+                self.patches.clear();
+                self.chunks.clear();
+                self.chunks.remake(maker(terrain.clone()), |_| true);
+            }
+        }
         self.terrain = terrain;
-        self.patches.clear();
+        Ok(())
     }
 
     /// The chunks to make, each with its lead in metres, the most urgent last.
@@ -221,24 +233,5 @@ impl std::fmt::Debug for Streamer {
             .field("loaded", &self.loaded())
             .field("missing", &self.missing)
             .finish_non_exhaustive()
-    }
-}
-
-#[cfg(test)]
-#[test]
-fn a_remade_region_is_replaced_and_the_rest_is_kept() {
-    let plain = |mound: f32| {
-        let samples = (0..513 * 513).map(|index| if index == 100 * 513 + 127 { mound } else { 0.0 }).collect();
-        Terrain::from_field(crate::HeightField::new(samples, 513, 513, DVec2::ZERO, DVec2::splat(512.0)).unwrap())
-    };
-    let (eye, mound) = (DVec3::new(120.0, 2.0, 100.0), DVec2::new(127.0, 100.0));
-    let mut streamer = Streamer::new(plain(0.0), StreamSettings::default()).unwrap();
-    streamer.finish(eye);
-    streamer.remake(plain(5.0), [mound; 2]);
-    let changes = streamer.finish(eye);
-    assert_eq!(changes.dropped.iter().filter(|key| key.level == 0).count(), 2);
-    assert!(changes.dropped.iter().all(|key| changes.loaded.contains(key)));
-    for (&key, chunk) in &streamer.chunks.loaded {
-        assert_eq!(chunk.mesh(), streamer.terrain().chunk(key).unwrap().mesh());
     }
 }

@@ -16,7 +16,7 @@ pub(crate) struct TileKey {
 
 /// Layers of tiles, each kept out to a reach of its own.
 pub(crate) struct Tiles<T> {
-    /// In metres.
+    /// In metres. A layer with 0 has no tiles.
     reaches: Vec<f64>,
     pub scheduler: Scheduler<TileKey, T>,
 }
@@ -41,13 +41,25 @@ impl<T: Send + 'static> Tiles<T> {
         Self { reaches, scheduler: Scheduler::new(move |key: TileKey| make(key.layer, key.corners(&copy))) }
     }
 
+    /// Makes tiles another way, and replaces those whose corners are `stale`. Only a reach of 0 may change.
+    pub fn remake(
+        &mut self,
+        reaches: Vec<f64>,
+        make: impl Fn(usize, [DVec2; 2]) -> T + Send + Sync + 'static,
+        stale: impl Fn([DVec2; 2]) -> bool,
+    ) {
+        self.reaches.clone_from(&reaches);
+        let make = move |key: TileKey| make(key.layer, key.corners(&reaches));
+        self.scheduler.remake(make, |key| stale(key.corners(&self.reaches)));
+    }
+
     /// Moves the eye, which is `clearance` metres above the ground. If it is to `wait`, no tile is missing
     /// afterwards. Returns the keys that were dropped, and those that were loaded.
     pub fn update(&mut self, eye: DVec3, clearance: f64, wait: bool) -> [Vec<TileKey>; 2] {
         let remoteness = |key: TileKey| key.remoteness(&self.reaches, eye.xz());
         let [dropped, mut loaded] = self.scheduler.exchange(usize::MAX, |key| remoteness(key) < 1.2);
         // No slope beside the eye can bring small things into reach from far below.
-        let layers = self.reaches.iter().enumerate().filter(|&(_, reach)| clearance < 2.0 * reach);
+        let layers = self.reaches.iter().enumerate().filter(|&(_, reach)| clearance.max(0.0) < 2.0 * reach);
         let near = layers.flat_map(|(layer, reach)| {
             let middle = (eye.xz() * TILES / reach).floor().clamp(DVec2::splat(-1e18), DVec2::splat(1e18)).as_i64vec2();
             let around = TILES as i64 + 1;

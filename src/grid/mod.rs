@@ -252,6 +252,18 @@ impl Cells {
         self.size().as_dvec2().element_product()
     }
 
+    /// The cells that are in both, if any are.
+    #[inline]
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (first, last) = (self.first.max(other.first), self.last.min(other.last));
+        first.cmple(last).all().then_some(Self { first, last })
+    }
+
+    #[inline]
+    pub fn contains(self, other: Self) -> bool {
+        (self.first.cmple(other.first) & self.last.cmpge(other.last)).all()
+    }
+
     pub fn iter(self) -> impl Iterator<Item = I64Vec2> {
         cells_between(self.first, self.last)
     }
@@ -298,6 +310,14 @@ impl Grid {
             // The two ways to name the far edge can differ by rounding, and both must be ground.
             max: (origin + width).max(origin + cells.as_dvec2() * cell_size),
         }
+    }
+
+    /// The same ground with each cell split evenly, into cells of at most `largest` metres.
+    pub fn split_to(&self, largest: f64) -> Self {
+        let factor = (self.cell_size / largest).ceil();
+        let (cell_size, factor) = (self.cell_size / factor, factor.as_i64vec2());
+        let (first_vertex, last_vertex) = (self.first_vertex * factor, self.last_vertex * factor);
+        Self { cell_size, per_metre: exact_reciprocal(cell_size), first_vertex, last_vertex, ..*self }
     }
 
     pub fn hash_into(&self, hash: Random) -> Random {

@@ -1,4 +1,4 @@
-//! When a moving, turning shape first touches a triangle.
+//! When a moving, turning shape first touches a triangle or a prop.
 //!
 //! It is conservative advancement (Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems",
 //! 1996). Parry's own nonlinear cast can report a touch well short of the triangle.
@@ -6,7 +6,7 @@
 use glam::DVec3;
 use rapier3d_f64::parry::query::details::closest_points_support_map_support_map;
 use rapier3d_f64::parry::query::{ClosestPoints, NonlinearRigidMotion, ShapeCastHit, ShapeCastStatus};
-use rapier3d_f64::parry::shape::{SupportMap, Triangle};
+use rapier3d_f64::parry::shape::{Capsule, SupportMap, Triangle};
 
 /// Metres that count as touching. Rapier makes contacts from a hundred times as far.
 const TOUCHING: f64 = 2e-4;
@@ -27,17 +27,26 @@ pub(super) struct Advancement<'a> {
 impl Advancement<'_> {
     /// If the steps run out, the hit is as far as they came, and its status says so.
     pub fn first_touch(&self, triangle: &Triangle) -> Option<ShapeCastHit> {
-        let (mut time, face) = (0.0, triangle.scaled_normal().normalize());
+        self.advance(triangle, triangle.a, triangle.scaled_normal().normalize())
+    }
+
+    pub fn first_touch_of_prop(&self, capsule: &Capsule) -> Option<ShapeCastHit> {
+        self.advance(capsule, capsule.local_support_point(DVec3::Y), DVec3::Y)
+    }
+
+    /// The obstacle lies under the plane through `top` whose normal is `face`.
+    fn advance(&self, obstacle: &impl SupportMap, top: DVec3, face: DVec3) -> Option<ShapeCastHit> {
+        let mut time = 0.0;
         for step in 1.. {
             let pose = self.motion.position_at_time(time);
             // The plane's gap is cheap and exact, and serves while the shape is wholly above it.
             let lowest = self.shape.support_point_toward(&pose, -face);
-            let (mut gap, mut normal) = ((lowest - triangle.a).dot(face), face);
+            let (mut gap, mut normal) = ((lowest - top).dot(face), face);
             let mut points = [lowest - face * gap, lowest];
             let touching = if step == 1 { self.head_start.max(TOUCHING) } else { TOUCHING };
             if gap <= touching
                 && let ClosestPoints::WithinMargin(on_ground, on_shape) =
-                    closest_points_support_map_support_map(&pose, triangle, self.shape, f64::MAX)
+                    closest_points_support_map_support_map(&pose, obstacle, self.shape, f64::MAX)
             {
                 points = [on_ground, pose * on_shape];
                 (gap, normal) = (points[0].distance(points[1]), (points[1] - points[0]).normalize_or(face));

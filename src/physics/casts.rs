@@ -7,27 +7,29 @@ use rapier3d_f64::parry::query::{
     self, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher, RayCast, ShapeCastHit, ShapeCastOptions,
     ShapeCastStatus,
 };
-use rapier3d_f64::parry::shape::{Shape, Triangle};
+use rapier3d_f64::parry::shape::{Ball, Capsule, Shape, Triangle};
 
+use super::TerrainShape;
 use super::advancement::Advancement;
 use super::core_ball::Core;
 use super::search::{is_small, least};
 use crate::query::Ray;
-use crate::terrain::Terrain;
 
 /// Metres within which Rapier has contacts by default, less a margin.
 const IN_CONTACT: f64 = 0.015;
 
-/// The earliest hit of `test` among the triangles that `bounds` meets as it moves for `duration`.
-/// `bounds` and what `test` takes and gives count from `origin`.
+/// The earliest hit among the triangles and props that `bounds` meets as it moves for `duration`.
+/// `bounds` and what the tests take and give count from `origin`.
 fn earliest(
-    terrain: &Terrain,
+    ground: &TerrainShape,
     origin: DVec3,
     bounds: Aabb,
     velocity: DVec3,
     duration: f64,
+    test_prop: impl Fn(&Capsule) -> Option<ShapeCastHit>,
     test: impl Fn(&Triangle) -> Option<ShapeCastHit>,
 ) -> Option<ShapeCastHit> {
+    let terrain = ground.terrain();
     if !is_small(terrain, bounds) || !velocity.is_finite() {
         return None;
     }
@@ -38,12 +40,26 @@ fn earliest(
         Aabb::new(ground.mins - bounds.maxs, ground.maxs - bounds.mins).cast_local_ray(&path, duration, true)
     };
     let timed = |triangle: &Triangle| test(triangle).map(|hit| (hit.time_of_impact, hit));
-    let (subshape1, hit) = least(terrain, origin, swept, duration, bound, timed)?;
+    let mut first = least(terrain, origin, swept, duration, bound, timed);
+    ground.sweep_obstacles(
+        origin,
+        bounds,
+        velocity,
+        first.map_or(duration, |(_, hit)| hit.time_of_impact),
+        |obstacle| {
+            let is_earlier =
+                |hit: &ShapeCastHit| first.is_none_or(|(_, first)| hit.time_of_impact < first.time_of_impact);
+            let hit = test_prop(&obstacle.capsule).filter(is_earlier)?;
+            first = Some((obstacle.subshape, hit));
+            Some(hit.time_of_impact)
+        },
+    );
+    let (subshape1, hit) = first?;
     Some(ShapeCastHit { witness1: hit.witness1 + origin, subshape1, ..hit })
 }
 
 pub(super) fn linear(
-    terrain: &Terrain,
+    ground: &TerrainShape,
     pose: &Pose,
     velocity: DVec3,
     shape: &dyn Shape,
@@ -51,9 +67,16 @@ pub(super) fn linear(
 ) -> Option<ShapeCastHit> {
     let turned = Pose::from_parts(DVec3::ZERO, pose.rotation);
     let bounds = shape.compute_aabb(&turned).loosened(options.target_distance.max(0.0));
-    earliest(terrain, pose.translation, bounds, velocity, options.max_time_of_impact, |triangle| {
-        DefaultQueryDispatcher.cast_shapes(&turned, velocity, triangle, shape, options).ok()?
-    })
+    let test = |part: &dyn Shape| DefaultQueryDispatcher.cast_shapes(&turned, velocity, part, shape, options).ok()?;
+    earliest(
+        ground,
+        pose.translation,
+        bounds,
+        velocity,
+        options.max_time_of_impact,
+        |prop| test(prop),
+        |triangle| test(triangle),
+    )
 }
 
 /// A shape's motion through the terrain's frame, from time 0.
@@ -65,15 +88,15 @@ pub(super) struct Flight {
     pub stop_at_penetration: bool,
 }
 
-pub(super) fn nonlinear(terrain: &Terrain, flight: Flight, shape: &dyn Shape) -> Option<ShapeCastHit> {
-    let Some(composite) = shape.as_composite_shape() else { return convex(terrain, flight, shape) };
+pub(super) fn nonlinear(ground: &TerrainShape, flight: Flight, shape: &dyn Shape) -> Option<ShapeCastHit> {
+    let Some(composite) = shape.as_composite_shape() else { return convex(ground, flight, shape) };
     let mut first: Option<ShapeCastHit> = None;
     for id in composite.bvh().leaves(|_| true) {
         composite.map_part_at(id, &mut |within, part, _| {
             let within = within.copied().unwrap_or(Pose::IDENTITY);
             let local_center = within.inverse_transform_point(flight.motion.local_center);
             let motion = NonlinearRigidMotion { start: flight.motion.start * within, local_center, ..flight.motion };
-            let hit = convex(terrain, Flight { motion, ..flight }, part);
+            let hit = convex(ground, Flight { motion, ..flight }, part);
             if let Some(hit) = hit.filter(|hit| first.is_none_or(|first| hit.time_of_impact < first.time_of_impact)) {
                 first = Some(ShapeCastHit { subshape2: id, ..hit.swapped().transform1_by(&within).swapped() });
             }
@@ -82,7 +105,7 @@ pub(super) fn nonlinear(terrain: &Terrain, flight: Flight, shape: &dyn Shape) ->
     first
 }
 
-fn convex(terrain: &Terrain, flight: Flight, shape: &dyn Shape) -> Option<ShapeCastHit> {
+fn convex(ground: &TerrainShape, flight: Flight, shape: &dyn Shape) -> Option<ShapeCastHit> {
     let Flight { motion, duration, stop_at_penetration } = flight;
     let origin = motion.start.translation;
     let motion = NonlinearRigidMotion { start: Pose::from_parts(DVec3::ZERO, motion.start.rotation), ..motion };
@@ -96,7 +119,8 @@ fn convex(terrain: &Terrain, flight: Flight, shape: &dyn Shape) -> Option<ShapeC
     let (head_start, max_steps) = if stop_at_penetration { (0.0, 1000) } else { (IN_CONTACT, 30) };
     let advancement = Advancement { shape: shape.as_support_map()?, motion, arm, duration, head_start, max_steps };
     if stop_at_penetration {
-        return earliest(terrain, origin, bounds, motion.linvel, duration, |triangle| {
+        let test_prop = |prop: &Capsule| advancement.first_touch_of_prop(prop);
+        return earliest(ground, origin, bounds, motion.linvel, duration, test_prop, |triangle| {
             advancement.first_touch(triangle)
         });
     }
@@ -105,7 +129,19 @@ fn convex(terrain: &Terrain, flight: Flight, shape: &dyn Shape) -> Option<ShapeC
     let duration = duration.min(Ray::MAX_DISTANCE / motion.linvel.length()).min(1e9);
     let Core { centre, radius } = Core::of(shape);
     let (from, to) = (motion.start * centre, motion.position_at_time(duration) * centre);
-    earliest(terrain, origin, bounds, motion.linvel, duration, |triangle| {
+    // A prop has an inside, so a shape that has sunk into one is pushed out again. Only its core must not pass.
+    let test_prop = |prop: &Capsule| {
+        let is_clean = |hit: &ShapeCastHit| hit.status == ShapeCastStatus::Converged && hit.time_of_impact > 0.0;
+        advancement.first_touch_of_prop(prop).filter(is_clean).or_else(|| {
+            let options = ShapeCastOptions::with_max_time_of_impact(duration);
+            let (start, velocity) = (Pose::from_translation(from), (to - from) / duration);
+            DefaultQueryDispatcher
+                .cast_shapes(&start, velocity, prop, &Ball::new(radius), options)
+                .ok()?
+                .filter(is_clean)
+        })
+    };
+    earliest(ground, origin, bounds, motion.linvel, duration, test_prop, |triangle| {
         let normal = triangle.scaled_normal().normalize();
         let [before, after] = [from, to].map(|centre| (centre - triangle.a).dot(normal));
         // Contacts handle what only grazes a triangle. Stopping for it would jolt a sliding body.

@@ -13,7 +13,6 @@ use rapier3d_f64::prelude::NarrowPhase;
 
 use super::casts::{self, Flight};
 use super::{TerrainShape, manifolds, proximity};
-use crate::terrain::Terrain;
 
 /// Answers parry's queries between a [`TerrainShape`] and any other shape, and no others.
 ///
@@ -31,7 +30,7 @@ impl TerrainDispatcher {
 
 /// Two shapes, with the terrain put first.
 struct Pair<'a> {
-    terrain: &'a Terrain,
+    terrain: &'a TerrainShape,
     shape: &'a dyn Shape,
     /// The shape's pose in the terrain's frame.
     pose: Pose,
@@ -41,7 +40,7 @@ struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     fn new(pose: &Pose, first: &'a dyn Shape, second: &'a dyn Shape) -> Result<Self, Unsupported> {
-        match [first, second].map(|shape| shape.as_shape().map(TerrainShape::terrain)) {
+        match [first, second].map(|shape| shape.as_shape()) {
             [Some(terrain), None] => Ok(Self { terrain, shape: second, pose: *pose, swapped: false }),
             [None, Some(terrain)] => Ok(Self { terrain, shape: first, pose: pose.inverse(), swapped: true }),
             _ => Err(Unsupported),

@@ -1,4 +1,4 @@
-//! Persistent contacts: one manifold for each triangle that a convex part is near.
+//! Persistent contacts: one manifold for each triangle or prop that a convex part is near.
 
 use std::mem::swap;
 
@@ -14,7 +14,8 @@ use rapier3d_f64::parry::shape::{PackedFeatureId, Shape, Triangle};
 
 use super::core_ball::Core;
 use super::normals::Surroundings;
-use super::subshape;
+use super::props::Obstacle;
+use super::{TerrainShape, subshape};
 use crate::grid::{Cells, Half, TriangleId};
 use crate::source::HeightWindow;
 use crate::terrain::Terrain;
@@ -27,6 +28,8 @@ const DRIFT: f64 = 0.1;
 const FINE_CELLS: f64 = 25.0;
 /// It marks the contact of a shape's [`Core`].
 const CORE_FEATURE: PackedFeatureId = PackedFeatureId(u32::MAX);
+/// Metres that a shape may move before its props are gathered again.
+const PROP_ROOM: f64 = 2.0;
 
 /// What a pair keeps from step to step.
 #[derive(Clone, Default)]
@@ -38,6 +41,11 @@ struct Memory {
     found_at: Option<(Pose, f64)>,
     /// Metres from the shape's origin to its furthest point, or more.
     radius: f64,
+    /// The props in a box around the shape, which count from its centre.
+    obstacles: Vec<Obstacle>,
+    gathered_in: Option<Aabb>,
+    /// The terrain's edits when all this was found.
+    edits_hash: u64,
 }
 
 impl Memory {
@@ -62,16 +70,18 @@ impl WorkspaceData for Memory {
 
 /// Updates the manifolds of a terrain, which is their first shape, and a shape at `pose` in it.
 pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync>(
-    terrain: &Terrain,
+    ground: &TerrainShape,
     pose: &Pose,
     shape: &dyn Shape,
     prediction: f64,
     manifolds: &mut Vec<ContactManifold<M, C>>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) {
-    if !workspace.as_ref().is_some_and(|workspace| workspace.0.is::<Memory>()) {
+    let (terrain, edits_hash) = (ground.terrain(), ground.terrain().edits_hash());
+    let old = workspace.as_ref().and_then(|workspace| workspace.0.downcast_ref::<Memory>());
+    if old.is_none_or(|memory| memory.edits_hash != edits_hash) {
         manifolds.clear();
-        *workspace = Some(Memory::default().into());
+        *workspace = Some(Memory { edits_hash, ..Memory::default() }.into());
     }
     let Some(memory) = workspace.as_mut().and_then(|workspace| workspace.0.downcast_mut::<Memory>()) else { return };
     let composite = shape.as_composite_shape();
@@ -98,12 +108,19 @@ pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send 
         memory.top = memory.window.range()[1];
     }
 
+    if ground.has_props && !memory.gathered_in.is_some_and(|region| region.contains(&bounds)) {
+        let region = *memory.gathered_in.insert(bounds.loosened(PROP_ROOM));
+        memory.obstacles.clear();
+        memory.obstacles.extend(ground.obstacles(region.center(), region.translated(-region.center())));
+    }
+
     let (window, top) = (&memory.window, memory.top);
-    let mut pass = Pass { terrain, window, top, cells, shape, pose, prediction, manifolds, done: 0 };
+    let obstacles = (memory.gathered_in.map_or(DVec3::ZERO, |region| region.center()), &memory.obstacles[..]);
+    let mut pass = Pass { terrain, window, top, obstacles, cells, shape, pose, prediction, manifolds, done: 0 };
     match composite {
         None => pass.collide(Part { id: 0, pose: None, shape, constraints: None }, bounds),
         Some(composite) => {
-            let top = top + prediction + shape.ccd_thickness();
+            let top = if memory.obstacles.is_empty() { top + prediction + shape.ccd_thickness() } else { f64::MAX };
             for id in composite.bvh().leaves(|node| node.aabb().transform_by(pose).mins.y <= top) {
                 composite.map_part_at(id, &mut |within, shape, constraints| {
                     let bounds = shape.compute_aabb(&within.map_or(*pose, |within| pose * within));
@@ -158,6 +175,8 @@ struct Pass<'a, M, C> {
     terrain: &'a Terrain,
     window: &'a HeightWindow<Vec<f32>>,
     top: f64,
+    /// What they count from, and the props.
+    obstacles: (DVec3, &'a [Obstacle]),
     /// The cells under the whole shape.
     cells: Cells,
     shape: &'a dyn Shape,
@@ -172,6 +191,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     /// `bounds` holds the part and its prediction distance, in the terrain's frame.
     fn collide(&mut self, part: Part<'_>, bounds: Aabb) {
         let (terrain, window, prediction) = (self.terrain, self.window, self.prediction);
+        self.collide_with_props(&part, bounds);
         if bounds.mins.y > self.top + self.shape.ccd_thickness() {
             return;
         }
@@ -202,7 +222,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
             if is_fine && is_far(&triangle, part.shape, &pose, prediction) {
                 continue;
             }
-            let manifold = self.manifold(id, &part, Of::Surface);
+            let manifold = self.manifold(subshape::wrap(id), &part, Of::Surface);
             manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
             let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
                 &pose,
@@ -224,10 +244,39 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         }
     }
 
+    fn collide_with_props(&mut self, part: &Part<'_>, bounds: Aabb) {
+        let ((origin, obstacles), prediction) = (self.obstacles, self.prediction);
+        let whole = Pose::from_parts(self.pose.translation - origin, self.pose.rotation);
+        for Obstacle { subshape, capsule } in obstacles {
+            if capsule.local_aabb().intersects(&bounds.translated(-origin)) {
+                let (pose, manifold) =
+                    (part.pose.map_or(whole, |within| whole * *within), self.manifold(*subshape, part, Of::Surface));
+                manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
+                let dispatcher = DefaultQueryDispatcher;
+                if dispatcher
+                    .contact_manifold_convex_convex(
+                        &pose,
+                        capsule,
+                        part.shape,
+                        None,
+                        part.constraints,
+                        prediction,
+                        manifold,
+                    )
+                    .is_err()
+                {
+                    manifold.clear();
+                }
+                manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+            }
+        }
+    }
+
     /// `pose` is the part's. It and the core count from the whole shape's origin.
     fn keep_core_contact(&mut self, id: TriangleId, part: &Part<'_>, pose: &Pose, core: Core, normal: DVec3, gap: f64) {
         let origin = self.pose.translation;
-        let (manifold, lowest) = (self.manifold(id, part, Of::Core), core.centre - normal * core.radius);
+        let (manifold, lowest) =
+            (self.manifold(subshape::wrap(id), part, Of::Core), core.centre - normal * core.radius);
         let (on_ground, on_core) = (origin + (lowest - normal * gap), pose.inverse_transform_point(lowest));
         let mut contact = TrackedContact::new(on_ground, on_core, CORE_FEATURE, CORE_FEATURE, gap);
         core_contact(manifold).inspect(|old| contact.data = old.data);
@@ -237,8 +286,8 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     }
 
     /// The pair's next manifold from the step before, or else a new one.
-    fn manifold(&mut self, triangle: TriangleId, part: &Part<'_>, of: Of) -> &mut ContactManifold<M, C> {
-        let ids = (subshape::wrap(triangle), part.id);
+    fn manifold(&mut self, subshape: u32, part: &Part<'_>, of: Of) -> &mut ContactManifold<M, C> {
+        let ids = (subshape, part.id);
         let is_wanted = |old: &ContactManifold<M, C>| {
             (old.subshape1, old.subshape2) == ids && core_contact(old).is_some() == (of == Of::Core)
         };

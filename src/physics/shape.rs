@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_4;
 
 use glam::{DVec3, Vec3Swizzles};
-use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingSphere};
+use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingSphere, BoundingVolume};
 use rapier3d_f64::parry::mass_properties::MassProperties;
 use rapier3d_f64::parry::query::{self, PointProjection, PointQuery, RayCast, RayIntersection};
 use rapier3d_f64::parry::shape::{FeatureId, Shape, ShapeType, SharedShape, TypedShape};
@@ -11,7 +11,7 @@ use rapier3d_f64::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 
 use super::{TerrainDispatcher, subshape};
 use crate::grid::TriangleId;
-use crate::query::{Hit, Ray};
+use crate::query::{Impact, Ray};
 use crate::terrain::Terrain;
 
 /// Metres above the highest ground at which bodies start to get contacts: a step at Rapier's top speed.
@@ -22,7 +22,8 @@ const HEADROOM: f64 = 7.0;
 /// Rays and points need nothing else. Other shapes meet it through a [`TerrainDispatcher`].
 #[derive(Clone, Debug)]
 pub struct TerrainShape {
-    terrain: Terrain,
+    pub(super) terrain: Terrain,
+    pub(super) has_props: bool,
 }
 
 impl Terrain {
@@ -47,12 +48,17 @@ impl Terrain {
     pub fn collider(&self) -> ColliderBuilder {
         ColliderBuilder::new(SharedShape::new(TerrainShape::new(self.clone())))
     }
+
+    /// [`collider`](Self::collider) with every trunk and boulder in it too.
+    pub fn collider_with_props(&self) -> ColliderBuilder {
+        ColliderBuilder::new(SharedShape::new(TerrainShape { terrain: self.clone(), has_props: true }))
+    }
 }
 
 impl TerrainShape {
     /// It generates and stores nothing.
     pub fn new(terrain: Terrain) -> Self {
-        Self { terrain }
+        Self { terrain, has_props: false }
     }
 
     /// The terrain that it stands for.
@@ -72,7 +78,10 @@ impl TerrainShape {
 impl Shape for TerrainShape {
     fn compute_local_aabb(&self) -> Aabb {
         let ([min, max], heights) = (self.terrain.extent(), self.terrain.height_range());
-        Aabb::new(DVec3::new(min.x, *heights.start(), min.y), DVec3::new(max.x, heights.end() + HEADROOM, max.y))
+        let props = if self.has_props { self.terrain.tallest_prop() } else { 0.0 };
+        let ground =
+            Aabb::new(DVec3::new(min.x, *heights.start(), min.y), DVec3::new(max.x, heights.end() + HEADROOM, max.y));
+        ground.loosened(props)
     }
 
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
@@ -113,27 +122,35 @@ impl RayCast for TerrainShape {
     fn cast_local_ray_and_get_normal(&self, ray: &query::Ray, max_time: f64, _solid: bool) -> Option<RayIntersection> {
         let speed = ray.dir.length();
         let path = Ray::new(ray.origin, ray.dir, (max_time * speed).min(Ray::MAX_DISTANCE)).ok()?;
-        let hit = self.terrain.cast_ray(&path)?;
+        let hit = match self.has_props {
+            true => self.terrain.cast_ray_with_props(&path),
+            false => self.terrain.cast_ray(&path).map(Impact::on_ground),
+        }?;
         // Parry's normals face the ray.
         let normal = if hit.normal.dot(ray.dir) > 0.0 { -hit.normal } else { hit.normal };
-        let id = subshape::wrap(hit.triangle);
+        let id = hit.triangle.map(subshape::wrap).or(hit.prop.map(|prop| subshape::of_prop(prop.id)))?;
         Some(RayIntersection::new(hit.distance / speed, normal, FeatureId::Face(id)).with_subshape(id))
     }
 }
 
-fn projection(hit: Hit) -> PointProjection {
-    PointProjection::new(false, hit.point).with_subshape(subshape::wrap(hit.triangle))
-}
-
 impl PointQuery for TerrainShape {
-    fn project_local_point_with_max_dist(&self, point: DVec3, _solid: bool, reach: f64) -> Option<PointProjection> {
-        self.terrain.closest_point(point, reach).map(projection)
+    fn project_local_point_with_max_dist(&self, point: DVec3, solid: bool, reach: f64) -> Option<PointProjection> {
+        let hit = self.terrain.closest_point(point, reach);
+        let reach = hit.map_or(reach, |hit| hit.distance);
+        let on_ground =
+            hit.map(|hit| PointProjection::new(false, hit.point).with_subshape(subshape::wrap(hit.triangle)));
+        let around = Aabb::from_half_extents(DVec3::ZERO, DVec3::splat(reach.min(Ray::MAX_DISTANCE)));
+        let on_props = self.obstacles(point, around).filter_map(|obstacle| {
+            let found = obstacle.capsule.project_local_point_with_max_dist(DVec3::ZERO, solid, reach)?;
+            Some(PointProjection::new(found.is_inside, found.point + point).with_subshape(obstacle.subshape))
+        });
+        on_props.chain(on_ground).min_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)))
     }
 
-    fn project_local_point(&self, point: DVec3, _solid: bool) -> PointProjection {
+    fn project_local_point(&self, point: DVec3, solid: bool) -> PointProjection {
         // Parry needs an answer even where there is none. This one loses to every other shape.
         let nowhere = PointProjection::new(false, DVec3::splat(f64::MAX));
-        self.terrain.closest_point(point, f64::INFINITY).map_or(nowhere, projection)
+        self.project_local_point_with_max_dist(point, solid, f64::INFINITY).unwrap_or(nowhere)
     }
 
     fn project_local_point_and_get_feature(&self, point: DVec3) -> (PointProjection, FeatureId) {
@@ -141,7 +158,8 @@ impl PointQuery for TerrainShape {
         (projection, FeatureId::Face(projection.subshape))
     }
 
-    fn contains_local_point(&self, _point: DVec3) -> bool {
-        false
+    fn contains_local_point(&self, point: DVec3) -> bool {
+        self.obstacles(point, Aabb::new(DVec3::ZERO, DVec3::ZERO))
+            .any(|obstacle| obstacle.capsule.contains_local_point(DVec3::ZERO))
     }
 }

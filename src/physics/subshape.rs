@@ -1,13 +1,17 @@
-//! Triangle ids, wrapped to fit parry's sub-shape and feature ids.
+//! Triangle and prop ids, wrapped to fit parry's sub-shape and feature ids.
 
 use glam::I64Vec2;
 
 use crate::grid::{Half, TriangleId};
+use crate::random::Random;
+use crate::recipe::{Origin, PropId};
 
 /// Bits for each axis of the cell. Parry's feature ids have 30 in all.
 const BITS: u32 = 14;
 /// Wrapped ids repeat after this many cells.
 const PERIOD: i64 = 1 << BITS;
+/// The one bit that triangles leave free.
+const PROP: u32 = 1 << (2 * BITS + 1);
 
 pub(super) fn wrap(id: TriangleId) -> u32 {
     let cell = (id.cell & (PERIOD - 1)).as_uvec2();
@@ -19,4 +23,13 @@ pub(super) fn unwrap(subshape: u32, near: I64Vec2) -> TriangleId {
     let wrapped = I64Vec2::new((subshape >> 1).into(), (subshape >> (BITS + 1)).into());
     let offset = ((wrapped - near + PERIOD / 2) & (PERIOD - 1)) - PERIOD / 2;
     TriangleId::new(near + offset, Half::BOTH[subshape as usize & 1])
+}
+
+/// A hash, which tells neighbours apart.
+pub(super) fn of_prop(id: PropId) -> u32 {
+    let (rule, [x, z]) = match id.0 {
+        Origin::Scattered(rule, square) => (rule, square.as_u64vec2().to_array()),
+        Origin::Placed(bits) => (u8::MAX, bits),
+    };
+    PROP | (Random::new(rule.into()).branch(x).branch(z).bits() as u32 % PROP)
 }

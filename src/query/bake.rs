@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use crate::error::Error;
+use crate::field::HeightField;
 use crate::grid::Cells;
-use crate::source::HeightField;
 use crate::terrain::Terrain;
 
 impl Terrain {

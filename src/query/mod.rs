@@ -8,12 +8,14 @@ mod contact;
 mod fill;
 mod geometry;
 mod height;
+mod impact;
 mod patch;
 mod posed;
 mod props;
 mod ray;
 mod ray_batch;
 mod region;
+mod route;
 mod search;
 mod surface;
 mod sweep;
@@ -21,9 +23,11 @@ mod sweep;
 use glam::DVec3;
 
 pub use self::contact::Contact;
+pub use self::impact::Impact;
 pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
+pub use self::route::RouteSettings;
 #[cfg(feature = "rapier")]
 pub(crate) use self::{
     search::{Goal, Search},

@@ -3,7 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use crate::error::{Error, check_range};
-use crate::source::{HeightField, range_of};
+use crate::field::HeightField;
+use crate::source::range_of;
 use crate::terrain::Terrain;
 
 /// A rectangle of heights in a frame at its own centre, so that `f32` holds it anywhere.

@@ -3,17 +3,15 @@
 //! Each rule has a square grid, and each square one candidate whose place and luck come from a hash
 //! of the square. So a prop never depends on the box that was asked for.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
+use super::geometry::nearest_share;
 use crate::error::{Error, check_range};
 use crate::grid::Cells;
 use crate::random::Random;
-use crate::recipe::{ScatterRule, TALLEST};
-use crate::scenery::Prop;
+use crate::recipe::{Origin, PropId, TALLEST};
+use crate::scenery::{Placed, Prop, candidate};
 use crate::terrain::Terrain;
-
-/// Candidates keep this share of the spacing from their square's sides, and so from each other.
-const INSET: f64 = 0.1;
 
 impl Terrain {
     /// The trees, bushes and boulders whose feet are in the (x, z) rectangle from `min` up to, but
@@ -27,7 +25,19 @@ impl Terrain {
         let rules = &self.scenery.scatter;
         let candidates: f64 = rules.iter().map(|rule| self.squares(rule.spacing, min, max).count()).sum();
         check_range("the number of candidates in the rectangle", candidates, 0.0..=Self::MAX_QUERY_CELLS as f64)?;
-        Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)))
+        Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)).chain(self.placed_props(min, max)))
+    }
+
+    /// The prop with this id, if it stands on this terrain.
+    pub fn prop(&self, id: PropId) -> Option<Prop> {
+        match id.0 {
+            Origin::Scattered(rule, square) => {
+                self.grow(rule.into(), self.scenery.candidate_of(rule.into(), square).into_iter()).next()
+            }
+            Origin::Placed(bits) => {
+                self.stand(self.scenery.prop_edits.within([bits.map(f64::from_bits).into(); 2])).next()
+            }
+        }
     }
 
     /// The squares of a grid that meet both a rectangle and the ground.
@@ -46,37 +56,64 @@ impl Terrain {
         max: DVec2,
     ) -> impl Iterator<Item = (DVec2, Random)> + use<> {
         let grid = self.scenery.random.branch(key);
-        self.squares(spacing, min, max).iter().filter_map(move |square| {
-            let mut random = grid.branch(square.x as u64).branch(square.y as u64);
-            let place =
-                (square.as_dvec2() + DVec2::from([(); 2].map(|()| random.between(INSET, 1.0 - INSET)))) * spacing;
-            (place.cmpge(min) & place.cmplt(max)).all().then_some((place, random))
-        })
+        let candidates = self.squares(spacing, min, max).iter().map(move |square| candidate(&grid, spacing, square));
+        candidates.filter(move |(place, _)| (place.cmpge(min) & place.cmplt(max)).all())
     }
 
     /// The props of one rule.
     pub(crate) fn props_of(&self, index: usize, min: DVec2, max: DVec2) -> impl Iterator<Item = Prop> + use<'_> {
-        let rule = &self.scenery.scatter[index];
-        self.grow(rule, self.candidates(index as u64, rule.spacing, min, max))
+        self.grow(index, self.candidates(index as u64, self.scenery.scatter[index].spacing, min, max))
+    }
+
+    /// The props that edits have placed.
+    pub(crate) fn placed_props(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = Prop> + use<'_> {
+        self.stand(self.scenery.prop_edits.within([min, max]).filter(move |placed| placed.place.cmplt(max).all()))
     }
 
     /// Every trunk and boulder that reaches within `radius` metres of an (x, z), and a few beyond.
     pub(crate) fn solid_props_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Prop> + use<'_> {
+        self.solid_props_along(centre, centre, radius)
+    }
+
+    /// The same for a short line.
+    pub(crate) fn solid_props_along(
+        &self,
+        from: DVec2,
+        to: DVec2,
+        radius: f64,
+    ) -> impl Iterator<Item = Prop> + use<'_> {
+        let (min, max, along) = (from.min(to), from.max(to), (to - from).extend(0.0));
+        let is_within = move |place: DVec2, reach: f64| {
+            let start: DVec3 = (from - place).extend(0.0);
+            (start + along * nearest_share(start, along)).length_squared() < reach * reach
+        };
         let rules = self.scenery.scatter.iter().enumerate().filter(|(_, rule)| rule.kind.girth() > 0.0);
-        rules.flat_map(move |(index, rule)| {
+        let scattered = rules.flat_map(move |(index, rule)| {
             let reach = radius + rule.size * TALLEST * rule.kind.girth();
-            let candidates = self.candidates(index as u64, rule.spacing, centre - reach, centre + reach);
-            self.grow(rule, candidates.filter(move |(place, _)| place.distance_squared(centre) < reach * reach))
-        })
+            let candidates = self.candidates(index as u64, rule.spacing, min - reach, max + reach);
+            self.grow(index, candidates.filter(move |&(place, _)| is_within(place, reach)))
+        });
+        let (edits, reach) = (&self.scenery.prop_edits, radius + self.scenery.prop_edits.widest());
+        let placed = edits.within([min - reach, max + reach]).filter(move |placed| {
+            placed.kind.girth() > 0.0 && is_within(placed.place, radius + placed.height * placed.kind.girth())
+        });
+        scattered.chain(self.stand(placed))
+    }
+
+    /// No prop is taller, and no solid part wider than twice this, in metres.
+    pub(crate) fn tallest_prop(&self) -> f64 {
+        let scattered = self.scenery.scatter.iter().map(|rule| rule.size * TALLEST);
+        scattered.chain(self.scenery.prop_edits.tallest).fold(0.0, f64::max)
     }
 
     /// The candidates that become props.
-    fn grow(
-        &self,
-        rule: &ScatterRule,
-        candidates: impl Iterator<Item = (DVec2, Random)>,
-    ) -> impl Iterator<Item = Prop> {
+    fn grow(&self, rule: usize, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
         candidates
             .filter_map(move |(place, random)| self.scenery.grow(rule, place, random, || self.point_and_normal(place)))
+    }
+
+    /// Those that have ground to stand on.
+    fn stand(&self, placed: impl Iterator<Item = Placed>) -> impl Iterator<Item = Prop> {
+        placed.filter_map(|placed| Some(placed.on(self.height(placed.place.x, placed.place.y)?)))
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::recipe::Surface;
 use crate::recipe::SurfaceRules;
-use crate::scenery::Surface;
 use crate::terrain::Terrain;
 
 impl Terrain {

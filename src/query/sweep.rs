@@ -20,7 +20,7 @@ pub(crate) struct Sweep {
 impl Sweep {
     /// How far the sphere goes before it touches a point. With the part along an edge taken out of
     /// `direction` and `point`, it does the same for the edge's line.
-    fn reach(&self, direction: DVec3, point: DVec3) -> Option<f64> {
+    pub(super) fn reach(&self, direction: DVec3, point: DVec3) -> Option<f64> {
         let (speed, closing) = (direction.length_squared(), direction.dot(point));
         // From the nearest approach, which does not cancel on a long sweep as the usual formula does.
         let nearest = closing / speed;

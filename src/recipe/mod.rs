@@ -1,16 +1,28 @@
 //! Recipes: the plain data that a world is made from.
 
+pub(crate) mod edit;
+mod item;
 pub(crate) mod layers;
+mod materials;
+mod prop_id;
 mod prop_kinds;
 mod read;
 mod scenery;
+mod sections;
 #[cfg(test)]
 mod tests;
 mod write;
 
 use std::ops::RangeInclusive;
 
+pub use edit::{Area, Edit};
 pub use layers::*;
+pub(crate) use materials::Site;
+pub use materials::Surface;
+#[cfg(feature = "render")]
+pub(crate) use materials::Texture;
+pub(crate) use prop_id::Origin;
+pub use prop_id::PropId;
 pub use prop_kinds::PropKind;
 #[cfg(feature = "render")]
 pub(crate) use prop_kinds::Tint;
@@ -20,8 +32,8 @@ pub use scenery::{ScatterRule, SurfaceRules};
 use crate::error::{Error, check_range, suggest};
 use crate::settings::Settings;
 
-/// The `version` that this release reads and writes.
-const VERSION: u64 = 1;
+/// The newest `version` that this release reads. A recipe with no edits is written as version 1.
+const VERSION: u64 = 2;
 const MAX_LAYERS: usize = 32;
 const MAX_SCATTER_RULES: usize = 8;
 
@@ -58,12 +70,21 @@ pub struct Recipe {
     pub surface: SurfaceRules,
     /// Up to 8 rules that place trees and rocks.
     pub scatter: Vec<ScatterRule>,
+    /// Changes to places, applied in order after the layers.
+    pub edits: Vec<Edit>,
 }
 
 /// Flat grass at height 0, with 1 m cells.
 impl Default for Recipe {
     fn default() -> Self {
-        Self { seed: 0, cell_size: 1.0, layers: Vec::new(), surface: SurfaceRules::default(), scatter: Vec::new() }
+        Self {
+            seed: 0,
+            cell_size: 1.0,
+            layers: Vec::new(),
+            surface: SurfaceRules::default(),
+            scatter: Vec::new(),
+            edits: Vec::new(),
+        }
     }
 }
 
@@ -88,7 +109,7 @@ impl Recipe {
         Ok(Recipe { seed, ..PRESET_TEXTS[index].parse()? })
     }
 
-    /// Refuses the first value that is outside its legal range.
+    /// Refuses the first value that is outside its legal range. Edits are checked as they are read or applied.
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_range("cell_size", self.cell_size, CELL_SIZES)?;
         check_range("the number of layers", self.layers.len(), 0..=MAX_LAYERS)?;

@@ -12,7 +12,7 @@ const COMMENT_COLUMN: usize = 26;
 impl Display for Recipe {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "# An everground recipe. Layers apply in order; a key that is left out has its default.")?;
-        writeln!(f, "version = {VERSION}")?;
+        writeln!(f, "version = {}", if self.edits.is_empty() { 1 } else { VERSION })?;
         // TOML's integers are signed.
         let quote = if i64::try_from(self.seed).is_ok() { "" } else { "\"" };
         let seed = format!("seed = {quote}{}{quote}", self.seed);
@@ -30,6 +30,10 @@ impl Display for Recipe {
         for (index, rule) in self.scatter.iter().enumerate() {
             writeln!(f, "\n[[scatter]]")?;
             write_settings(f, rule.clone(), index == 0)?;
+        }
+        for edit in &self.edits {
+            writeln!(f, "\n[[edit]]")?;
+            edit.keys().iter().try_for_each(|(name, value)| writeln!(f, "{name} = {value}"))?;
         }
         Ok(())
     }

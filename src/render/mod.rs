@@ -46,6 +46,9 @@ use crate::chunk::{StreamSettings, Streamer};
 use crate::error::Error;
 use crate::terrain::Terrain;
 
+/// Bytes. It counts every chunk as having every material, which next to none has.
+const MEMORY_BUDGET: usize = 312_000_000;
+
 /// Streams a terrain to the GPU and draws it.
 ///
 /// Each frame, call [`update`](Self::update) and then [`draw`](Self::draw).
@@ -92,7 +95,7 @@ impl World {
             detail: context.quality.detail(),
             // Coarse ground is cheap to see far across, and has little to show nearby.
             view_distance: (2000.0 * terrain.cell_size().min_element()).clamp(defaults.view_distance, 200_000.0),
-            memory_budget: defaults.memory_budget.min(Atlas::memory_limit(context)),
+            memory_budget: MEMORY_BUDGET.min(Atlas::memory_limit(context)),
         };
         let props = Props::new(&terrain, context.quality);
         let streamer = Streamer::new(terrain, settings)?;
@@ -170,12 +173,13 @@ impl Renderer {
         })
     }
 
-    /// Draws another terrain from the next update on.
+    /// Draws another terrain from the next update on. If only [edits](Terrain::edited) tell the two apart,
+    /// only what they touch is made again.
     pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
         if terrain.grid == self.streamer().terrain().grid {
             // The atlas still fits.
-            self.world.props = Props::new(&terrain, self.context.quality);
-            self.world.streamer.remake(terrain.clone(), terrain.extent());
+            self.world.props.set_terrain(&terrain, self.context.quality);
+            self.world.streamer.set_terrain(terrain)?;
         } else {
             self.world = World::new(&self.context, &self.shaders, &self.globals, terrain)?;
         }

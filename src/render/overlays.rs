@@ -4,7 +4,8 @@
 use std::fmt::Write;
 
 use crate::chunk::CoverMap;
-use crate::scenery::{Cover, Texture};
+use crate::recipe::Texture;
+use crate::scenery::Cover;
 
 /// The cover atlas has this many parts side by side, with four channels each.
 pub(super) const PLANES: usize = CoverMap::MAX_TEXEL_BYTES.div_ceil(4);
@@ -23,13 +24,14 @@ pub(super) fn texels(cover: &CoverMap, plane: usize) -> Vec<[u8; 4]> {
 pub(super) fn wgsl() -> String {
     let channel = |index: usize| format!("cover[{}][{}]", index / 4, index % 4);
     let [mut painted, mut plain] = [(); 2].map(|()| String::new());
-    let [mut grains, mut stone, mut powder] = [(); 3].map(|()| String::from("0.0"));
+    let [mut grains, mut stone, mut powder, mut packed] = [(); 4].map(|()| String::from("0.0"));
     for (index, overlay) in Cover::OVERLAYS.iter().enumerate() {
         let (colour, depth) = (format!("globals.overlay_colours[{index}].rgb"), channel(index));
         let (texture, deepest) = match overlay.material().texture {
             Texture::Grains => ("grains", &mut grains),
             Texture::Stone => ("stone", &mut stone),
             Texture::Powder => ("powder", &mut powder),
+            Texture::Packed => ("packed", &mut packed),
             Texture::Turf | Texture::Waves => unreachable!("{overlay} has a texture that no overlay can have"),
         };
         *deepest = format!("max({deepest}, {depth})");
@@ -45,6 +47,7 @@ pub(super) fn wgsl() -> String {
         fn canopy(cover: Cover) -> f32 {{ return {canopy}; }}
         fn deepest_grains(cover: Cover) -> f32 {{ return {grains}; }}
         fn deepest_stone(cover: Cover) -> f32 {{ return {stone}; }}
+        fn deepest_packed(cover: Cover) -> f32 {{ return {packed}; }}
         fn lay_overlays(turf: Paint, spot: Spot, cover: Cover) -> Paint {{ var paint = turf; {painted}return paint; }}
         fn mix_overlays(turf: vec3f, cover: Cover) -> vec3f {{ var albedo = turf; {plain}return albedo; }}\n"
     )

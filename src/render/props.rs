@@ -13,8 +13,8 @@ use super::context::Context;
 use super::models::{Batch, Instance, MeshId, Meshes, Placed};
 use super::shapes::plants::{Detail, grow, tuft};
 use crate::chunk::{TileKey, Tiles};
-use crate::recipe::{PropKind, ScatterRule, Solid, TALLEST, Tint};
-use crate::scenery::{Prop, Surface};
+use crate::recipe::{PropKind, ScatterRule, Solid, Surface, TALLEST, Tint};
+use crate::scenery::Prop;
 use crate::terrain::Terrain;
 
 /// Near meshes for each kind.
@@ -37,11 +37,12 @@ impl PropMeshes {
     }
 }
 
-/// The props of one rule, or the grass.
+/// The props of one rule, the placed ones of one kind, or the grass.
 #[derive(Clone, Copy)]
 struct Layer {
-    /// The rule's index and kind.
-    rule: Option<(usize, PropKind)>,
+    /// The grass has neither, and placed props have no rule.
+    kind: Option<PropKind>,
+    rule: Option<usize>,
     /// Metres: the greatest height, how far they are drawn, and how far with finer meshes.
     tallest: f64,
     reach: f64,
@@ -86,7 +87,7 @@ impl Layer {
                 [self.detailed_to, self.reach * (0.65 + 0.35 * (variety * 16.0).fract())].map(|metres| metres as f32);
             Standing { instance, position, variant: (variety * 300.0) as usize % VARIANTS }
         };
-        let Some((rule, _)) = self.rule else {
+        let Some(kind) = self.kind else {
             let tufts = terrain.candidates(u64::MAX, TUFT_SPACING, min, max).filter_map(|(place, mut random)| {
                 let (position, normal) = terrain.point_and_normal(place)?;
                 let [turn, height, variety] =
@@ -106,7 +107,10 @@ impl Layer {
             }
         };
         let scale = |prop: &Prop| Vec3::new(width(prop), 1.0, width(prop)) * prop.height as f32;
-        let props = terrain.props_of(rule, min, max);
+        let props: Box<dyn Iterator<Item = Prop>> = match self.rule {
+            Some(rule) => Box::new(terrain.props_of(rule, min, max)),
+            None => Box::new(terrain.placed_props(min, max).filter(|prop| prop.kind == kind)),
+        };
         props.map(|prop| stand(prop.position, prop.turn, scale(&prop), tint(terrain, &prop), prop.variety)).collect()
     }
 }
@@ -125,23 +129,45 @@ fn tint(terrain: &Terrain, prop: &Prop) -> [u8; 3] {
     tint.to_array().map(|level| level as u8)
 }
 
+fn layers(terrain: &Terrain, quality: Quality) -> Vec<Layer> {
+    let layer = |index, rule: &ScatterRule| {
+        // As far as one is a pixel or two, unless there would be too many.
+        let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
+        let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
+        Layer { kind: Some(rule.kind), rule: index, tallest: rule.size * TALLEST, reach, detailed_to }
+    };
+    let placed = PropKind::ALL.iter().zip(terrain.scenery.prop_edits.tallest).map(|(&kind, tallest)| {
+        let typical = layer(None, &ScatterRule { kind, ..Default::default() });
+        Layer { tallest, reach: if tallest > 0.0 { typical.reach } else { 0.0 }, ..typical }
+    });
+    let grass = |reach| Layer { kind: None, rule: None, tallest: TUFT_HEIGHT, reach, detailed_to: 0.0 };
+    let scattered = terrain.scenery.scatter.iter().enumerate().map(|(index, rule)| layer(Some(index), rule));
+    scattered.chain(placed).chain(quality.grass_reach().map(grass)).collect()
+}
+
+fn maker(terrain: &Terrain, layers: &[Layer]) -> impl Fn(usize, [DVec2; 2]) -> Tile + use<> {
+    let (terrain, layers) = (terrain.clone(), layers.to_vec());
+    move |layer, corners| Tile::new(layers[layer].grow(&terrain, corners))
+}
+
 impl Props {
     pub fn new(terrain: &Terrain, quality: Quality) -> Self {
-        let layer = |(index, rule): (usize, &ScatterRule)| {
-            // As far as one is a pixel or two, unless there would be too many.
-            let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
-            let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
-            Layer { rule: Some((index, rule.kind)), tallest: rule.size * TALLEST, reach, detailed_to }
-        };
-        let grass =
-            quality.grass_reach().map(|reach| Layer { rule: None, tallest: TUFT_HEIGHT, reach, detailed_to: 0.0 });
-        let layers: Vec<_> = terrain.scenery.scatter.iter().enumerate().map(layer).chain(grass).collect();
-        let reaches = layers.iter().map(|layer| layer.reach).collect();
-        let grow = {
-            let (layers, terrain) = (layers.clone(), terrain.clone());
-            move |layer: usize, corners| Tile::new(layers[layer].grow(&terrain, corners))
-        };
-        Self { terrain: terrain.clone(), layers, tiles: Tiles::new(reaches, grow), buffers: HashMap::new() }
+        let layers = layers(terrain, quality);
+        let tiles = Tiles::new(layers.iter().map(|layer| layer.reach).collect(), maker(terrain, &layers));
+        Self { terrain: terrain.clone(), layers, tiles, buffers: HashMap::new() }
+    }
+
+    pub fn set_terrain(&mut self, terrain: &Terrain, quality: Quality) {
+        let Some(changes) = terrain.changes_from(&self.terrain) else { return *self = Self::new(terrain, quality) };
+        let mut layers = layers(terrain, quality);
+        // An undone prop's layer stays, since its tiles are still there.
+        layers.iter_mut().zip(&self.layers).for_each(|(new, old)| new.reach = new.reach.max(old.reach));
+        // A prop stands on a triangle, whose vertices are up to a cell away.
+        let cell = terrain.cell_size();
+        let is_stale =
+            |[min, max]: [DVec2; 2]| changes.iter().any(|change| change.zone.gaps([min - cell, max + cell]).is_some());
+        self.tiles.remake(layers.iter().map(|layer| layer.reach).collect(), maker(terrain, &layers), is_stale);
+        (self.terrain, self.layers) = (terrain.clone(), layers);
     }
 
     /// If it is to `wait`, no tile is missing afterwards.
@@ -174,7 +200,7 @@ impl Props {
     /// Adds the near props to the frame.
     pub fn place(&self, meshes: &PropMeshes, eye: DVec3, placed: &mut Vec<Placed>) {
         for (_, layer, tile) in self.tiles_within(eye, |layer| layer.detailed_to) {
-            let Some((_, kind)) = layer.rule else { continue };
+            let Some(kind) = layer.kind else { continue };
             // A little overlap, so that rounding cannot leave a prop with neither mesh.
             for prop in tile.props.iter().filter(|prop| prop.position.distance(eye) < layer.detailed_to + 0.01) {
                 let (centre, mut instance) = (prop.position - eye, prop.instance);
@@ -189,7 +215,7 @@ impl Props {
     /// The tiles in one view whose props are well over `resolution` metres tall. Grass casts no shadow.
     pub fn cull(&self, meshes: &PropMeshes, eye: DVec3, projection: &Projection, resolution: f64) -> Vec<Batch> {
         let batch = |(key, layer, tile): (&TileKey, &Layer, &Tile)| {
-            let mesh = layer.rule.map(|(_, kind)| meshes.kinds[kind as usize][VARIANTS + 1]);
+            let mesh = layer.kind.map(|kind| meshes.kinds[kind as usize][VARIANTS + 1]);
             let mesh =
                 mesh.or((resolution == 0.0).then_some(meshes.tuft)).filter(|_| layer.tallest > 3.0 * resolution)?;
             let seen = projection

@@ -2,32 +2,8 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::{Scenery, Surface};
-
-/// What decides the surface at a point.
-#[derive(Clone, Copy)]
-pub(crate) struct Site {
-    pub height: f32,
-    /// In degrees.
-    pub slope: f32,
-    /// The pattern that makes borders ragged.
-    pub border: f32,
-    /// [`Scenery::water_surface`] there.
-    pub water: Option<f64>,
-}
-
-impl Site {
-    /// `level` is the normal's y: the cosine of the slope.
-    pub fn new(height: f32, level: f32, border: f32, water: Option<f64>) -> Self {
-        // √(2 - 2 cos θ) is within 3 % of θ up to 45°, and needs no arc cosine.
-        Self { height, slope: (2.0 - 2.0 * level).max(0.0).sqrt().to_degrees(), border, water }
-    }
-
-    /// Metres above a line, and endlessly below one that is not there.
-    pub fn above(self, line: Option<f64>) -> f32 {
-        line.map_or(f32::NEG_INFINITY, |line| self.height - line as f32)
-    }
-}
+use super::Scenery;
+use crate::recipe::{Site, Surface};
 
 /// How deep a point is inside each of [`Cover::OVERLAYS`], from 0 to 1. The border is at 0.5. The
 /// renderer draws these same numbers.
@@ -59,6 +35,7 @@ impl Scenery {
         Site::new(point.y as f32, normal.y as f32, self.borders.at(point.xz()), self.water_surface(point.xz()))
     }
 
+    /// Before any paint.
     #[inline]
     pub fn cover(&self, site: Site) -> Cover {
         let mut cover = Cover([0.0; _]);
@@ -70,6 +47,10 @@ impl Scenery {
 
     /// The surface at a point of the ground.
     pub fn surface(&self, point: DVec3, normal: DVec3) -> Surface {
-        if self.water_over(point).is_some() { Surface::Water } else { self.cover(self.site(point, normal)).surface() }
+        if self.water_over(point).is_some() {
+            return Surface::Water;
+        }
+        let cover = self.cover(self.site(point, normal));
+        self.paint.at(point.xz()).map_or(cover, |painted| painted.over(cover)).surface()
     }
 }

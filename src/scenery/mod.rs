@@ -1,17 +1,21 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
 mod cover;
-mod materials;
+mod paint;
+mod placed;
 mod scatter;
+
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
-pub(crate) use self::cover::{Cover, Site};
-pub use self::materials::Surface;
-#[cfg(feature = "render")]
-pub(crate) use self::materials::Texture;
+pub(crate) use self::cover::Cover;
+use self::paint::Paint;
+pub(crate) use self::placed::Placed;
+use self::placed::PropEdits;
 pub use self::scatter::Prop;
-use crate::grid::CORNERS;
+pub(crate) use self::scatter::candidate;
+use crate::grid::{CORNERS, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe, ScatterRule, SurfaceRules};
 use crate::settings::Settings;
@@ -20,6 +24,7 @@ use crate::source::{GridSlice, Kernel};
 /// The distance between the samples of a [`Pattern`], in metres.
 const PATTERN_SPACING: f64 = 4.0;
 
+#[derive(Clone)]
 pub(crate) struct Scenery {
     pub rules: SurfaceRules,
     /// Makes the borders between surfaces ragged.
@@ -28,10 +33,12 @@ pub(crate) struct Scenery {
     /// Where trees stand thickly.
     pub stands: Pattern,
     pub random: Random,
+    pub paint: Paint,
+    pub prop_edits: PropEdits,
 }
 
 impl Scenery {
-    pub fn new(recipe: &Recipe) -> Self {
+    pub fn new(recipe: &Recipe, ground: &Grid) -> Self {
         // The complement keeps these streams apart from the layers'.
         let mut random = Random::new(!recipe.seed);
         Self {
@@ -40,7 +47,19 @@ impl Scenery {
             scatter: recipe.scatter.clone(),
             stands: Pattern::new(random.bits(), 1100.0, 0.55),
             random,
+            paint: Paint::new(ground),
+            prop_edits: PropEdits::default(),
         }
+    }
+
+    /// The same rules for other ground. It has no edits yet.
+    pub fn on(&self, ground: &Grid) -> Self {
+        Self { paint: Paint::new(ground), ..self.clone() }
+    }
+
+    /// Whether both come from one call of `new`, and so differ only by edits.
+    pub fn has_same_rules(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.borders.0, &other.borders.0)
     }
 
     /// The height that water stands at around (x, z), in metres, whether or not the ground rises above it.
@@ -66,13 +85,14 @@ impl Scenery {
 }
 
 /// Noise that mostly lies between -1 and 1, and is the same whatever the terrain's cell size.
-pub(crate) struct Pattern(Kernel);
+#[derive(Clone)]
+pub(crate) struct Pattern(Arc<Kernel>);
 
 impl Pattern {
     fn new(seed: u64, wavelength: f64, gain: f64) -> Self {
         let layer = NoiseLayer { amplitude: 0.8, wavelength, gain, lacunarity: 2.9, ..NoiseLayer::default() };
         let layers = vec![Layer::Noise(layer)];
-        Self(Kernel::new(&Recipe { seed, cell_size: PATTERN_SPACING, layers, ..Recipe::default() }))
+        Self(Arc::new(Kernel::new(&Recipe { seed, cell_size: PATTERN_SPACING, layers, ..Recipe::default() })))
     }
 
     /// The cell of samples around a point. The pattern has no edge, unlike a terrain.
@@ -83,12 +103,7 @@ impl Pattern {
 
     pub fn at(&self, point: DVec2) -> f32 {
         let (cell, fraction) = Self::locate(point);
-        Self::blend(self.0.corners(cell, None), fraction)
-    }
-
-    fn blend([a, b, c, d]: [f32; 4], fraction: DVec2) -> f32 {
-        let (north, south) = (a + (b - a) * fraction.x as f32, c + (d - c) * fraction.x as f32);
-        north + (south - north) * fraction.y as f32
+        bilinear(self.0.corners(cell, None), fraction)
     }
 
     /// The pattern on a square grid of `side` × `side` points. Points that are far apart take the
@@ -105,7 +120,7 @@ impl Pattern {
             self.0.fill(GridSlice::new(first, 1, size.x as usize, &mut samples));
             let sample = |at: I64Vec2| samples[(at.y * size.x + at.x) as usize];
             return points
-                .map(|(cell, fraction)| Self::blend(CORNERS.map(|corner| sample(cell - first + corner)), fraction))
+                .map(|(cell, fraction)| bilinear(CORNERS.map(|corner| sample(cell - first + corner)), fraction))
                 .collect();
         }
         let nearest: Vec<_> = points.map(|(cell, _)| cell).collect();
@@ -113,4 +128,9 @@ impl Pattern {
         self.0.vertices(&nearest, &mut values);
         values
     }
+}
+
+fn bilinear([a, b, c, d]: [f32; 4], fraction: DVec2) -> f32 {
+    let (north, south) = (a + (b - a) * fraction.x as f32, c + (d - c) * fraction.x as f32);
+    north + (south - north) * fraction.y as f32
 }

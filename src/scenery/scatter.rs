@@ -2,19 +2,25 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, I64Vec2};
 
-use super::{Cover, Scenery, Site};
+use super::{Cover, Placed, Scenery};
 use crate::random::Random;
-use crate::recipe::{PropKind, ScatterRule};
+use crate::recipe::{Origin, PropId, PropKind, ScatterRule, Site, Solid};
 
 /// Woods thin out over this many metres below their highest ground.
 const TREE_LINE_DEPTH: f32 = 160.0;
+/// Candidates keep this share of the spacing from their square's sides, and so from each other.
+const INSET: f64 = 0.1;
+/// Metres that a trunk reaches below its foot, so that nothing passes under it on a slope.
+const ROOT_DEPTH: f64 = 1.0;
 
 /// A tree, bush or boulder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prop {
+    /// Its lasting name.
+    pub id: PropId,
     /// What it is.
     pub kind: PropKind,
     /// Its foot. `y` is exactly [`Terrain::height`](crate::Terrain::height) there.
@@ -32,6 +38,22 @@ impl Prop {
     /// foot. A shrub has none.
     pub fn radius(&self) -> f64 {
         self.height * self.kind.girth()
+    }
+
+    /// What is solid lies within its radius of an upright line. These are the line's ends, the lower first.
+    pub(crate) fn axis(&self) -> [DVec3; 2] {
+        let ends =
+            if self.kind.traits().solid == Solid::Ball { [0.0; 2] } else { [-ROOT_DEPTH, self.height - self.radius()] };
+        ends.map(|height| self.position + DVec3::Y * height)
+    }
+}
+
+impl Placed {
+    /// `ground` is the height at its place.
+    pub fn on(self, ground: f64) -> Prop {
+        let Self { kind, place, height, turn } = self;
+        let variety = Random::new((place.x + 0.0).to_bits()).branch((place.y + 0.0).to_bits()).between(0.0, 1.0);
+        Prop { id: PropId::placed(place), kind, position: DVec3::new(place.x, ground, place.y), height, turn, variety }
     }
 }
 
@@ -57,7 +79,19 @@ impl ScatterRule {
     }
 }
 
+/// The one candidate in a square of a grid, with the rest of its randomness.
+#[inline]
+pub(crate) fn candidate(grid: &Random, spacing: f64, square: I64Vec2) -> (DVec2, Random) {
+    let mut random = grid.branch(square.x as u64).branch(square.y as u64);
+    ((square.as_dvec2() + DVec2::from([(); 2].map(|()| random.between(INSET, 1.0 - INSET)))) * spacing, random)
+}
+
 impl Scenery {
+    /// The same for the rule at `index`, if there is one.
+    pub fn candidate_of(&self, index: usize, square: I64Vec2) -> Option<(DVec2, Random)> {
+        Some(candidate(&self.random.branch(index as u64), self.scatter.get(index)?.spacing, square))
+    }
+
     pub fn has_trees(&self) -> bool {
         self.scatter.iter().any(|rule| rule.kind.traits().is_tree)
     }
@@ -72,19 +106,26 @@ impl Scenery {
         self.scatter.iter().filter(|rule| rule.kind.traits().is_tree).map(shade).sum::<f32>().min(1.0)
     }
 
-    /// The prop that a candidate becomes, if any. `ground` gives the point and the normal at its place.
+    /// The prop that a candidate of the rule at `index` becomes, if any. `ground` gives the point and the normal at its place.
     pub fn grow(
         &self,
-        rule: &ScatterRule,
+        index: usize,
         place: DVec2,
         mut random: Random,
         ground: impl FnOnce() -> Option<(DVec3, DVec3)>,
     ) -> Option<Prop> {
+        let rule = &self.scatter[index];
         // The pattern is ten times cheaper than the ground, so it goes first.
         let (luck, thickness) = (random.between(0.0, 1.0) as f32, rule.thickness(self.stands.at(place)));
         let (position, normal) = (luck < thickness).then(ground)??;
         let site = self.site(position, normal);
-        (luck < thickness * rule.fitness(site, self.cover(site))).then(|| Prop {
+        let (cover, painted) = (self.cover(site), self.paint.at(place));
+        let id = PropId(Origin::Scattered(index as u8, (place / rule.spacing).floor().as_i64vec2()));
+        if painted.is_some_and(|painted| painted.cleared > 0.5) || self.prop_edits.is_removed(id) {
+            return None;
+        }
+        (luck < thickness * rule.fitness(site, painted.map_or(cover, |painted| painted.over(cover)))).then(|| Prop {
+            id,
             kind: rule.kind,
             position,
             height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),

@@ -2,7 +2,7 @@
 
 mod cache;
 mod chord_errors;
-mod field;
+pub(crate) mod edited;
 mod function;
 mod grid_slice;
 mod interval;
@@ -13,6 +13,7 @@ pub(crate) mod ray;
 mod refined;
 mod slab;
 mod slab_tree;
+mod spline;
 mod stored;
 mod window;
 
@@ -22,7 +23,6 @@ use glam::{DVec2, I64Vec2};
 
 pub(crate) use self::cache::Lifetime;
 pub(crate) use self::chord_errors::ChordErrors;
-pub use self::field::HeightField;
 pub(crate) use self::function::Function;
 pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
@@ -34,10 +34,8 @@ use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
 pub(crate) use self::stored::Stored;
 pub(crate) use self::window::HeightWindow;
+use crate::field::HeightField;
 use crate::grid::{Cells, Grid, Half, Spot, TriangleId};
-
-/// No ground is further from height 0, in metres.
-pub(crate) const MAX_HEIGHT: f32 = 1e7;
 
 /// Where heights come from. Callers ask only for vertices that its grid has; NaN is a hole.
 ///

@@ -6,13 +6,12 @@ use glam::{DVec2, I64Vec2};
 
 use super::cache::{Lifetime, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
+use super::spline::{self, OVERSHOOT};
 use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe};
 
-/// The splines leave the range of their 4 × 4 samples by at most this share of it: (1.25² - 1) / 2.
-const OVERSHOOT: f64 = 0.29;
 /// At roughness 1, the largest bumps are this share of a coarse cell high.
 const BUMP_HEIGHT: f64 = 0.01;
 
@@ -70,7 +69,7 @@ impl Source for Refined {
                 (loaded, samples) = (cell, self.samples_around(cell));
             }
             let share = (vertex - cell * self.factor).as_dvec2() / self.factor.as_dvec2();
-            *out += spline(samples.map(|row| spline(row, share.x)), share.y) as f32;
+            *out += spline::surface(samples, share) as f32;
         }
     }
 
@@ -132,15 +131,4 @@ impl Source for Refined {
     fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
         cached(self, bytes, lifetime)
     }
-}
-
-/// The curve from `b` to `c`. Where an outer sample is missing, the line through the two runs on.
-fn spline([a, b, c, d]: [f64; 4], share: f64) -> f64 {
-    // Exactly on a sample, a hole beside it must not count.
-    if share == 0.0 || share == 1.0 {
-        return if share == 0.0 { b } else { c };
-    }
-    let slope = |before: f64, after: f64| if (after - before).is_nan() { c - b } else { (after - before) / 2.0 };
-    let (start, end, rise) = (slope(a, c), slope(b, d), c - b);
-    b + share * (start + share * (3.0 * rise - 2.0 * start - end + share * (start + end - 2.0 * rise)))
 }

@@ -2,14 +2,17 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::dodge::dodge;
+use super::pursuit::Pursuit;
 use super::{Buggy, Controls, bearing, compass, wrapped};
 use crate::terrain::Terrain;
 
 /// Steps between looks at the ground ahead: a quarter of a second.
 const LOOK_STEPS: u32 = 30;
+/// The same along a route.
+const PURSUIT_STEPS: u32 = 10;
 /// The courses that it weighs, in radians from its heading. The first is replaced by the direct one.
 const TURNS: [f64; 10] = [0.0, 0.0, -0.3, 0.3, -0.7, 0.7, -1.3, 1.3, -2.2, 2.2];
 /// Where it samples each course, as shares of the distance that it looks.
@@ -29,7 +32,8 @@ const TRAP_RADIUS: f64 = 15.0;
 
 /// Drives a [`Buggy`] towards a target, round trunks, boulders, steep ground, holes and deep water.
 ///
-/// It sees some tens of metres and plans no route, so a long cliff or shore can hold it up.
+/// It sees some tens of metres ahead, so a long cliff or shore can hold it up, unless it is given a
+/// [route](Self::controls_along).
 /// Like the buggy it is plain data, and deterministic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Autopilot {
@@ -48,6 +52,7 @@ pub struct Autopilot {
     /// A place, and the steps that it has since spent trying to leave it.
     trap: DVec2,
     trapped_steps: u32,
+    pursuit: Pursuit,
 }
 
 impl Autopilot {
@@ -66,6 +71,7 @@ impl Autopilot {
             detour_looks: 0,
             trap: DVec2::ZERO,
             trapped_steps: 0,
+            pursuit: Pursuit::default(),
         }
     }
 
@@ -89,6 +95,20 @@ impl Autopilot {
 
     /// The controls for the buggy's next step. Call it once for each step.
     pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
+        self.drive(terrain, buggy, &[])
+    }
+
+    /// [`controls`](Self::controls) that follow a [route](Terrain::find_route) or a road's points. Its end
+    /// becomes the target. With a route to another end, it starts again from the nearest point.
+    pub fn controls_along(&mut self, terrain: &Terrain, buggy: &Buggy, route: &[DVec3]) -> Controls {
+        if let Some(end) = route.last().map(|end| end.xz()).filter(|&end| end != self.target) {
+            self.set_target(end);
+            self.pursuit = Pursuit::default();
+        }
+        self.drive(terrain, buggy, route)
+    }
+
+    fn drive(&mut self, terrain: &Terrain, buggy: &Buggy, route: &[DVec3]) -> Controls {
         let remaining = self.target.distance(buggy.place());
         if remaining < ARRIVED || !remaining.is_finite() {
             (self.steps_to_look, self.trapped_steps) = (0, 0);
@@ -101,9 +121,14 @@ impl Autopilot {
 
         let (heading, speed) = (buggy.heading(), buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z));
         if self.steps_to_look == 0 {
-            self.steps_to_look = LOOK_STEPS;
-            let wanted = self.wanted_course(buggy, remaining);
-            self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+            if let Some((aim, pace)) = self.pursuit.aim(route, buggy.place(), speed) {
+                (self.course, self.pace, self.steps_to_look) =
+                    (bearing(aim - buggy.place()), pace.min(CRUISE), PURSUIT_STEPS);
+            } else {
+                self.steps_to_look = LOOK_STEPS;
+                let wanted = self.wanted_course(buggy, remaining);
+                self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+            }
             let (course, pace) = dodge(terrain, buggy.place(), [heading, self.course], speed.max(0.0), remaining);
             (self.course, self.pace) = (course, self.pace.min(pace));
         }

@@ -11,7 +11,7 @@ use super::wheel::{Footing, Wheel};
 use super::{BuggyPose, BuggySettings, Controls, GRAVITY, STEP, TyreContact, WheelPose, bearing, handling, hull};
 use crate::terrain::Terrain;
 
-/// Steps between regenerations of the whole footprint and the props, which is how a change of terrain is noticed.
+/// Steps between regenerations of the whole footprint and the props, which is how a move to another terrain is noticed.
 const FOOTPRINT_STEPS: u64 = 120;
 /// Steps between look-ups of a tyre's surface.
 const SURFACE_STEPS: u64 = 8;
@@ -19,12 +19,14 @@ const SURFACE_STEPS: u64 = 8;
 const SAFE_STEPS: u64 = 181;
 /// Steps at rest and overturned before a buggy is stranded: 2 s.
 const STRANDED_STEPS: u32 = 240;
+/// Metres from the ground to the centre of mass, with room for the springs to hang.
+const CLEARANCE: f64 = 1.0;
 
 /// A four-wheel-drive buggy with long-travel suspension.
 ///
 /// It is plain data: a copy is a snapshot, and the same controls then give the same bits on any
 /// platform. It remembers the 64 heights and the props around it for up to a second, so call
-/// [`recover`](Self::recover) when you move it to another terrain.
+/// [`recover`](Self::recover) when you move it to another terrain. It notices [edits](Terrain::edited) at once.
 ///
 /// ```
 /// use everground::{Buggy, Controls, Terrain};
@@ -45,6 +47,8 @@ pub struct Buggy {
     pub(super) wheels: [Wheel; 4],
     footprint: Footprint,
     nearby: Nearby,
+    /// The terrain's edits when those two were filled.
+    edits_hash: u64,
     /// The steering wheel from -1 to 1, and the front wheels' angle in radians.
     steering: f64,
     steer_angle: f64,
@@ -67,6 +71,7 @@ impl Buggy {
             wheels: Wheel::all(),
             footprint: Footprint::EMPTY,
             nearby: Nearby::EMPTY,
+            edits_hash: 0,
             steering: 0.0,
             steer_angle: 0.0,
             safe_places: [body.position.xz(); 2],
@@ -81,6 +86,9 @@ impl Buggy {
     pub fn step(&mut self, terrain: &Terrain, controls: Controls) {
         let controls = controls.clamped();
         self.steps += 1;
+        if self.edits_hash != terrain.edits_hash() {
+            self.follow_edits(terrain);
+        }
         if self.steps.is_multiple_of(FOOTPRINT_STEPS) {
             (self.footprint, self.nearby) = (Footprint::EMPTY, Nearby::EMPTY);
         }
@@ -130,6 +138,17 @@ impl Buggy {
         self.queries += ground.queries;
         self.footprint = footprint;
         self.take_notes(terrain, axes.y_axis);
+    }
+
+    /// Forgets the old ground, and rises with any that would bury it.
+    #[cold]
+    fn follow_edits(&mut self, terrain: &Terrain) {
+        let drop = |footprint| Some(GroundSampler { terrain, footprint, queries: 0 }.below(self.body.position)?.drop);
+        if let Some((before, after)) = drop(&self.footprint).zip(drop(&Footprint::EMPTY)).filter(|drops| drops.0 >= 0.0)
+        {
+            self.body.position.y += (before.min(CLEARANCE) - after).max(0.0);
+        }
+        (self.footprint, self.nearby, self.edits_hash) = (Footprint::EMPTY, Nearby::EMPTY, terrain.edits_hash());
     }
 
     fn find_contacts(

@@ -15,6 +15,7 @@ mod hull;
 mod nearby;
 mod obstacles;
 mod pose;
+mod pursuit;
 mod settings;
 mod solver;
 mod start;

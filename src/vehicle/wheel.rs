@@ -10,7 +10,7 @@ use super::solver::{Contact, TyreFriction};
 use super::tread::{Sweep, Tread};
 use super::{BuggySettings, Controls, GRAVITY, STEP, wrapped};
 use crate::grid::TriangleId;
-use crate::scenery::Surface;
+use crate::recipe::Surface;
 
 /// The hubs in the chassis frame, in metres: x, the z of each axle, and y at rest and bottomed out.
 const HALF_TRACK: f64 = 0.98;

@@ -1,15 +1,15 @@
 //! The panel that changes the world while it is shown.
 
-use std::ops::RangeInclusive;
+use egui::collapsing_header::CollapsingState;
+use egui::{Context, Slider, Ui};
 
-use egui::{Context, DragValue, Slider, Ui};
-
-use crate::recipe::Recipe;
-use crate::settings::{Field, Settings, Value};
+use super::controls::grid;
+use crate::recipe::{Layer, PropKind, Recipe, ScatterRule};
+use crate::settings::Settings;
 
 pub struct Editor {
     pub open: bool,
-    /// What the panel shows. It differs from the world's recipe until it is applied, or if it is bad.
+    /// What the panel shows. It has no edits, and differs from the world's settings until it is applied, or if it is bad.
     pub draft: Recipe,
     pub edited: bool,
     pub save: bool,
@@ -18,8 +18,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(recipe: &Recipe) -> Self {
-        Self { open: false, draft: recipe.clone(), edited: false, save: false, error: None }
+    pub fn new(draft: Recipe) -> Self {
+        Self { open: false, draft, edited: false, save: false, error: None }
     }
 
     pub fn show(&mut self, context: &Context, hour: &mut f64) {
@@ -43,13 +43,18 @@ impl Editor {
             });
             ui.add(Slider::new(hour, 0.0..=24.0).text("hour"));
             egui::ScrollArea::vertical().max_height(context.content_rect().height() - 220.0).show(ui, |ui| {
-                for (number, layer) in (1..).zip(&mut self.draft.layers) {
-                    section(ui, format!("{number}. {}", layer.kind()), layer);
-                }
-                section(ui, "surface".into(), &mut self.draft.surface);
-                for (number, rule) in (1..).zip(&mut self.draft.scatter) {
-                    section(ui, format!("scatter {number}"), rule);
-                }
+                let Recipe { layers, surface, scatter, .. } = &mut self.draft;
+                list(ui, "layer", layers, Layer::kind);
+                layers.extend(
+                    adder(ui, "Add a layer", Layer::KINDS.iter().copied())
+                        .and_then(|index| Layer::of_kind(Layer::KINDS[index])),
+                );
+                ui.separator();
+                ui.collapsing("surface", |ui| grid(ui, "surface", surface.fields()));
+                ui.separator();
+                list(ui, "scatter", scatter, |rule| rule.kind.name());
+                let added = adder(ui, "Add a scatter rule", PropKind::ALL.iter().map(|kind| kind.name()));
+                scatter.extend(added.map(|index| ScatterRule { kind: PropKind::ALL[index], ..Default::default() }));
             });
         });
         self.open = open;
@@ -57,52 +62,29 @@ impl Editor {
     }
 }
 
-fn section(ui: &mut Ui, title: String, settings: &mut dyn Settings) {
-    ui.collapsing(&title, |ui| {
-        egui::Grid::new(&title).num_columns(2).show(ui, |ui| {
-            for Field { about, value } in settings.fields() {
-                ui.label(about.name.replace('_', " ")).on_hover_text(about.doc);
-                ui.horizontal(|ui| control(ui, about.name, value, about.range.unwrap_or(0.0..=0.0)));
-                ui.end_row();
-            }
+/// Each item's settings under a title, with buttons that move and remove it.
+fn list<T: Settings>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn(&T) -> &'static str) {
+    let (mut swapped, mut removed, count) = (None, None, items.len());
+    for (index, item) in items.iter_mut().enumerate() {
+        let id = format!("{name} {index}");
+        let section = CollapsingState::load_with_default_open(ui.ctx(), ui.make_persistent_id(&id), false);
+        let header = section.show_header(ui, |ui| {
+            let mut button = |sign: &str, meaning: &str, is_enabled: bool| {
+                ui.add_enabled(is_enabled, egui::Button::new(sign).small()).on_hover_text(meaning).clicked()
+            };
+            swapped = swapped.or(button("⏶", "Move up", index > 0).then(|| index - 1));
+            swapped = swapped.or(button("⏷", "Move down", index + 1 < count).then_some(index));
+            removed = removed.or(button("🗑", "Remove", true).then_some(index));
+            ui.label(format!("{}. {}", index + 1, title(item)));
         });
-    });
-}
-
-fn control(ui: &mut Ui, name: &str, value: Value<'_>, range: RangeInclusive<f64>) {
-    let slider = |ui: &mut Ui, number: &mut f64| {
-        let slider = Slider::new(number, range.clone()).clamping(egui::SliderClamping::Edits);
-        ui.add(slider.logarithmic(range.end() - range.start() > 900.0).smallest_positive(0.1));
-    };
-    let pair = |ui: &mut Ui, pair: &mut [f64; 2]| {
-        let speed = (range.end() / 1000.0).min(1.0);
-        pair.iter_mut().for_each(|number| drop(ui.add(DragValue::new(number).range(range.clone()).speed(speed))));
-    };
-    match value {
-        Value::Number(number) => slider(ui, number),
-        Value::OptionalNumber(number) => optional(ui, number, 0.0, slider),
-        Value::Count(count) => drop(ui.add(Slider::new(count, *range.start() as u32..=*range.end() as u32))),
-        Value::Flag(flag) => drop(ui.checkbox(flag, "")),
-        Value::Ramp(ends) => optional(ui, ends, [0.0, (range.end() / 10.0).min(100.0)], pair),
-        Value::Points(points) => {
-            ui.vertical(|ui| points.iter_mut().for_each(|point| drop(ui.horizontal(|ui| pair(ui, point)))));
-        }
-        Value::Colour(colour) => drop(ui.color_edit_button_srgb(colour)),
-        Value::Choice(choice) => {
-            egui::ComboBox::from_id_salt(name).selected_text(choice.chosen()).show_ui(ui, |ui| {
-                for (index, &option) in choice.names().iter().enumerate() {
-                    if ui.selectable_label(option == choice.chosen(), option).clicked() {
-                        choice.choose(index);
-                    }
-                }
-            });
-        }
+        header.body(|ui| grid(ui, &id, item.fields()));
     }
+    swapped.inspect(|&index| items.swap(index, index + 1));
+    removed.inspect(|&index| drop(items.remove(index)));
 }
 
-/// A box that turns a setting on, at `first`, and off.
-fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&mut Ui, &mut T)) {
-    let mut is_on = value.is_some();
-    ui.checkbox(&mut is_on, "");
-    if is_on { edit(ui, value.get_or_insert(first)) } else { *value = None }
+/// The index of the kind that was chosen to be added, if one was.
+fn adder(ui: &mut Ui, label: &str, kinds: impl Iterator<Item = &'static str>) -> Option<usize> {
+    let menu = ui.menu_button(label, |ui| kinds.enumerate().filter(|(_, kind)| ui.button(*kind).clicked()).last());
+    menu.inner.flatten().map(|(index, _)| index)
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use glam::DVec2;
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
 use super::pedals::Gamepad;
 
@@ -12,6 +12,18 @@ use super::pedals::Gamepad;
 const CLICK_SLACK: f64 = 4.0;
 /// Radians for each pixel that the mouse is dragged.
 const LOOK_SPEED: f64 = 0.003;
+
+/// What a shortcut or a button asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Command {
+    Undo,
+    Redo,
+    Save,
+    OpenMap,
+    Confirm,
+    Cancel,
+    Discard,
+}
 
 /// Keys go by their place on the keyboard, so WASD is a cluster in every layout.
 #[derive(Default)]
@@ -25,8 +37,15 @@ pub struct Input {
     /// How far the mouse has moved while a button has been down, in pixels.
     drag: Option<f64>,
     /// In pixels from the top left.
-    cursor: DVec2,
+    pub cursor: DVec2,
     pub click: Option<DVec2>,
+    /// While it is set, the left button works a tool, and only the others look round.
+    pub has_tool: bool,
+    /// Where that button went down, and whether it still is.
+    pub tool_press: Option<DVec2>,
+    pub is_tool_down: bool,
+    modifiers: ModifiersState,
+    pub commands: Vec<Command>,
     pub gamepad: Gamepad,
 }
 
@@ -38,11 +57,20 @@ impl Input {
                 let PhysicalKey::Code(key) = event.physical_key else { return };
                 if !event.state.is_pressed() {
                     self.held.remove(&key);
+                } else if self.modifiers.control_key() || self.modifiers.super_key() {
+                    self.commands.extend(self.shortcut(event).filter(|_| !taken && !is_synthetic));
                 } else if !taken && self.held.insert(key) && !is_synthetic && !event.repeat {
                     self.pressed.push(key);
                 }
             }
             WindowEvent::CursorMoved { position, .. } => self.cursor = DVec2::new(position.x, position.y),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
+                if self.has_tool && self.drag.is_none() =>
+            {
+                self.is_tool_down = state.is_pressed() && !taken;
+                self.tool_press = self.is_tool_down.then_some(self.cursor).or(self.tool_press);
+            }
             WindowEvent::MouseInput { state, button, .. } => {
                 if *button == MouseButton::Left && !state.is_pressed() && self.drag.is_some() && !self.is_looking() {
                     self.click = Some(self.cursor);
@@ -55,9 +83,21 @@ impl Input {
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
                 };
             }
-            WindowEvent::Focused(false) => (self.held, self.drag) = Default::default(),
+            WindowEvent::Focused(false) => (self.held, self.drag, self.is_tool_down) = Default::default(),
             _ => {}
         }
+    }
+
+    /// Shortcuts go by their letters, or by their places in a layout with no Latin ones.
+    fn shortcut(&self, event: &KeyEvent) -> Option<Command> {
+        let letter = event.logical_key.to_text().filter(|letter| letter.is_ascii());
+        let is = |own: &str, place: KeyCode| {
+            letter.map_or(event.physical_key == place, |letter| letter.eq_ignore_ascii_case(own))
+        };
+        let undo = if self.modifiers.shift_key() { Command::Redo } else { Command::Undo };
+        let shortcuts =
+            [("z", KeyCode::KeyZ, undo), ("y", KeyCode::KeyY, Command::Redo), ("s", KeyCode::KeyS, Command::Save)];
+        shortcuts.into_iter().find(|&(letter, place, _)| is(letter, place)).map(|(.., command)| command)
     }
 
     pub fn mouse_moved(&mut self, pixels: DVec2) {

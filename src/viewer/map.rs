@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use crate::scenery::{Surface, Texture};
+use crate::recipe::{Surface, Texture};
 use crate::terrain::Terrain;
 
 const NO_GROUND: [u8; 3] = [28, 30, 36];
@@ -50,7 +50,7 @@ fn colour(terrain: &Terrain, surface: Surface, point: DVec3, normal: DVec3) -> D
         Texture::Waves => return (own * 1.5).lerp(DVec3::new(105.0, 175.0, 190.0), (above_water / 25.0).exp()),
         Texture::Turf => own.lerp(rgb(rules.dry_colour), (above_water / 700.0).clamp(0.0, 1.0)) * 1.15,
         Texture::Grains | Texture::Powder => own * 0.9,
-        Texture::Stone => own,
+        Texture::Stone | Texture::Packed => own,
     };
     // Light from the north-west, or hills would read as hollows. Shade is bluer than sunlight.
     let sun = normal.dot(DVec3::new(-1.0, 1.2, -1.0).normalize()).max(0.0);

@@ -1,7 +1,7 @@
-//! Highlights that show what a query regenerated.
+//! Highlights that show what a query regenerated, and where a tool will act.
 
-use crate::{Buggy, Half, Mark, Terrain, TriangleId};
-use glam::DVec3;
+use crate::{Buggy, Half, Mark, Terrain, Triangle, TriangleId};
+use glam::{DVec2, DVec3};
 
 /// The quad under a point in blue, and the triangle that the half-space test chooses in orange.
 pub fn under_point(terrain: &Terrain, point: DVec3) -> impl Iterator<Item = Mark> {
@@ -28,4 +28,17 @@ pub fn picked(terrain: &Terrain, point: DVec3, eye: DVec3) -> impl Iterator<Item
         flag.vertices = [point, top + sideways, top - sideways];
         [triangle, flag].map(|triangle| Mark::new(triangle, [255, 50, 110, 170]))
     })
+}
+
+/// A line over the ground that is a few pixels wide from the `eye`. It breaks where there is no ground.
+pub fn draped(terrain: &Terrain, places: &[DVec2], eye: DVec3, colour: [u8; 4]) -> Vec<Mark> {
+    let point = |place: &DVec2| Some(DVec3::new(place.x, terrain.height(place.x, place.y)? + 0.15, place.y));
+    let points: Vec<_> = places.iter().map(point).collect();
+    let strip = |(from, to): (DVec3, DVec3)| {
+        let aside = |point: DVec3| (to - from).cross(point - eye).normalize_or_zero() * point.distance(eye) * 0.002;
+        let [a, b, c, d] = [from - aside(from), from + aside(from), to - aside(to), to + aside(to)];
+        let id = TriangleId::new(Default::default(), Half::NorthWest);
+        [[a, b, c], [b, c, d]].map(|vertices| Mark::new(Triangle { id, vertices }, colour))
+    };
+    points.windows(2).filter_map(|pair| pair[0].zip(pair[1])).flat_map(strip).collect()
 }

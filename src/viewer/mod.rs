@@ -4,9 +4,12 @@
 
 #![allow(missing_docs)]
 
+mod building;
 mod chase;
+mod controls;
 mod editor;
 mod flyer;
+mod history;
 mod hud;
 mod input;
 mod map;
@@ -16,21 +19,25 @@ mod pedals;
 mod play;
 mod rally;
 mod still;
+mod tool_panel;
+mod tools;
 mod upscaler;
 mod viewpoint;
 mod world;
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 use winit::keyboard::KeyCode;
 
 pub use self::chase::Mount;
 use self::editor::Editor;
+use self::history::History;
 use self::hud::{Hud, Row};
-use self::input::Input;
+use self::input::{Command, Input};
 pub use self::map::relief_map;
 pub use self::options::ViewOptions;
 pub use self::play::{Mode, Play};
 pub use self::still::{after_a_drive, landscape};
+use self::tools::Tools;
 use self::upscaler::Upscaler;
 pub use self::viewpoint::Viewpoint;
 pub use self::world::{Refinement, World};
@@ -45,6 +52,7 @@ const HOURS_PER_SECOND: f64 = 1.5;
 const KEYS: &[(&str, &str)] = &[
     ("Click", "pick a triangle, send the fleet"),
     ("1  2  3", "wireframe, levels, queried quad"),
+    ("B, Ctrl+Z Y S", "build, undo, redo, save"),
     ("G  [  ]", "change the world, time of day"),
     ("P  H  Esc", "screenshot, hide this, quit"),
 ];
@@ -54,7 +62,13 @@ pub enum Request {
     /// Log what the HUD says.
     Log(String),
     SaveScreenshot,
+    /// Answer with [`Viewer::note_saved`].
     SaveRecipe,
+    /// Read a height map beside the recipe, and answer with [`Viewer::set_stamp`].
+    OpenMap(String),
+    /// The world has changed, or has been saved.
+    Changed,
+    /// The user has had the chance to save.
     Quit,
 }
 
@@ -70,6 +84,13 @@ pub struct Viewer {
     gpu: Gpu,
     hud: Hud,
     editor: Editor,
+    tools: Tools,
+    history: History,
+    last_cursor: DVec2,
+    /// The world's recipe when it was last opened or saved, and a line about it for the panel.
+    saved: Recipe,
+    status: String,
+    is_asking_to_quit: bool,
     upscaler: Option<Upscaler>,
     /// Smoothed, in seconds.
     frame_time: f64,
@@ -91,7 +112,13 @@ impl Viewer {
             requests: Vec::new(),
             gpu: gpu.clone(),
             hud: Hud::default(),
-            editor: Editor::new(&world.recipe),
+            editor: Editor::new(world.settings()),
+            tools: Tools::default(),
+            history: History::default(),
+            last_cursor: DVec2::ZERO,
+            saved: world.recipe.clone(),
+            status: format!("Edits: {}", world.recipe.edits.len()),
+            is_asking_to_quit: false,
             upscaler: (quality == Quality::Low).then(|| Upscaler::new(gpu, format)),
             frame_time: 0.0,
             world,
@@ -105,18 +132,16 @@ impl Viewer {
         self.requests.push(Request::Log(message));
     }
 
-    /// Shows another recipe, and says whether it could. A bad one leaves the world as it was.
-    pub fn load(&mut self, recipe: Result<Recipe, String>) -> bool {
+    /// Shows another world, and says whether it could. A bad one leaves the world as it was.
+    fn show_world(&mut self, world: Result<World, String>) -> bool {
         let old = self.world.terrain.clone();
-        let mut apply = |recipe| {
-            let world = self.world.with_recipe(recipe)?;
-            self.renderer.set_terrain(world.terrain.clone()).map(|()| self.world = world)
-        };
-        self.editor.error = recipe.and_then(|recipe| apply(recipe).map_err(|error| error.to_string())).err();
+        let mut show = |world: World| self.renderer.set_terrain(world.terrain.clone()).map(|()| self.world = world);
+        self.editor.error = world.and_then(|world| show(world).map_err(|error| error.to_string())).err();
         match &self.editor.error {
             Some(error) => self.requests.push(Request::Log(format!("Keeping the last good world: {error}"))),
             None => {
-                self.editor.draft = self.world.recipe.clone();
+                self.editor.draft = self.world.settings();
+                self.history.forget_terrains();
                 self.play.resettle(&old, &self.world.terrain);
             }
         }
@@ -126,7 +151,9 @@ impl Viewer {
     /// Moves on by `elapsed` seconds, in a window of `size` pixels.
     pub fn advance(&mut self, elapsed: f64, size: UVec2) {
         if std::mem::take(&mut self.editor.edited) {
-            self.load(Ok(self.editor.draft.clone()));
+            let recipe = Recipe { edits: self.world.recipe.edits.clone(), ..self.editor.draft.clone() };
+            self.show_world(self.world.with_recipe(recipe).map_err(|error| error.to_string()));
+            self.note_change();
         }
         self.requests.extend(std::mem::take(&mut self.editor.save).then_some(Request::SaveRecipe));
         self.frame_time += (elapsed - self.frame_time) * (elapsed * 3.0).min(1.0);
@@ -137,13 +164,15 @@ impl Viewer {
         scene.seconds += seconds;
         let hours = self.input.axis(&[KeyCode::BracketLeft], &[KeyCode::BracketRight]) * HOURS_PER_SECOND * seconds;
         scene.hour = (scene.hour + hours).rem_euclid(24.0);
-        self.renderer.update(scene.camera.position, seconds);
 
+        self.use_tool(size);
         std::mem::take(&mut self.input.pressed).into_iter().for_each(|key| self.press(key));
+        std::mem::take(&mut self.input.commands).into_iter().for_each(|command| self.obey(command));
         let click = self.input.click.take();
         if let Some(message) = click.and_then(|pixel| self.play.pick(&self.world.terrain, &self.scene, pixel, size)) {
             self.notify(message);
         }
+        self.renderer.update(self.scene.camera.position, seconds);
         self.input.end_frame();
     }
 
@@ -151,10 +180,13 @@ impl Viewer {
         match key {
             KeyCode::Digit1 => self.scene.wireframe ^= true,
             KeyCode::Digit2 => self.scene.level_colours ^= true,
-            KeyCode::KeyG => self.editor.open ^= true,
+            // The two panels share a corner.
+            KeyCode::KeyG => (self.editor.open, self.tools.is_open) = (!self.editor.open, false),
+            KeyCode::KeyB => (self.editor.open, self.tools.is_open) = (false, !self.tools.is_open),
             KeyCode::KeyH => self.hud.hidden ^= true,
             KeyCode::KeyP | KeyCode::F12 => self.requests.push(Request::SaveScreenshot),
-            KeyCode::Escape => self.requests.push(Request::Quit),
+            KeyCode::Escape => self.obey(Command::Cancel),
+            KeyCode::Enter | KeyCode::NumpadEnter => self.obey(Command::Confirm),
             _ => {
                 if let Err(error) = self.play.press(&self.world.terrain, key, &self.scene) {
                     self.notify(error.to_string());
@@ -174,6 +206,10 @@ impl Viewer {
     pub fn show_hud(&mut self, context: &egui::Context) {
         self.hud.show(context, &self.figures(), &[self.play.keys(), KEYS].concat(), self.play.speed());
         self.editor.show(context, &mut self.scene.hour);
+        self.input.commands.extend(tool_panel::show(context, &mut self.tools, &self.status));
+        if self.is_asking_to_quit {
+            self.input.commands.extend(tool_panel::ask_before_quitting(context));
+        }
         self.editor.error.iter().for_each(|error| Hud::show_error(context, error));
     }
 

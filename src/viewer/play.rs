@@ -47,6 +47,10 @@ pub struct Play {
     queries_per_second: f64,
 }
 
+pub(super) fn ray_through(scene: &Scene, pixel: DVec2, size: UVec2) -> Option<Ray> {
+    Ray::new(scene.camera.position, scene.camera.direction(pixel, size), PICKING_DISTANCE).ok()
+}
+
 impl Play {
     pub fn new(world: &World, mode: Mode, view: &ViewOptions) -> Result<Self, Error> {
         let start = match mode {
@@ -109,8 +113,7 @@ impl Play {
 
     /// Picks the ground under a pixel and sends the fleet there. It returns what to tell the user.
     pub(super) fn pick(&mut self, terrain: &Terrain, scene: &Scene, pixel: DVec2, size: UVec2) -> Option<String> {
-        let hit = terrain
-            .cast_ray(&Ray::new(scene.camera.position, scene.camera.direction(pixel, size), PICKING_DISTANCE).ok()?);
+        let hit = terrain.cast_ray(&ray_through(scene, pixel, size)?);
         self.picked = hit.map(|hit| hit.point);
         hit.map(|hit| format!("Picked triangle {}, {:.1} m away", hit.triangle, hit.distance))
     }

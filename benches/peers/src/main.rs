@@ -4,6 +4,7 @@
 
 mod batches;
 mod chart;
+mod edits;
 mod embree;
 mod fastnoise;
 mod heat;
@@ -25,7 +26,7 @@ use everground::Recipe;
 
 use self::names::LANDFORMS;
 
-const SECTIONS: [&str; 5] = ["worlds", "returns", "batches", "threads", "sizes"];
+const SECTIONS: [&str; 6] = ["worlds", "returns", "batches", "threads", "sizes", "edits"];
 
 fn main() -> Result<()> {
     let mut sections: Vec<_> = std::env::args().skip(1).collect();
@@ -39,6 +40,12 @@ fn main() -> Result<()> {
             "returns" => publish("returns", worlds::never_returning(&presets))?,
             "batches" => publish("batches", batches::measure())?,
             "threads" => publish("threads", threads::measure())?,
+            "edits" => {
+                publish("growth", edits::growth())?;
+                publish("edited heights", edits::heights())?;
+                publish("crater", edits::one_crater())?;
+                publish("remade", edits::chunks())?;
+            }
             "sizes" => {
                 let sizes = sizes::measure()?;
                 chart::draw(&sizes, &docs().join("images/sizes.svg"))?;

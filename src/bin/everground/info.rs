@@ -50,6 +50,8 @@ fn facts(world: &World, name: &Path) -> Vec<Fact> {
         ("sea_level_m", "Sea level (m)", json!(terrain.sea_level())),
     ];
     facts.extend(field.map_or_else(|| recipe_facts(world), field_facts));
+    facts.push(("edits", "Edits", json!(world.recipe.edits.len())));
+    facts.push(("revision", "Revision", json!(format!("{:016x}", terrain.revision()))));
     if terrain.cell_size() != cell {
         facts.push(("refined_cell_m", "Refined cell (m)", json!(terrain.cell_size().to_array())));
     }

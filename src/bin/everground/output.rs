@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use everground::Recipe;
 use everground::glam::UVec2;
 use everground::program::staging::{self, Staging};
 use same_file::Handle;
@@ -42,11 +43,16 @@ impl Destination {
 
     /// A new name in the current folder.
     pub fn unused(name: &str, extension: &str) -> Self {
-        let numbered = |number: u32| match number {
-            1 => PathBuf::from(format!("everground-{name}.{extension}")),
-            _ => PathBuf::from(format!("everground-{name}-{number}.{extension}")),
+        Self::File(unused_in(Path::new(""), name, extension))
+    }
+
+    /// Writes a recipe under a new name in `folder`, or failing that in the current one.
+    pub fn write_new(folder: &Path, name: &str, recipe: &Recipe) -> Result<PathBuf> {
+        let write = |folder| {
+            let path = unused_in(folder, name, "toml");
+            Self::File(path.clone()).write(|out| Ok(write!(out, "{recipe}")?)).map(|()| path)
         };
-        Self::File((1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("numbers do not end"))
+        write(folder).or_else(|_| write(Path::new("")))
     }
 
     pub fn write(&self, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
@@ -100,6 +106,14 @@ impl Display for Destination {
             Self::File(path) => path.display().fmt(f),
         }
     }
+}
+
+fn unused_in(folder: &Path, name: &str, extension: &str) -> PathBuf {
+    let numbered = |number: u32| match number {
+        1 => folder.join(format!("everground-{name}.{extension}")),
+        _ => folder.join(format!("everground-{name}-{number}.{extension}")),
+    };
+    (1..).map(numbered).find(|path| path.symlink_metadata().is_err()).expect("numbers do not end")
 }
 
 fn buffered(out: impl Write, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {

@@ -32,14 +32,15 @@ impl Opened {
             "{} is not a height map, so the flags for one do not apply",
             path.display()
         );
-        let (recipe, recipe_file) = match (&sampled, &map.scenery) {
+        let (recipe, read) = match (&sampled, &map.scenery) {
             (None, _) => find_recipe(path, options.seed)?,
             (Some(_), Some(scenery)) => find_recipe(scenery, options.seed)?,
             (Some(terrain), None) => (scenery_for(terrain, options.seed.unwrap_or(DEFAULT_SEED))?, None),
         };
+        let (recipe_file, recipe_files) = read.unzip();
         let refinement = map.refine.map(|cell_size| Refinement { cell_size, roughness: map.roughness.unwrap_or(1.0) });
         let world = World::new(recipe, sampled, refinement, options.at).with_context(|| path.display().to_string())?;
-        let files = files.into_iter().flatten().chain(recipe_file.as_ref().map(|file| file.path.clone())).collect();
+        let files = files.into_iter().chain(recipe_files).flatten().collect();
         Ok(Self { world, recipe_file, files })
     }
 
@@ -79,13 +80,16 @@ fn scenery_for(terrain: &Terrain, seed: u64) -> Result<Recipe> {
     Ok(recipe)
 }
 
-/// A preset or a recipe file, and the file if it is one.
-fn find_recipe(path: &Path, seed: Option<u64>) -> Result<(Recipe, Option<RecipeFile>)> {
+/// A recipe's file, and all that were read for it.
+type Read = (RecipeFile, Vec<PathBuf>);
+
+/// A preset or a recipe file.
+fn find_recipe(path: &Path, seed: Option<u64>) -> Result<(Recipe, Option<Read>)> {
     let name = path.to_string_lossy();
     match Recipe::preset(&name, seed.unwrap_or(DEFAULT_SEED)) {
         Err(_) if path.is_file() || name.contains(['.', '/', '\\']) => {
             let file = RecipeFile::new(path, seed);
-            Ok((file.read()?, Some(file)))
+            file.read().map(|(recipe, files)| (recipe, Some((file, files))))
         }
         preset => Ok((preset?, None)),
     }

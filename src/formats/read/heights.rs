@@ -5,8 +5,8 @@ use super::crs::Axes;
 use super::input::{Input, Outcome};
 use super::place::Place;
 use super::raster::{Raster, Values};
+use crate::field::MAX_HEIGHT;
 use crate::formats::MapUnit;
-use crate::source::MAX_HEIGHT;
 
 /// In metres.
 const DEFAULT_HEIGHTS: [f64; 2] = [0.0, 100.0];

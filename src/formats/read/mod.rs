@@ -38,7 +38,7 @@ pub use self::options::{ByteOrder, Encoding, ImportOptions, NoData};
 use super::Format;
 use super::files::Files;
 use crate::error::Error;
-use crate::source::HeightField;
+use crate::field::HeightField;
 
 /// A height map that was read.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::input::{Outcome, reserve};
 use super::place::Place;
 use super::raster::Raster;
 use super::{Import, ImportOptions};
-use crate::source::HeightField;
+use crate::field::HeightField;
 
 /// How far a tile's sample may be from the first tile's grid, in cells.
 const MISALIGNMENT: f64 = 0.05;

@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::crs::Crs;
 use super::input::{Outcome, reserve};
+use crate::field::HeightField;
 use crate::formats::scale::Scale;
-use crate::source::HeightField;
 
 pub(super) struct Raster {
     /// In the file's order. NaN is a hole.

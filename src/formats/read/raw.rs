@@ -5,8 +5,8 @@ use std::io::{Read, Seek, SeekFrom};
 use super::ByteOrder;
 use super::input::{Input, Outcome};
 use super::raster::{Raster, Values};
+use crate::field::MAX_HEIGHT;
 use crate::formats::scale::Scale;
-use crate::source::MAX_HEIGHT;
 
 /// The byte order is judged from this many stretches of the file, since any one may be flat sea.
 const PROBES: u64 = 64;

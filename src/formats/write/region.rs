@@ -6,8 +6,8 @@ use glam::{DVec2, I64Vec2};
 
 use super::ExportOptions;
 use crate::error::{Error, check_range};
+use crate::field::HeightField;
 use crate::grid::Grid;
-use crate::source::HeightField;
 use crate::terrain::Terrain;
 
 /// Samples along a side of a region. It bounds the memory of a band.

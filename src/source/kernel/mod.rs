@@ -23,7 +23,7 @@ mod state;
 mod stripes;
 #[cfg(test)]
 pub(super) mod tests;
-mod trigonometry;
+pub(super) mod trigonometry;
 mod wide;
 
 use fearless_simd::Level;

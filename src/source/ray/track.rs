@@ -130,7 +130,7 @@ impl<'a> Track<'a> {
     }
 
     /// Cells that hold all of a span.
-    pub(super) fn cells_around(&self, span: Span) -> Cells {
+    pub fn cells_around(&self, span: Span) -> Cells {
         let ((base, from), (_, to), ground) = (self.place_at(span.from), self.place_at(span.to), self.grid.cells());
         let cell = |place: DVec2| (base + rounded(place - 0.5).1).clamp(ground.first, ground.last);
         Cells { first: cell(from.min(to) - 0.01), last: cell(from.max(to) + 0.01) }

@@ -1,5 +1,6 @@
 //! The viewer's host on a desktop: the window, the clock and the files.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -12,6 +13,8 @@ use super::screen::Screen;
 use crate::cli::WindowOptions;
 use crate::output::{Destination, warn};
 use crate::recipe_file::RecipeFile;
+use crate::rescue::{self, Unsaved};
+use crate::stamps;
 use crate::world::Opened;
 
 pub struct Desktop {
@@ -37,17 +40,18 @@ impl Desktop {
         let taken = self.screen.offer(event);
         self.viewer.input.handle(event, taken);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => {
+                self.viewer.ask_to_quit();
+                self.screen.window.focus_window();
+                self.obey_all(event_loop);
+            }
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 self.reload();
                 self.screen.hold_cursor(self.viewer.input.is_looking());
                 let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
                 self.viewer.advance(elapsed.as_secs_f64(), self.screen.size());
-                while !self.viewer.requests.is_empty() {
-                    std::mem::take(&mut self.viewer.requests)
-                        .into_iter()
-                        .for_each(|request| self.obey(event_loop, request));
-                }
+                self.obey_all(event_loop);
                 self.draw()?;
                 self.screen.window.request_redraw();
             }
@@ -59,20 +63,54 @@ impl Desktop {
     fn reload(&mut self) {
         if let Some(file) = &mut self.recipe_file
             && file.has_changed()
-            && self.viewer.load(file.read().map_err(|error| format!("{error:#}")))
         {
-            self.viewer.notify(format!("Reloaded {}", file.path.display()));
+            let notes = self.viewer.reload(file.read().map(|(recipe, _)| recipe).map_err(|error| format!("{error:#}")));
+            file.is_shown = notes.is_some();
+            notes.inspect(|notes| self.viewer.notify(format!("Reloaded {}{notes}", file.path.display())));
         }
     }
 
-    fn obey(&mut self, event_loop: &ActiveEventLoop, request: Request) {
-        let saved = match request {
-            Request::Log(message) => return warn(message),
-            Request::Quit => return event_loop.exit(),
-            Request::SaveScreenshot => self.save_screenshot(),
-            Request::SaveRecipe => self.save_recipe(),
-        };
-        self.viewer.notify(saved.map_or_else(|error| format!("{error:#}"), |file| format!("Wrote {file}")));
+    /// That of the recipe, or else the current one.
+    fn folder(&self) -> &Path {
+        self.recipe_file.as_ref().map_or(Path::new(""), RecipeFile::folder)
+    }
+
+    fn obey_all(&mut self, event_loop: &ActiveEventLoop) {
+        while !self.viewer.requests.is_empty() {
+            for request in std::mem::take(&mut self.viewer.requests) {
+                if let Err(error) = self.obey(event_loop, request) {
+                    self.viewer.notify(format!("{error:#}"));
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, event_loop: &ActiveEventLoop, request: Request) -> Result<()> {
+        match request {
+            Request::Log(message) => warn(message),
+            Request::Quit => {
+                rescue::set(None);
+                event_loop.exit();
+            }
+            Request::Changed => {
+                let (world, folder) = (&self.viewer.world, self.folder().into());
+                let unsaved = || Unsaved { settings: world.settings(), terrain: world.terrain.clone(), folder };
+                rescue::set(self.viewer.has_unsaved_changes().then(unsaved));
+            }
+            Request::OpenMap(name) => {
+                let import = stamps::read_map(self.folder(), &name)?;
+                self.viewer.set_stamp(name, import.field);
+            }
+            Request::SaveScreenshot => {
+                self.save_screenshot().map(|file| self.viewer.notify(format!("Wrote {file}")))?
+            }
+            Request::SaveRecipe => {
+                let message = self.save_recipe()?;
+                self.viewer.notify(message);
+                self.viewer.note_saved();
+            }
+        }
+        Ok(())
     }
 
     fn save_screenshot(&mut self) -> Result<Destination> {
@@ -81,9 +119,19 @@ impl Desktop {
         file.write_png(picture.size, &picture.pixels).map(|()| file)
     }
 
-    fn save_recipe(&self) -> Result<Destination> {
-        let file = Destination::unused("recipe", "toml");
-        file.write(|out| Ok(write!(out, "{}", self.viewer.world.recipe)?)).map(|()| file)
+    /// Into the user's own file if it can, and else into a new one, which is then the world's.
+    fn save_recipe(&mut self) -> Result<String> {
+        let (recipe, mut refusal) = (&self.viewer.world.recipe, String::new());
+        if let Some(file) = &mut self.recipe_file {
+            match file.save(recipe) {
+                Ok(()) => return Ok(format!("Saved {}", file.path.display())),
+                Err(error) => refusal = format!(", and left {} alone: {error:#}", file.path.display()),
+            }
+        }
+        let path = Destination::write_new(self.folder(), "recipe", recipe)?;
+        self.recipe_file = Some(RecipeFile::new(&path, None));
+        let flag = if self.viewer.world.sampled.is_some() { "--scenery" } else { "--world" };
+        Ok(format!("Wrote {}, which {flag} opens{refusal}", path.display()))
     }
 
     fn draw(&mut self) -> Result<()> {

@@ -3,6 +3,8 @@
 mod desktop;
 mod screen;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use anyhow::{Result, anyhow};
 use everground::viewer::Mode;
 use winit::application::ApplicationHandler;
@@ -30,7 +32,9 @@ pub fn connect() -> Result<EventLoop<()>> {
 
 pub fn run(event_loop: EventLoop<()>, world: Opened, mode: Mode, options: WindowOptions) -> Result<()> {
     let mut app = App { start: Some((world, mode, options)), desktop: None, outcome: Ok(()) };
-    event_loop.run_app(&mut app)?;
+    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
+    crate::rescue::write();
+    ran.unwrap_or_else(|panic| resume_unwind(panic))?;
     app.outcome
 }
 

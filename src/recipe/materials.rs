@@ -1,8 +1,32 @@
 //! The table of materials. Queries, tyres, props, chunks, shaders and maps all follow it.
 
-use super::Site;
-use crate::recipe::{Soil, SurfaceRules};
+use super::{Soil, SurfaceRules};
 use crate::settings::table;
+
+/// What decides the surface at a point.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub height: f32,
+    /// In degrees.
+    pub slope: f32,
+    /// The pattern that makes borders ragged.
+    pub border: f32,
+    /// The height that water stands at there.
+    pub water: Option<f64>,
+}
+
+impl Site {
+    /// `level` is the normal's y: the cosine of the slope.
+    pub fn new(height: f32, level: f32, border: f32, water: Option<f64>) -> Self {
+        // √(2 - 2 cos θ) is within 3 % of θ up to 45°, and needs no arc cosine.
+        Self { height, slope: (2.0 - 2.0 * level).max(0.0).sqrt().to_degrees(), border, water }
+    }
+
+    /// Metres above a line, and endlessly below one that is not there.
+    pub fn above(self, line: Option<f64>) -> f32 {
+        line.map_or(f32::NEG_INFINITY, |line| self.height - line as f32)
+    }
+}
 
 #[cfg_attr(not(feature = "render"), allow(dead_code))]
 pub(crate) struct Material {
@@ -18,7 +42,7 @@ pub(crate) struct Material {
     pub soil: Soil,
 }
 
-/// How a material is drawn. An overlay takes one of the last three, which are in `materials.wgsl`.
+/// How a material is drawn. An overlay takes one of the last four, which are in `materials.wgsl`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Texture {
     Turf,
@@ -26,6 +50,7 @@ pub(crate) enum Texture {
     Grains,
     Stone,
     Powder,
+    Packed,
 }
 
 table! {
@@ -83,6 +108,24 @@ table! {
             texture: Texture::Waves,
             grip: 0.75,
             rolling_drag: 0.06,
+            soil: Soil::Barren,
+        },
+        /// Bare, trodden earth. Only an edit lays it.
+        Dirt = "dirt" => Material {
+            inside: Some(|_, _| f32::NEG_INFINITY),
+            colour: |_| [112, 88, 62],
+            texture: Texture::Packed,
+            grip: 0.95,
+            rolling_drag: 0.022,
+            soil: Soil::Barren,
+        },
+        /// Rolled gravel. Only an edit lays it.
+        Gravel = "gravel" => Material {
+            inside: Some(|_, _| f32::NEG_INFINITY),
+            colour: |_| [146, 138, 124],
+            texture: Texture::Packed,
+            grip: 0.98,
+            rolling_drag: 0.017,
             soil: Soil::Barren,
         },
     }

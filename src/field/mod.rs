@@ -1,13 +1,19 @@
 //! Finite ground from stored samples.
 
+mod pyramid;
+
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use glam::{DVec2, I64Vec2, U64Vec2};
 
-use super::MAX_HEIGHT;
+use self::pyramid::Pyramid;
 use crate::error::{Error, check_range};
-use crate::grid::Grid;
+use crate::grid::{Cells, Grid};
+use crate::random::Random;
 
+/// No ground is further from height 0, in metres.
+pub(crate) const MAX_HEIGHT: f32 = 1e7;
 /// The legal distances between samples, in metres.
 const SPACINGS: RangeInclusive<f64> = 1e-6..=1e6;
 /// How far a field's first sample may be from the world's origin, in metres.
@@ -30,6 +36,9 @@ pub struct HeightField {
     samples: Vec<f32>,
     width: DVec2,
     pub(crate) grid: Grid,
+    /// Made when a stamp first needs them.
+    fingerprint: OnceLock<u64>,
+    pyramid: OnceLock<Pyramid>,
 }
 
 impl HeightField {
@@ -56,7 +65,7 @@ impl HeightField {
             let name = format!("the sample in column {}, row {}", index % columns, index / columns);
             return Err(Error::out_of_range(name, samples[index], format!("within ±{MAX_HEIGHT}, or NaN for a hole")));
         }
-        Ok(Self { samples, width, grid })
+        Ok(Self { samples, width, grid, fingerprint: OnceLock::new(), pyramid: OnceLock::new() })
     }
 
     /// The number of samples in a field of a legal size.
@@ -122,6 +131,25 @@ impl HeightField {
     #[inline]
     pub(crate) fn place(&self, vertex: I64Vec2) -> usize {
         vertex.y as usize * self.columns() + vertex.x as usize
+    }
+
+    /// A hash of its samples and its width, wherever it lies.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let start = || Random::new(self.columns() as u64).branch(self.width.x.to_bits()).branch(self.width.y.to_bits());
+        *self.fingerprint.get_or_init(|| start().branch_heights(&self.samples).bits())
+    }
+
+    /// Heights that a rectangle of its samples is within. Low is above high if they are all holes.
+    pub(crate) fn range(&self, samples: Cells) -> [f64; 2] {
+        self.pyramid().range(samples)
+    }
+
+    pub(crate) fn has_holes(&self) -> bool {
+        self.pyramid().has_holes
+    }
+
+    fn pyramid(&self) -> &Pyramid {
+        self.pyramid.get_or_init(|| Pyramid::new(self))
     }
 
     /// The largest step between neighbouring samples, along x and along z.

@@ -1,5 +1,7 @@
 //! The one type that users hold.
 
+mod editing;
+
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -8,11 +10,13 @@ use glam::DVec2;
 use noise::NoiseFn;
 
 use crate::error::{Error, check_range};
+use crate::field::{HeightField, MAX_HEIGHT};
 use crate::grid::Grid;
 use crate::random::Random;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
-use crate::source::{Function, HeightField, Layered, Lifetime, MAX_HEIGHT, Refined, Source, Stored};
+use crate::source::edited::Edited;
+use crate::source::{Function, Layered, Lifetime, Refined, Source, Stored};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -23,6 +27,8 @@ pub struct Terrain {
     /// The source's, kept at hand.
     pub(crate) grid: Grid,
     pub(crate) source: Arc<dyn Source>,
+    /// The source again, if it has edits.
+    edited: Option<Arc<Edited>>,
     pub(crate) scenery: Arc<Scenery>,
     /// The lowest and highest that the ground can be.
     pub(crate) heights: [f64; 2],
@@ -36,13 +42,14 @@ impl Terrain {
             .expect("presets are valid")
     }
 
-    /// The world that a recipe describes. A setting outside its range is an error.
+    /// The world that a recipe describes. A setting outside its range is an error, and so is a stamp
+    /// that [lacks its map](crate::Edit::missing_map).
     pub fn from_recipe(recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
         let terrain = Self::assemble(Layered::new(recipe), recipe);
         let extreme = terrain.heights[0].abs().max(terrain.heights[1].abs());
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
-        Ok(terrain)
+        terrain.with_edits(&recipe.edits)
     }
 
     /// Finite ground from samples. It answers every query that endless ground does.
@@ -74,28 +81,34 @@ impl Terrain {
     /// splines run through the samples, and noise from `seed` is added: none at `roughness` 0, and at
     /// 1 bumps about a hundredth of a coarse cell high. A coarse cell that touches a hole is all hole.
     pub fn refined(&self, cell_size: f64, roughness: f64, seed: u64) -> Result<Terrain, Error> {
-        let field =
-            self.field().ok_or_else(|| Error::out_of_range("the terrain to refine", self, "made from a field"))?;
+        let field = self.field().ok_or_else(|| {
+            Error::out_of_range("the terrain to refine", self, "made from a field, and not yet edited")
+        })?;
         let coarse = field.cell_size().max_element();
         check_range("the refined cell size", cell_size, coarse / 4096.0..=coarse)?;
         check_range("roughness", roughness, 0.0..=10.0)?;
         let factor = (field.cell_size() / cell_size).round().max(DVec2::ONE).as_i64vec2();
         let grid = Grid::finite(field.origin(), field.width(), self.grid.last_vertex * factor);
         let source = Refined::new(self.source.clone(), grid, factor, roughness, seed);
-        Ok(Self { scenery: self.scenery.clone(), ..Self::assemble(source, &Recipe::default()) })
+        Ok(Self { scenery: Arc::new(self.scenery.on(&grid)), ..Self::assemble(source, &Recipe::default()) })
     }
 
-    /// The same ground with a recipe's surfaces, water, trees and rocks. Its layers play no part.
+    /// The same ground with a recipe's surfaces, water, trees and rocks. Its layers and edits play no part,
+    /// and this terrain keeps its own edits.
     pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
-        Ok(Self { scenery: Arc::new(Scenery::new(recipe)), ..self.clone() })
+        let (paint, prop_edits) = (self.scenery.paint.clone(), self.scenery.prop_edits.clone());
+        Ok(Self {
+            scenery: Arc::new(Scenery { paint, prop_edits, ..Scenery::new(recipe, &self.grid) }),
+            ..self.clone()
+        })
     }
 
     /// The same terrain, remembering up to `bytes` of the ground that it is asked about more than once.
     ///
     /// Every answer stays the same, bit for bit. There is nothing to build and no region to declare:
-    /// the cache fills as queries return to a place, and forgets what they have left. Clones and threads
-    /// share it. It replaces any cache that this terrain has, and 0 leaves none.
+    /// the cache fills as queries return to a place, and forgets what they have left. Clones, edited copies
+    /// and threads share it. It replaces any cache that this terrain has, and 0 leaves none.
     ///
     /// On 1 m cells, 5 MB hold a square kilometre. Memory is taken as it is needed, up to 4 GB at most.
     /// A [sampled field](Self::from_field) needs no cache, and gets none.
@@ -111,13 +124,16 @@ impl Terrain {
     }
 
     pub(crate) fn with_cache_for(&self, lifetime: Lifetime, bytes: usize) -> Terrain {
-        Self { source: self.source.clone().with_cache(bytes, lifetime), ..self.clone() }
+        match &self.edited {
+            Some(edited) => self.with_source(edited.cached(bytes, lifetime), self.scenery.clone()),
+            None => Self { source: self.source.clone().with_cache(bytes, lifetime), ..self.clone() },
+        }
     }
 
     fn assemble(source: impl Source + 'static, look: &Recipe) -> Self {
         let grid = *source.grid();
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
-        Self { grid, source: Arc::new(source), scenery: Arc::new(Scenery::new(look)), heights }
+        Self { grid, source: Arc::new(source), edited: None, scenery: Arc::new(Scenery::new(look, &grid)), heights }
     }
 
     /// The distance between vertices along x and z, in metres.
@@ -146,13 +162,13 @@ impl Terrain {
         (self.source.steepest_rise() / self.cell_size()).length()
     }
 
-    /// The samples of a terrain that was made [from a field](Self::from_field).
+    /// The samples of a terrain that was made [from a field](Self::from_field), unless it has edits.
     pub fn field(&self) -> Option<&HeightField> {
         self.source.field()
     }
 
-    /// A hash of the world's content: its ground, its surfaces and its props. Equal worlds have the same
-    /// one on every machine, so peers can check that they agree.
+    /// A hash of the world's content: its ground, its surfaces, its props and its edits in order. Equal
+    /// worlds have the same one on every machine, so peers can check that they agree.
     ///
     /// A [function](Self::from_noise) cannot be read, so its heights at 256 vertices stand for it.
     pub fn revision(&self) -> u64 {

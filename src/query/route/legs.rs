@@ -1,0 +1,94 @@
+//! Whether a straight leg of a route can be travelled, and what it costs.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::RouteSettings;
+use crate::grid::CORNERS;
+use crate::terrain::Terrain;
+
+/// A metre at the steepest grade costs this many more metres.
+const CLIMB_COST: f64 = 0.6;
+/// Water and holes are looked for in every cell, but at most this often between two points.
+const MAX_PROBES: f64 = 32.0;
+
+pub(super) struct Legs<'a> {
+    pub terrain: &'a Terrain,
+    pub settings: &'a RouteSettings,
+    /// Kept for their memory.
+    places: Vec<DVec2>,
+    heights: Vec<f64>,
+}
+
+impl<'a> Legs<'a> {
+    pub fn new(terrain: &'a Terrain, settings: &'a RouteSettings) -> Self {
+        Self { terrain, settings, places: Vec::new(), heights: Vec::new() }
+    }
+
+    /// A hole is not.
+    pub fn is_dry(&self, point: DVec3) -> bool {
+        let lowest =
+            self.terrain.scenery.water_surface(point.xz()).map_or(f64::MIN, |level| level - self.settings.wading_depth);
+        point.y >= lowest
+    }
+
+    /// In metres of level ground, unless it is too steep. No leg between the same ends costs less.
+    pub fn even_cost(&self, from: DVec3, to: DVec3) -> Option<f64> {
+        let run = from.xz().distance(to.xz());
+        let steepness = (to.y - from.y).abs() / (self.settings.max_grade * run).max(f64::MIN_POSITIVE);
+        (steepness <= 1.0).then_some(run * (1.0 + CLIMB_COST * steepness * steepness))
+    }
+
+    /// The ground at `places`.
+    pub fn ground(&mut self, places: impl Iterator<Item = DVec2>) -> impl Iterator<Item = DVec3> + Clone {
+        self.places.clear();
+        self.places.extend(places);
+        self.heights.resize(self.places.len(), 0.0);
+        self.terrain.heights(&self.places, &mut self.heights);
+        self.sampled()
+    }
+
+    fn sampled(&self) -> impl Iterator<Item = DVec3> + Clone + use<'_> {
+        self.places.iter().zip(&self.heights).map(|(place, &height)| DVec3::new(place.x, height, place.y))
+    }
+
+    fn count(&self, from: DVec3, to: DVec3) -> f64 {
+        (from.xz().distance(to.xz()) / self.settings.spacing - 1e-9).ceil().max(1.0)
+    }
+
+    /// The route's points after `from`, up to `to`.
+    pub fn points(&mut self, from: DVec3, to: DVec3) -> impl Iterator<Item = DVec3> + Clone {
+        self.ground(spread(from.xz(), to.xz(), self.count(from, to)))
+    }
+
+    /// In metres of level ground, unless it is too steep, wet or broken.
+    pub fn cost(&mut self, from: DVec3, to: DVec3) -> Option<f64> {
+        drop(self.points(from, to));
+        let starts = [from].into_iter().chain(self.sampled());
+        let cost = starts.zip(self.sampled()).map(|(from, to)| self.even_cost(from, to)).sum::<Option<f64>>()?;
+        self.is_unbroken(from, to).then_some(cost)
+    }
+
+    fn is_unbroken(&mut self, from: DVec3, to: DVec3) -> bool {
+        let (grid, length) = (self.terrain.grid, from.xz().distance(to.xz()));
+        let count = (length / grid.cell_size.min_element()).ceil().clamp(1.0, MAX_PROBES * self.count(from, to));
+        let probes = spread(from.xz(), to.xz(), count);
+        // Water is looked for only where a cliff could lead down to it.
+        let is_high = self.sampled().all(|point| self.is_dry(point - DVec3::Y * 2.0 * self.settings.spacing));
+        if !is_high {
+            drop(self.ground(probes.clone()));
+            if !self.sampled().all(|point| self.is_dry(point)) {
+                return false;
+            }
+        }
+        // A square around each probe, so that the leg cannot cut a hole's corner.
+        let around = |probe: DVec2| {
+            CORNERS.map(|corner| (probe + (corner.as_dvec2() - 0.5) * grid.cell_size).clamp(grid.min, grid.max))
+        };
+        !self.terrain.source.may_have_holes() || self.ground(probes.flat_map(around)).all(|point| !point.y.is_nan())
+    }
+}
+
+/// `count` evenly spaced places after `from`. The last is exactly `to`.
+fn spread(from: DVec2, to: DVec2, count: f64) -> impl Iterator<Item = DVec2> + Clone {
+    (0..count as u32).rev().map(move |left| to + (from - to) * (f64::from(left) / count))
+}

@@ -1,0 +1,80 @@
+//! A way from one place to another within a grade limit.
+//!
+//! It is A* on a lattice with 32 directions, since on a steep slope only those near the contour are gentle
+//! enough (Galin et al., "Procedural Generation of Roads", 2010). Detours are then pulled straight.
+
+mod legs;
+mod search;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use self::legs::Legs;
+use crate::error::{Error, check_range};
+use crate::terrain::Terrain;
+
+/// The most turning points that one straight leg replaces.
+const LONGEST_SHORTCUT: usize = 12;
+
+/// What a [route](Terrain::find_route) may do, and how hard it is looked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RouteSettings {
+    /// The steepest rise or fall over run from one point to the next, from 0.001 to 100. Default: 0.2.
+    pub max_grade: f64,
+    /// The most metres between points, from 0.01 to 1,000. Smaller bumps go unseen, and halving it makes
+    /// four times the work. Default: 8.
+    pub spacing: f64,
+    /// The deepest water that it may cross, in metres. Default: 0.
+    pub wading_depth: f64,
+    /// How many places it tries before it gives up, at most 2²⁴. Each takes about 100 bytes. Default: 500,000.
+    pub max_places: usize,
+}
+
+impl Default for RouteSettings {
+    fn default() -> Self {
+        Self { max_grade: 0.2, spacing: 8.0, wading_depth: 0.0, max_places: 500_000 }
+    }
+}
+
+impl Terrain {
+    /// Points on the ground that lead from one (x, z) to another within a grade limit, round water and holes.
+    ///
+    /// It prefers short, gentle and straight ways, and is the same on every machine. Props do not count.
+    ///
+    /// ```
+    /// use everground::{Edit, Recipe, RouteSettings, Terrain, glam::DVec2};
+    ///
+    /// let terrain = Terrain::from_recipe(&Recipe::preset("dunes", 1)?)?;
+    /// let route = terrain.find_route(DVec2::ZERO, DVec2::new(400.0, 0.0), &RouteSettings::default())?;
+    /// let terrain = terrain.edited(&Edit::road(&route, 6.0))?;
+    /// # Ok::<(), everground::Error>(())
+    /// ```
+    pub fn find_route(&self, from: DVec2, to: DVec2, settings: &RouteSettings) -> Result<Vec<DVec3>, Error> {
+        check_range("max_grade", settings.max_grade, 1e-3..=100.0)?;
+        check_range("spacing", settings.spacing, 0.01..=1e3)?;
+        check_range("wading_depth", settings.wading_depth, 0.0..=f64::INFINITY)?;
+        check_range("max_places", settings.max_places, 1..=1 << 24)?;
+        let mut legs = Legs::new(self, settings);
+        let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
+            let point = self.height(place.x, place.y).map(|height| DVec3::new(place.x, height, place.y));
+            let refusal =
+                |cause| Error::NoRoute { message: format!("its {name} at {:?} is {cause}", place.to_array()) };
+            let point = point.ok_or_else(|| refusal("not on the ground"))?;
+            if legs.is_dry(point) { Ok(point) } else { Err(refusal("under water")) }
+        });
+        let corners = search::corners(&mut legs, start?, goal?)?;
+        let (mut route, mut reached) = (vec![corners[0].point], 0);
+        while reached + 1 < corners.len() {
+            let here = corners[reached];
+            let mut further = (reached + 2..corners.len().min(reached + LONGEST_SHORTCUT)).rev();
+            let is_shortcut = |&next: &usize| {
+                legs.cost(here.point, corners[next].point).is_some_and(|cost| cost <= corners[next].cost - here.cost)
+            };
+            reached = further.find(is_shortcut).unwrap_or(reached + 1);
+            if corners[reached].point.xz() != here.point.xz() {
+                route.extend(legs.points(here.point, corners[reached].point));
+            }
+        }
+        Ok(route)
+    }
+}

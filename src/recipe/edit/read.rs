@@ -1,0 +1,175 @@
+//! Reads an edit from a TOML table, in a recipe or on a line of its own.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use toml::de::DeValue;
+
+use super::{Action, Area, Edit, Stamp};
+use crate::error::{Error, check_range};
+use crate::recipe::item::{Item, cleaned, not_toml};
+use crate::recipe::{PropId, PropKind, Surface};
+
+const KINDS: &[&str] = &[
+    "raise",
+    "lower",
+    "crater",
+    "flatten",
+    "road",
+    "trench",
+    "hole",
+    "paint",
+    "clear",
+    "remove_prop",
+    "place_prop",
+    "stamp",
+];
+/// Room for the longest path with the longest numbers.
+const MAX_LINE_BYTES: usize = 1 << 20;
+
+impl FromStr for Edit {
+    type Err = Error;
+
+    fn from_str(line: &str) -> Result<Self, Error> {
+        check_range("the edit's size in bytes", line.len(), 0..=MAX_LINE_BYTES)?;
+        let text = cleaned(line);
+        let text = text.trim();
+        if !text.starts_with('{') {
+            let message =
+                r#"an edit is in braces, such as { kind = "crater", centre = [0, 0], radius = 5, depth = 2 }"#;
+            return Err(Error::Syntax { line: 1, message: message.into() });
+        }
+        let value = DeValue::parse(text).map_err(|error| not_toml(text, &error))?;
+        Self::read(&Item { text, name: "the edit".into(), value: &value })
+    }
+}
+
+/// A table's entries. A missing key is reported last, since it is often there but misspelt.
+struct Keys<'a> {
+    items: Vec<Item<'a>>,
+    asked: Vec<&'static str>,
+    missing: Option<&'static str>,
+}
+
+impl<'a> Keys<'a> {
+    fn has(&self, name: &str) -> bool {
+        self.items.iter().any(|item| item.name == name)
+    }
+
+    fn optional<T>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(&Item<'a>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        self.asked.push(name);
+        self.items.iter().find(|item| item.name == name).map(read).transpose()
+    }
+
+    fn needed<T: Default>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(&Item<'a>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let value = self.optional(name, read)?;
+        self.missing = self.missing.or(value.is_none().then_some(name));
+        Ok(value.unwrap_or_default())
+    }
+
+    fn number(&mut self, name: &'static str) -> Result<f64, Error> {
+        self.needed(name, Item::number)
+    }
+
+    fn centre(&mut self) -> Result<DVec2, Error> {
+        self.needed("centre", pair)
+    }
+
+    fn points<const N: usize, T: From<[f64; N]>>(&mut self, what: &str) -> Result<Vec<T>, Error> {
+        self.needed("points", |list| {
+            list.elements(what)?.iter().map(|point| point.numbers(what).map(T::from)).collect()
+        })
+    }
+
+    fn path(&mut self) -> Result<Area, Error> {
+        Ok(Area::path(&self.points("a list of [x, z], such as [[0, 0], [100, 50]]")?, self.number("width")?))
+    }
+
+    fn area(&mut self) -> Result<Area, Error> {
+        match (self.has("points"), self.has("size")) {
+            (true, _) => self.path(),
+            (_, true) => Ok(Area::rectangle(self.centre()?, self.needed("size", pair)?)),
+            _ => Ok(Area::disc(self.centre()?, self.number("radius")?)),
+        }
+    }
+
+    fn action(&mut self, kind: &str) -> Result<Action, Error> {
+        Ok(match kind {
+            "raise" => Action::Raise { area: self.area()?, height: self.number("height")? },
+            "lower" => Action::Lower { area: self.area()?, depth: self.number("depth")? },
+            "trench" => Action::Lower { area: self.path()?, depth: self.number("depth")? },
+            "crater" => {
+                Action::Crater { centre: self.centre()?, radius: self.number("radius")?, depth: self.number("depth")? }
+            }
+            "flatten" => Action::Flatten { area: self.area()?, height: self.number("height")? },
+            "road" => {
+                let points: Vec<DVec3> =
+                    self.points("a list of [x, height, z], such as [[0, 20, 0], [100, 25, 50]]")?;
+                Action::Road { points: points.into(), width: self.number("width")? }
+            }
+            "hole" => Action::Hole(self.area()?),
+            "paint" => self.needed("material", |_| Ok(())).and_then(|()| self.area()).map(Action::Paint)?,
+            "clear" => Action::Clear(self.area()?),
+            "remove_prop" => {
+                let id = self.needed("id", |id| id.words()?.parse().map(Some).map_err(|error| id.error(error)))?;
+                Action::RemoveProp(id.unwrap_or(PropId::placed(DVec2::ZERO)))
+            }
+            "place_prop" => Action::PlaceProp {
+                kind: PropKind::ALL[self.needed("prop", |prop| choice(prop, PropKind::ALL, PropKind::name))?],
+                centre: self.centre()?,
+                height: self.number("height")?,
+            },
+            _ => Action::Stamp(Arc::new(Stamp {
+                file: self.needed("file", Item::words)?.into(),
+                hash: self.optional("hash", |hash| {
+                    u64::from_str_radix(hash.words()?, 16).map_err(|_| hash.expected("16 hexadecimal digits"))
+                })?,
+                map: None,
+                centre: self.centre()?,
+                lift: self.optional("lift", Item::number)?.unwrap_or_default(),
+            })),
+        })
+    }
+}
+
+fn pair(item: &Item) -> Result<DVec2, Error> {
+    item.pair().map(DVec2::from)
+}
+
+fn choice<T: Copy>(item: &Item, all: &[T], name: fn(T) -> &'static str) -> Result<usize, Error> {
+    item.choice(&all.iter().copied().map(name).collect::<Vec<_>>())
+}
+
+impl Edit {
+    pub(in crate::recipe) fn read(table: &Item) -> Result<Self, Error> {
+        let mut keys = Keys { items: table.entries()?, asked: Vec::new(), missing: None };
+        let Some(kind) = keys.optional("kind", |kind| kind.choice(KINDS))?.map(|index| KINDS[index]) else {
+            return Err(table.error(format_args!("this edit needs a `kind`: one of {}", KINDS.join(", "))));
+        };
+        let mut edit = Self::of(keys.action(kind)?);
+        edit.blend = keys.optional("blend", Item::number)?;
+        edit.slope = keys.optional("slope", pair)?;
+        edit.turn = keys.optional("turn", Item::number)?;
+        edit.scale = keys.optional("scale", |scale| scale.number().map(DVec2::splat).or_else(|_| pair(scale)))?;
+        let material = keys.optional("material", |material| choice(material, Surface::ALL, Surface::name))?;
+        edit.material = material.map(|index| Surface::ALL[index]);
+        edit.clear_props = keys.optional("clear_props", Item::flag)?.unwrap_or_default();
+
+        if let Some(unknown) = keys.items.iter().find(|item| !keys.asked.contains(&item.name.as_str())) {
+            return Err(unknown.unknown(&keys.asked));
+        }
+        if let Some(missing) = keys.missing {
+            return Err(table.error(format_args!("this {kind} needs a `{missing}`")));
+        }
+        edit.check().map(|()| edit).map_err(|error| table.error(error))
+    }
+}

@@ -1,0 +1,138 @@
+//! An edit as keys and values, for its text and its hash.
+
+use std::fmt::{self, Display, Formatter};
+
+use glam::{DVec2, DVec3};
+
+use super::{Action, Area, Edit, Outline};
+use crate::random::Random;
+use crate::recipe::PropId;
+
+pub(crate) enum Datum<'a> {
+    Number(f64),
+    Pair(DVec2),
+    Places(&'a [DVec2]),
+    Points(&'a [DVec3]),
+    Name(&'a str),
+    Id(PropId),
+    Hash(u64),
+    True,
+}
+
+pub(super) type Key<'a> = (&'static str, Datum<'a>);
+
+/// As TOML, on one line.
+impl Display for Datum<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "{number:?}"),
+            Self::Pair(pair) => write!(f, "{:?}", pair.to_array()),
+            Self::Places(places) => write!(f, "{:?}", bytemuck::cast_slice::<_, [f64; 2]>(places)),
+            Self::Points(points) => write!(f, "{:?}", bytemuck::cast_slice::<_, [f64; 3]>(points)),
+            Self::Name(name) => {
+                // The `toml` crate would put a line break in a string as it is.
+                let escaped = |letter: char| match letter {
+                    '"' | '\\' => format!("\\{letter}"),
+                    _ if letter.is_control() || (letter != ' ' && letter.is_whitespace()) => {
+                        format!("\\u{:04x}", letter as u32)
+                    }
+                    _ => letter.into(),
+                };
+                write!(f, "\"{}\"", name.chars().map(escaped).collect::<String>())
+            }
+            Self::Id(id) => write!(f, "\"{id}\""),
+            Self::Hash(hash) => write!(f, "\"{hash:016x}\""),
+            Self::True => f.write_str("true"),
+        }
+    }
+}
+
+impl Datum<'_> {
+    pub(super) fn numbers(&self) -> &[f64] {
+        match self {
+            Self::Number(number) => std::slice::from_ref(number),
+            Self::Pair(pair) => pair.as_ref(),
+            Self::Places(places) => bytemuck::cast_slice(places),
+            Self::Points(points) => bytemuck::cast_slice(points),
+            _ => &[],
+        }
+    }
+}
+
+impl Edit {
+    /// The keys that it is written with.
+    pub(crate) fn keys(&self) -> Vec<Key<'_>> {
+        let mut keys = self.own_keys();
+        keys.extend(self.optional_keys());
+        keys
+    }
+
+    fn own_keys(&self) -> Vec<Key<'_>> {
+        use Datum::*;
+        let mut keys = Vec::with_capacity(8);
+        keys.push(("kind", Name(self.kind())));
+        keys.extend(self.area().into_iter().flat_map(|Area(outline)| match outline {
+            Outline::Disc { centre, radius } => [("centre", Pair(*centre)), ("radius", Number(*radius))],
+            Outline::Rectangle { centre, size } => [("centre", Pair(*centre)), ("size", Pair(*size))],
+            Outline::Path { points, width } => [("points", Places(points)), ("width", Number(*width))],
+        }));
+        match &self.action {
+            Action::Raise { height, .. } | Action::Flatten { height, .. } => keys.push(("height", Number(*height))),
+            Action::Lower { depth, .. } => keys.push(("depth", Number(*depth))),
+            &Action::Crater { centre, radius, depth } => {
+                keys.extend([("centre", Pair(centre)), ("radius", Number(radius)), ("depth", Number(depth))]);
+            }
+            Action::Road { points, width } => keys.extend([("points", Points(points)), ("width", Number(*width))]),
+            Action::Hole(_) | Action::Paint(_) | Action::Clear(_) => {}
+            Action::RemoveProp(id) => keys.push(("id", Id(*id))),
+            &Action::PlaceProp { kind, centre, height } => {
+                keys.extend([("prop", Name(kind.name())), ("centre", Pair(centre)), ("height", Number(height))]);
+            }
+            Action::Stamp(stamp) => {
+                keys.push(("file", Name(&stamp.file)));
+                keys.extend(stamp.hash.map(|hash| ("hash", Hash(hash))));
+                keys.extend([("centre", Pair(stamp.centre)), ("lift", Number(stamp.lift))]);
+            }
+        }
+        keys
+    }
+
+    /// Those that are set.
+    pub(super) fn optional_keys(&self) -> impl Iterator<Item = Key<'_>> {
+        let keys = [
+            ("turn", self.turn.map(Datum::Number)),
+            ("scale", self.scale.map(Datum::Pair)),
+            ("slope", self.slope.map(Datum::Pair)),
+            ("blend", self.blend.map(Datum::Number)),
+            ("material", self.material.map(|material| Datum::Name(material.name()))),
+            ("clear_props", self.clear_props.then_some(Datum::True)),
+        ];
+        keys.into_iter().filter_map(|(name, datum)| Some((name, datum?)))
+    }
+
+    /// A key at its default counts as one that is left out, and the name of a stamp's file does not count.
+    pub(crate) fn hash_into(&self, hash: Random) -> Random {
+        let (blend, slope, turn, scale) =
+            (Some(self.blend()), Some(self.slope()), Some(self.turn()), Some(self.scale()));
+        let settled = Self { blend, slope, turn, scale, ..self.clone() };
+        settled.keys().iter().filter(|(name, _)| *name != "file").fold(hash, |hash, (name, datum)| {
+            let hash = hash.branch_text(name);
+            match datum {
+                Datum::Name(name) => hash.branch_text(name),
+                Datum::Id(id) => hash.branch_text(&id.to_string()),
+                Datum::Hash(bits) => hash.branch(*bits),
+                _ => datum.numbers().iter().fold(hash, |hash, number| hash.branch((number + 0.0).to_bits())),
+            }
+        })
+    }
+}
+
+/// A TOML inline table.
+impl Display for Edit {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for (index, (name, datum)) in self.keys().iter().enumerate() {
+            write!(f, "{} {name} = {datum}", if index == 0 { '{' } else { ',' })?;
+        }
+        f.write_str(" }")
+    }
+}

@@ -1,0 +1,144 @@
+//! Materials that edits have laid, and ground that they have cleared.
+//!
+//! Both are kept at the vertices of a grid of at most 1 m, as a weight that falls evenly through a
+//! half at the area's border. Between vertices it is interpolated, which finds the border again.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::Cover;
+use crate::grid::{CORNERS, Grid, Spot};
+use crate::recipe::Surface;
+use crate::source::edited::{Effect, Rectangle, Stroke, Tree, Zone};
+
+/// The largest cell, in metres.
+const CELL_SIZE: f64 = 1.0;
+/// The cells over which a weight falls from 1 to 0.
+const FEATHER: f64 = 4.0;
+
+#[derive(Clone)]
+pub(crate) struct Paint(Tree<Arc<Coat>>);
+
+/// One edit's share.
+struct Coat {
+    zone: Zone,
+    /// In metres.
+    feather: f64,
+    material: Option<Surface>,
+    /// Metres outside the area to which it clears props.
+    verge: Option<f64>,
+}
+
+/// What the coats have left at a vertex, from 0 to 255.
+#[derive(Clone, Copy)]
+struct Coated {
+    /// The least and the greatest depth of each overlay.
+    depths: [[u8; 2]; Cover::COUNT],
+    cleared: u8,
+}
+
+impl Default for Coated {
+    fn default() -> Self {
+        Self { depths: [[0, u8::MAX]; _], cleared: 0 }
+    }
+}
+
+/// The same at any point, from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Painted {
+    depths: [[f32; 2]; Cover::COUNT],
+    pub cleared: f32,
+}
+
+impl Painted {
+    pub fn over(&self, mut cover: Cover) -> Cover {
+        cover
+            .0
+            .iter_mut()
+            .zip(self.depths)
+            .for_each(|(depth, [least, greatest])| *depth = depth.max(least).min(greatest));
+        cover
+    }
+}
+
+impl Stroke for Arc<Coat> {
+    type Value = Coated;
+
+    fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    fn apply(&self, place: DVec2, mut coated: Coated) -> Coated {
+        let gap = self.zone.gap(place, self.zone.reach());
+        let weight = |gap: f64| ((0.5 - gap / self.feather).clamp(0.0, 1.0) * 255.0 + 0.5) as u8;
+        coated.cleared = coated.cleared.max(self.verge.map_or(0, |verge| weight(gap - verge)));
+        if let Some(material) = self.material {
+            let (own, weight) = (Cover::OVERLAYS.iter().position(|&overlay| overlay == material), weight(gap));
+            for (index, depths) in coated.depths.iter_mut().enumerate() {
+                *depths = depths.map(|depth| {
+                    if own == Some(index) {
+                        depth.max(weight)
+                    } else if own < Some(index) {
+                        depth.min(!weight)
+                    } else {
+                        depth
+                    }
+                });
+            }
+        }
+        coated
+    }
+
+    /// It moves no ground, but counts as a change.
+    fn effect(&self) -> Effect {
+        Effect::adding([0.0; 2])
+    }
+
+    fn effect_over(&self, rectangle: Rectangle) -> Effect {
+        self.zone.gaps(rectangle).map_or(Effect::NONE, |_| self.effect())
+    }
+
+    fn effect_of_baked(_: &[Coated]) -> Effect {
+        Effect::adding([0.0; 2])
+    }
+}
+
+impl Paint {
+    pub fn new(ground: &Grid) -> Self {
+        Self(Tree::new(ground.split_to(CELL_SIZE)))
+    }
+
+    /// Returns how many metres outside the area it makes a difference.
+    pub fn coat(&mut self, area: &Zone, material: Option<Surface>, verge: Option<f64>) -> f64 {
+        let cell_size = self.0.grid.cell_size;
+        let feather = FEATHER * cell_size.max_element();
+        let reach = verge.unwrap_or(0.0) + feather / 2.0;
+        self.0.insert(&Arc::new(Coat { zone: area.reaching(reach), feather, material, verge }), &|_, _| ());
+        reach + cell_size.length()
+    }
+
+    pub fn may_touch(&self, rectangle: Rectangle) -> bool {
+        !self.0.is_empty() && self.0.may_touch(rectangle)
+    }
+
+    /// `None` where there is plainly none.
+    #[inline]
+    pub fn at(&self, place: DVec2) -> Option<Painted> {
+        if self.0.is_empty() { None } else { self.interpolate(place) }
+    }
+
+    fn interpolate(&self, place: DVec2) -> Option<Painted> {
+        let Spot { id, fraction } = self.0.grid.locate(place)?;
+        // A chunk's texels are nearly always on vertices.
+        let corners = match fraction == DVec2::ZERO {
+            true => [self.0.values(id.cell, [id.cell], Default::default)?[0]; 4],
+            false => self.0.values(id.cell, CORNERS.map(|corner| id.cell + corner), Default::default)?,
+        };
+        let blend = |level: &dyn Fn(&Coated) -> u8| {
+            super::bilinear(corners.each_ref().map(|corner| level(corner).into()), fraction) / 255.0
+        };
+        let depths = std::array::from_fn(|overlay| [0, 1].map(|end| blend(&|corner| corner.depths[overlay][end])));
+        Some(Painted { depths, cleared: blend(&|corner| corner.cleared) })
+    }
+}

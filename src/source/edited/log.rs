@@ -1,0 +1,59 @@
+//! The edits of a terrain in order. Copies share what they have in common.
+
+use rpds::ListSync;
+
+use super::zone::Zone;
+use crate::random::Random;
+use crate::recipe::Edit;
+
+/// The newest is first.
+#[derive(Clone, Default)]
+pub(crate) struct Log(ListSync<Entry>);
+
+struct Entry {
+    edit: Edit,
+    /// Of this edit and all before it.
+    hash: u64,
+    change: Option<Change>,
+}
+
+/// Where one edit makes a difference.
+pub(crate) struct Change {
+    pub zone: Zone,
+    pub is_one_prop: bool,
+}
+
+impl Log {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// 0 with no edits.
+    pub fn hash(&self) -> u64 {
+        self.0.first().map_or(0, |entry| entry.hash)
+    }
+
+    pub fn push(&mut self, edit: &Edit, change: Option<Change>) {
+        let hash = edit.hash_into(Random::new(self.hash())).bits();
+        self.0.push_front_mut(Entry { edit: edit.clone(), hash, change });
+    }
+
+    /// The oldest first.
+    pub fn edits(&self) -> Vec<Edit> {
+        let mut edits: Vec<_> = self.0.iter().map(|entry| entry.edit.clone()).collect();
+        edits.reverse();
+        edits
+    }
+
+    /// The changes of the edits that either log has past their common start.
+    pub fn differences<'a>(first: Option<&'a Self>, second: Option<&'a Self>) -> Vec<&'a Change> {
+        let entries = |log: Option<&'a Self>| log.into_iter().flat_map(|log| log.0.iter());
+        let length = |log: Option<&Self>| log.map_or(0, Self::len);
+        let shorter = length(first).min(length(second));
+        let aligned = |log| entries(log).skip(length(log) - shorter).map(|entry| entry.hash);
+        let common =
+            shorter - aligned(first).zip(aligned(second)).take_while(|(first, second)| first != second).count();
+        let newer = |log| entries(log).take(length(log) - common).filter_map(|entry| entry.change.as_ref());
+        newer(first).chain(newer(second)).collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! Another source, with edits on top. Away from them, every question goes straight to that source.
+
+mod effect;
+mod log;
+mod look_up;
+mod ribbon;
+mod sculpt;
+mod square;
+mod stamp;
+mod tree;
+mod zone;
+
+use std::sync::Arc;
+
+use glam::{DVec2, I64Vec2};
+
+pub(crate) use self::effect::Effect;
+pub(crate) use self::log::{Change, Log};
+use self::sculpt::Sculpt;
+use self::square::TILE_SIDE;
+pub(crate) use self::tree::{Stroke, Tree};
+pub(crate) use self::zone::{Rectangle, Zone};
+use super::cache::Lifetime;
+use super::ray::{self, Crossing, MARGIN, Observer, Span, Track};
+use super::{GridSlice, HeightField, Source};
+use crate::error::Error;
+use crate::grid::{CORNERS, Cells, Grid, Spot};
+use crate::inner_loop::each;
+use crate::random::Random;
+use crate::recipe::Edit;
+
+/// A ray walks edited ground in spans of up to this many grid lines.
+const WALKED_LINES: f64 = 30.0;
+
+#[derive(Clone)]
+pub(crate) struct Edited {
+    pub inner: Arc<dyn Source>,
+    tree: Tree<Arc<Sculpt>>,
+    /// Around all that has changed, so that a height far from it costs four comparisons.
+    bounds: Rectangle,
+    inner_heights: [f64; 2],
+    has_holes: bool,
+    /// With the edits that move no ground.
+    pub log: Log,
+}
+
+impl Edited {
+    pub fn new(inner: Arc<dyn Source>) -> Self {
+        let (grid, has_holes) = (*inner.grid(), inner.may_have_holes());
+        let (inner_heights, bounds) = (inner.range(grid.cells()), [DVec2::MAX, DVec2::MIN]);
+        Self { inner, tree: Tree::new(grid), bounds, inner_heights, has_holes, log: Log::default() }
+    }
+
+    /// Moves the ground for an edit with this area. Returns how many metres outside the area that reaches.
+    pub fn sculpt(&mut self, edit: &Edit, area: &Zone) -> Result<f64, Error> {
+        let Some(sculpt) = Sculpt::of(edit, area, &self.tree.grid)?.map(Arc::new) else { return Ok(0.0) };
+        let blank = |first, out: &mut [f32]| self.inner.fill_anywhere(GridSlice::new(first, 1, TILE_SIDE, out));
+        self.tree.insert(&sculpt, &blank);
+        self.bounds = tree::rectangle_of(&self.tree.grid, self.tree.cells);
+        self.has_holes |= sculpt.makes_holes();
+        Ok(sculpt.zone().reach())
+    }
+
+    /// The range of all of the ground.
+    pub fn heights(&self) -> [f64; 2] {
+        self.tree.effect().on(|| self.inner_heights)
+    }
+
+    pub fn cached(&self, bytes: usize, lifetime: Lifetime) -> Self {
+        Self { inner: self.inner.clone().with_cache(bytes, lifetime), ..self.clone() }
+    }
+
+    #[inline(always)]
+    fn is_near_edits(&self, point: DVec2) -> bool {
+        (point.cmpge(self.bounds[0]) & point.cmple(self.bounds[1])).all()
+    }
+
+    /// `None` where the height is the inner source's.
+    #[inline(always)]
+    fn edited_height(&self, point: DVec2) -> Option<f64> {
+        let Spot { id, fraction } = self.tree.grid.locate(point)?;
+        let before = || id.half.pick(&self.inner.corners(id.cell, Some(id.half.unused_corner())));
+        Some(id.half.interpolate(self.tree.values(id.cell, id.vertices(), before)?, fraction))
+    }
+
+    #[inline(never)]
+    fn height_near_edits(&self, x: f64, z: f64) -> f64 {
+        self.edited_height(DVec2::new(x, z)).unwrap_or_else(|| self.inner.height(x, z))
+    }
+}
+
+impl Source for Edited {
+    fn grid(&self) -> &Grid {
+        &self.tree.grid
+    }
+
+    fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        let before = || self.inner.corners(cell, unused);
+        self.tree.values(cell, each(CORNERS, |corner| cell + corner), before).unwrap_or_else(before)
+    }
+
+    fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
+        self.inner.vertices(vertices, out);
+        for (&vertex, out) in vertices.iter().zip(out) {
+            [*out] = self.tree.values(vertex, [vertex], || [*out]).unwrap_or([*out]);
+        }
+    }
+
+    fn fill(&self, mut grid: GridSlice<'_>) {
+        self.inner.fill(GridSlice { out: &mut *grid.out, ..grid });
+        self.tree.fill(&mut grid);
+    }
+
+    fn height(&self, x: f64, z: f64) -> f64 {
+        if self.is_near_edits(DVec2::new(x, z)) { self.height_near_edits(x, z) } else { self.inner.height(x, z) }
+    }
+
+    fn heights(&self, points: &[DVec2], out: &mut [f64]) {
+        self.inner.heights(points, out);
+        for (&point, out) in points.iter().zip(out).filter(|&(&point, _)| self.is_near_edits(point)) {
+            *out = self.edited_height(point).unwrap_or(*out);
+        }
+    }
+
+    fn range(&self, cells: Cells) -> [f64; 2] {
+        self.tree.effect_over(cells).on(|| self.inner.range(cells))
+    }
+
+    fn steepest_rise(&self) -> DVec2 {
+        if self.tree.is_empty() { self.inner.steepest_rise() } else { <dyn Source>::whole_rise(self) }
+    }
+
+    /// Halves the span until each piece is away from the edits, misses their range of heights, or is short.
+    fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing> {
+        let cells = track.cells_around(span);
+        let effect = self.tree.effect_over(cells);
+        if effect.is_none() {
+            return self.inner.cast(track, span, observer);
+        }
+        let [low, high] = effect.on(|| self.inner.range(cells));
+        let span = span.where_between(track.origin_height, track.climb, [low - MARGIN, high + MARGIN])?;
+        if track.lines_in(span) < WALKED_LINES {
+            return ray::walk(track, self, span, observer);
+        }
+        let middle = span.from.midpoint(span.to);
+        self.cast(track, Span { to: middle, ..span }, observer)
+            .or_else(|| self.cast(track, Span { from: middle, ..span }, observer))
+    }
+
+    fn may_have_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// The edits may have moved the ground round the hole, so it looks for some.
+    fn height_near(&self, cell: I64Vec2) -> f32 {
+        let ways = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
+        let around = (0..8).flat_map(|power| ways.map(|way| cell + (way << power)));
+        let mut heights = around.filter(|&cell| self.grid().has_cell(cell)).map(|cell| self.corners(cell, None)[0]);
+        let is_edited = !self.tree.effect_over(Cells::one(cell)).is_none();
+        let found = is_edited.then(|| heights.find(|height| !height.is_nan()));
+        found.flatten().unwrap_or_else(|| self.inner.height_near(cell))
+    }
+
+    fn max_query_cells(&self) -> u64 {
+        self.inner.max_query_cells()
+    }
+
+    fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn revision(&self) -> u64 {
+        Random::new(self.inner.revision()).branch_text("edited").branch(self.log.hash()).bits()
+    }
+
+    fn remembers(&self) -> bool {
+        self.inner.remembers()
+    }
+
+    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
+        Arc::new(self.cached(bytes, lifetime))
+    }
+}

@@ -1,0 +1,66 @@
+//! The squares of cells that the tree's nodes stand for.
+
+use glam::I64Vec2;
+
+use crate::grid::{Cells, cells_between};
+
+/// A square of level 0 has 2 to this power cells along a side. Each level has 4 × 4 of the one below.
+const TILE_SHIFT: u32 = 4;
+/// The vertices along a side of level 0.
+pub(super) const TILE_SIDE: usize = (1 << TILE_SHIFT) + 1;
+/// It is added to cells, and puts the origin near the middle of a square of every level. On a
+/// border, two edits beside the origin would share no square but the largest.
+const BIAS: i64 = 0x0666_6666_6666_6660;
+
+#[derive(Clone, Copy)]
+pub(super) struct Square {
+    pub level: u32,
+    index: I64Vec2,
+}
+
+fn shift(level: u32) -> u32 {
+    TILE_SHIFT + 2 * level
+}
+
+impl Square {
+    #[inline]
+    pub fn around(cell: I64Vec2, level: u32) -> Self {
+        Self { level, index: (cell + BIAS) >> shift(level) }
+    }
+
+    #[inline]
+    pub fn side(self) -> i64 {
+        1 << shift(self.level)
+    }
+
+    #[inline]
+    pub fn cells(self) -> Cells {
+        let first = (self.index << shift(self.level)) - BIAS;
+        Cells { first, last: first + (self.side() - 1) }
+    }
+
+    pub fn parent(self) -> Self {
+        Self { level: self.level + 1, index: self.index >> 2 }
+    }
+
+    /// Its index among its parent's children.
+    #[inline]
+    pub fn place(self) -> usize {
+        ((self.index.y & 3) << 2 | self.index.x & 3) as usize
+    }
+
+    /// The children that have some of these cells.
+    pub fn children_over(self, cells: Cells) -> impl Iterator<Item = Self> {
+        let level = self.level - 1;
+        let corner = move |cell| Self::around(cell, level).index;
+        let indices = cells.overlap(self.cells()).map(|cells| cells_between(corner(cells.first), corner(cells.last)));
+        indices.into_iter().flatten().map(move |index| Self { level, index })
+    }
+}
+
+/// A vertex's index among the values of the tile that has `cell`.
+#[inline]
+pub(super) fn place_in_tile(cell: I64Vec2, vertex: I64Vec2) -> usize {
+    let at = vertex - (cell >> TILE_SHIFT << TILE_SHIFT);
+    at.y as usize * TILE_SIDE + at.x as usize
+}

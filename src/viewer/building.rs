@@ -1,0 +1,162 @@
+//! The viewer as an editor: tools, undo, and changes that are not yet saved.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2, Vec3Swizzles};
+
+use super::history::History;
+use super::input::Command;
+use super::play::ray_through;
+use super::tools::Tool;
+use super::{Request, Viewer, marks};
+use crate::{Edit, Error, HeightField, Impact, Recipe};
+
+const OUTLINE_COLOUR: [u8; 4] = [255, 225, 90, 255];
+const WAY_COLOUR: [u8; 4] = [255, 110, 40, 255];
+
+impl Viewer {
+    /// Whether the world differs from its file, or from how it was opened.
+    pub fn has_unsaved_changes(&self) -> bool {
+        self.world.recipe != self.saved
+    }
+
+    /// The host has saved the world's recipe.
+    pub fn note_saved(&mut self) {
+        self.saved = self.world.recipe.clone();
+        self.note_change();
+        self.requests.extend(self.is_asking_to_quit.then_some(Request::Quit));
+    }
+
+    /// Quits, or asks first if that would lose something.
+    pub fn ask_to_quit(&mut self) {
+        self.is_asking_to_quit = self.has_unsaved_changes();
+        self.requests.push(match self.is_asking_to_quit {
+            true => Request::Log("There are unsaved changes. Enter saves them and quits, and Esc goes back.".into()),
+            false => Request::Quit,
+        });
+    }
+
+    /// Shows the recipe that its file now has, and on top of it the edits that were not saved. Returns
+    /// what to tell the user about those, unless the recipe is bad.
+    pub fn reload(&mut self, recipe: Result<Recipe, String>) -> Option<String> {
+        let (own, saved) = (&self.world.recipe.edits, &self.saved.edits);
+        let common = own.iter().zip(saved).take_while(|(own, saved)| own == saved).count();
+        let (unsaved, were_undone) = (own[common..].to_vec(), common < saved.len());
+        let had_settings = self.world.settings() != Recipe { edits: Vec::new(), ..self.saved.clone() };
+
+        let (mut history, mut from_file) = (History::default(), None);
+        let world = recipe.and_then(|recipe| {
+            from_file = Some(recipe.clone());
+            let mut world = self.world.with_recipe(recipe).map_err(|error| error.to_string())?;
+            if !unsaved.is_empty() {
+                history.begin(&mut world, &unsaved).map_err(|error| format!("among the unsaved edits, {error}"))?;
+            }
+            Ok(world)
+        });
+        (self.saved, self.history) = (from_file.filter(|_| self.show_world(world))?, history);
+        self.note_change();
+        let notes = [
+            (!unsaved.is_empty()).then(|| format!("; unsaved edits kept: {}", unsaved.len())),
+            were_undone.then(|| "; its edits that you had undone are back".into()),
+            had_settings.then(|| "; its settings replace the panel's".into()),
+        ];
+        Some(notes.into_iter().flatten().collect())
+    }
+
+    /// The host has read the height map for stamps.
+    pub fn set_stamp(&mut self, name: String, map: HeightField) {
+        let DVec2 { x, y: z } = map.width();
+        self.notify(format!("Opened {name}: {x:.0} × {z:.0} m"));
+        self.tools.map = Some((name, Arc::new(map)));
+    }
+
+    pub(super) fn note_change(&mut self) {
+        let unsaved = if self.has_unsaved_changes() { ", not saved" } else { "" };
+        self.status = format!("Edits: {}{unsaved}", self.world.recipe.edits.len());
+        self.requests.push(Request::Changed);
+    }
+
+    pub(super) fn obey(&mut self, command: Command) {
+        let outcome = match (command, self.is_asking_to_quit) {
+            (Command::Save, _) | (Command::Confirm, true) => return self.requests.push(Request::SaveRecipe),
+            (Command::Discard, _) => return self.requests.push(Request::Quit),
+            (Command::OpenMap, _) => return self.requests.push(Request::OpenMap(self.tools.map_name.trim().into())),
+            (Command::Cancel, true) => return self.is_asking_to_quit = false,
+            (Command::Cancel, _) if !self.tools.way.is_empty() => return self.tools.way.clear(),
+            (Command::Cancel, _) if self.tools.is_open => return self.tools.is_open = false,
+            (Command::Cancel, _) => return self.ask_to_quit(),
+            (Command::Confirm, _) => {
+                let edit = self.tools.finish_way(&self.world.terrain);
+                self.begin_stroke(edit).inspect(|_| self.tools.way.clear())
+            }
+            (Command::Undo, _) => self.history.undo(&mut self.world),
+            (Command::Redo, _) => self.history.redo(&mut self.world),
+        };
+        self.tools.release();
+        self.show_edits(outcome);
+    }
+
+    /// It says whether there was an edit.
+    fn begin_stroke(&mut self, edit: Option<Edit>) -> Result<bool, Error> {
+        edit.map_or(Ok(false), |edit| self.history.begin(&mut self.world, &[edit]).map(|()| true))
+    }
+
+    fn show_edits(&mut self, changed: Result<bool, Error>) {
+        match changed {
+            Ok(false) => {}
+            Ok(true) => {
+                let shown = self.renderer.set_terrain(self.world.terrain.clone());
+                self.note_change();
+                self.show_edits(shown.map(|()| false));
+            }
+            Err(error) => {
+                self.tools.release();
+                self.notify(error.to_string());
+            }
+        }
+    }
+
+    /// Lets the tool act under the cursor, and draws its outline.
+    pub(super) fn use_tool(&mut self, size: UVec2) {
+        self.input.has_tool = self.tools.is_open;
+        let press = self.input.tool_press.take();
+        if !self.tools.is_open {
+            return self.tools.way.clear();
+        }
+        if let Some(aim) = press.and_then(|pixel| self.aim(pixel, size)) {
+            let changed = self.tools.press(&self.world.terrain, &aim).and_then(|edit| self.begin_stroke(edit));
+            self.show_edits(changed);
+        }
+        let aim = self.aim(self.input.cursor, size).filter(|_| !self.input.is_looking());
+        // A still brush must not creep along the ground that it has just moved.
+        let has_moved = std::mem::replace(&mut self.last_cursor, self.input.cursor) != self.input.cursor;
+        match aim {
+            _ if !self.input.is_tool_down => self.tools.release(),
+            Some(aim) if has_moved && press.is_none() => {
+                let edits = self.tools.drag(aim.point);
+                let changed = self.world.add_edits(&edits).map(|()| !edits.is_empty());
+                self.show_edits(changed);
+            }
+            _ => {}
+        }
+
+        let (terrain, eye) = (&self.world.terrain, self.scene.camera.position);
+        let outline = aim.map(|aim| self.tools.outline(aim.prop.map_or(aim.point, |prop| prop.position).xz()));
+        self.scene.marks.extend(marks::draped(terrain, &outline.unwrap_or_default(), eye, OUTLINE_COLOUR));
+        let along = |leg: &[glam::DVec3]| [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| leg[0].lerp(leg[1], share).xz());
+        let way: Vec<_> = self.tools.way.windows(2).flat_map(along).collect();
+        self.scene.marks.extend(marks::draped(terrain, &way, eye, WAY_COLOUR));
+        self.scene
+            .marks
+            .extend(self.tools.way.first().into_iter().flat_map(|&start| marks::picked(terrain, start, eye)));
+    }
+
+    fn aim(&self, pixel: DVec2, size: UVec2) -> Option<Impact> {
+        let (terrain, ray) = (&self.world.terrain, ray_through(&self.scene, pixel, size)?);
+        match self.tools.tool {
+            // A trunk is thin, so near enough counts.
+            Tool::Fell => terrain.sweep_sphere_with_props(&ray, 0.5).ok()?,
+            _ => terrain.cast_ray(&ray).map(Impact::on_ground),
+        }
+    }
+}

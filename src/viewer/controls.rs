@@ -1,0 +1,55 @@
+//! Sliders and boxes for any settings.
+
+use std::ops::RangeInclusive;
+
+use egui::{DragValue, Slider, Ui};
+
+use crate::settings::{Field, Value};
+
+pub fn grid<'a>(ui: &mut Ui, id: &str, fields: impl IntoIterator<Item = Field<'a>>) {
+    egui::Grid::new(id).num_columns(2).show(ui, |ui| {
+        for Field { about, value } in fields {
+            ui.label(about.name.replace('_', " ")).on_hover_text(about.doc);
+            ui.horizontal(|ui| control(ui, about.name, value, about.range.unwrap_or(0.0..=0.0)));
+            ui.end_row();
+        }
+    });
+}
+
+fn control(ui: &mut Ui, name: &str, value: Value<'_>, range: RangeInclusive<f64>) {
+    let slider = |ui: &mut Ui, number: &mut f64| {
+        let slider = Slider::new(number, range.clone()).clamping(egui::SliderClamping::Edits);
+        ui.add(slider.logarithmic(range.end() - range.start() > 900.0).smallest_positive(0.1));
+    };
+    let pair = |ui: &mut Ui, pair: &mut [f64; 2]| {
+        let speed = (range.end() / 1000.0).min(1.0);
+        pair.iter_mut().for_each(|number| drop(ui.add(DragValue::new(number).range(range.clone()).speed(speed))));
+    };
+    match value {
+        Value::Number(number) => slider(ui, number),
+        Value::OptionalNumber(number) => optional(ui, number, 0.0, slider),
+        Value::Count(count) => drop(ui.add(Slider::new(count, *range.start() as u32..=*range.end() as u32))),
+        Value::Flag(flag) => drop(ui.checkbox(flag, "")),
+        Value::Ramp(ends) => optional(ui, ends, [0.0, (range.end() / 10.0).min(100.0)], pair),
+        Value::Points(points) => {
+            ui.vertical(|ui| points.iter_mut().for_each(|point| drop(ui.horizontal(|ui| pair(ui, point)))));
+        }
+        Value::Colour(colour) => drop(ui.color_edit_button_srgb(colour)),
+        Value::Choice(choice) => {
+            egui::ComboBox::from_id_salt(name).selected_text(choice.chosen()).show_ui(ui, |ui| {
+                for (index, &option) in choice.names().iter().enumerate() {
+                    if ui.selectable_label(option == choice.chosen(), option).clicked() {
+                        choice.choose(index);
+                    }
+                }
+            });
+        }
+    }
+}
+
+/// A box that turns a setting on, at `first`, and off.
+fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&mut Ui, &mut T)) {
+    let mut is_on = value.is_some();
+    ui.checkbox(&mut is_on, "");
+    if is_on { edit(ui, value.get_or_insert(first)) } else { *value = None }
+}
