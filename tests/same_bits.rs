@@ -6,7 +6,7 @@
 use std::process::ExitCode;
 
 use everground::glam::{DVec2, DVec3, I64Vec2};
-use everground::{Autopilot, Buggy, NoiseGenerator, Ray, Recipe, Terrain};
+use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
 const HEIGHTS: [(&str, [u64; 3]); 7] = [
@@ -42,12 +42,15 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 5] = [
-    // This must never change either.
+const OTHERS: [Row; 8] = [
+    // These four must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
+    ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
+    ("every preset's props and their ids", props, 0xb201_75e4_d434_a8ea),
+    ("edits", edits, 0xe4c9_bd30_d2e6_5f71),
     ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
-    ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
+    ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
     ("a long drive", drive, 0x6cc8_da8e_341e_fb63),
 ];
 
@@ -166,6 +169,56 @@ fn scenery(hash: &mut Hash) {
         for prop in terrain.props_in(point, point + 25.0).unwrap() {
             hash.add_vectors(&[prop.position, DVec3::new(prop.height, prop.turn, prop.variety)]);
         }
+    }
+}
+
+fn add_props(hash: &mut Hash, terrain: &Terrain, centre: DVec2, reach: f64) {
+    for prop in terrain.props_in(centre - reach, centre + reach).unwrap() {
+        hash.add(format!("{} {}", prop.kind, prop.id).bytes().map(f64::from));
+        hash.add_vectors(&[prop.position, DVec3::new(prop.height, prop.turn, prop.variety)]);
+    }
+}
+
+fn props(hash: &mut Hash) {
+    for terrain in HEIGHTS.map(|(name, _)| preset(name)) {
+        spread(PLACES[2], 2e4, 12).for_each(|point| add_props(hash, &terrain, point, 25.0));
+    }
+}
+
+fn edits(hash: &mut Hash) {
+    let mut recipe: Recipe = include_str!("released/edits.toml").parse().unwrap();
+    let map = HeightField::new(
+        (0..48_u8).map(|k| (k % 8 + k % 5).into()).collect(),
+        8,
+        6,
+        DVec2::ZERO,
+        DVec2::new(35.0, 30.0),
+    )
+    .unwrap();
+    for stamp in recipe.edits.iter_mut().filter(|edit| edit.missing_map().is_some()) {
+        *stamp = stamp.with_map(map.clone()).unwrap();
+    }
+    let (terrain, mut heights) = (Terrain::from_recipe(&recipe).unwrap(), vec![0.0; 150 * 150]);
+    terrain.fill_grid(I64Vec2::splat(-75), 150, &mut heights);
+    hash.add(heights.into_iter().map(|height| if height.is_nan() { f64::MAX } else { height.into() }));
+    hash.add(
+        spread(DVec2::ZERO, 50.0, 2000)
+            .map(|at| terrain.surface(at.x, at.y).map_or(-1.0, |surface| (surface as u8).into())),
+    );
+    add_props(hash, &terrain, DVec2::ZERO, 55.0);
+    hash.add(terrain.revision().to_le_bytes().map(f64::from));
+}
+
+fn route(hash: &mut Hash) {
+    let plain = preset("highlands");
+    let [from, to] = [0.0, 400.0].map(|x| Buggy::find_start(&plain, PLACES[2].x + x, PLACES[2].y).unwrap());
+    let route = plain.plan_road(from, to, &RouteSettings::default()).unwrap();
+    assert!(route.len() > 20);
+    hash.add_vectors(&route);
+    let terrain = plain.edited(&Edit::road(&route, 6.0).clearing_props()).unwrap();
+    for (point, heading) in route.iter().zip(spread(DVec2::ZERO, 1.0, 60).skip(1)) {
+        let ray = Ray::new(point + DVec3::Y * 2.0, DVec3::new(heading.x, 0.0, heading.y), 300.0).unwrap();
+        terrain.cast_ray_with_props(&ray).inspect(|impact| hash.add_vectors(&[impact.point, impact.normal]));
     }
 }
 

@@ -161,12 +161,16 @@ impl Buggy {
         hull::add_contacts(ground, &self.body, axes, solver);
         let solids = self.nearby.follow(ground.terrain, &self.body);
         obstacles::add_contacts(solids, &self.body, axes, solver);
+        // In a bowl, hanging wheels land on their outer rims, and would stand there with the treads just clear.
+        let is_hanging = self.wheels.iter().all(|wheel| wheel.contact.is_none());
+        let is_perched = is_hanging && axes.y_axis.y > 0.9 && self.body.velocity.length_squared() < 0.25;
         self.wheels.each_mut().map(|wheel| {
             let steer = if wheel.is_front() { steer } else { (0.0, 1.0) };
             let footing = wheel.reach_for(ground, solids, &self.body, axes, steer, &self.settings);
             obstacles::add_wheel(solids, &self.body, wheel, self.settings.wheel_radius, solver);
             match &footing {
                 Some(footing) => footing.bump_stop(&self.body).into_iter().for_each(|stop| solver.add_contact(stop)),
+                None if is_perched => {}
                 None => hull::add_wheel(ground, &self.body, wheel, self.settings.wheel_radius, solver),
             }
             footing

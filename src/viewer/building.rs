@@ -53,7 +53,7 @@ impl Viewer {
             }
             Ok(world)
         });
-        (self.saved, self.history) = (from_file.filter(|_| self.show_world(world))?, history);
+        (self.saved, self.history) = (self.show_world(world).then_some(from_file)??, history);
         self.note_change();
         let notes = [
             (!unsaved.is_empty()).then(|| format!("; unsaved edits kept: {}", unsaved.len())),

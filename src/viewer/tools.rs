@@ -188,7 +188,7 @@ impl Tools {
                 // Far enough apart that the legs of a hairpin do not meet.
                 let spacing = (1.5 * self.brush.width).max(terrain.cell_size().max_element()).min(1e3);
                 let settings = RouteSettings { max_grade: self.brush.max_grade, spacing, ..Default::default() };
-                let route = terrain.find_route(last.xz(), point.xz(), &settings)?;
+                let route = terrain.plan_road(last.xz(), point.xz(), &settings)?;
                 self.way.extend(route[1..].iter().map(|point| point.map(tidy)));
             }
             None => self.way.push(point),

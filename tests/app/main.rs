@@ -6,5 +6,6 @@ mod common;
 mod files;
 mod pictures;
 mod program;
+mod stamps;
 mod support;
 mod window;

@@ -5,6 +5,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use everground::glam::{DVec2, DVec3, UVec2};
 use everground::{Buggy, Camera, Controls, PaintedBuggy, Picture, Quality, Renderer, Scene, Terrain, wgpu};
 
+use crate::common::edits::Site;
 use crate::common::{DISTANCES, field, from_formula, from_toml};
 use crate::support::{difference, gpu};
 
@@ -209,4 +210,23 @@ fn at_medium_quality_water_mirrors_the_land_over_it() {
         mirrored > open.max(unmirrored) + 40.0,
         "{open} with no cliff, {mirrored} with it, {unmirrored} at low quality"
     );
+}
+
+#[test]
+fn the_frame_after_an_edit_or_an_undo_is_that_of_a_new_renderer() {
+    let plain = from_toml("[[layer]]\nkind = 'noise'\namplitude = 4\n[[scatter]]\nsize = 6\ncover = 0.6\nstrays = 0.3");
+    let site = Site { centre: DVec2::new(0.0, -50.0), reach: 40.0, largest: 12.0, has_holes: true };
+    let scene = Scene::new(Camera::new(DVec3::Y * 40.0, 0.0, -0.7));
+    let Some(mut kept) = renderer(&plain) else { return };
+    let mut last = still(&mut kept, &scene).pixels;
+    for terrain in [site.edited(&plain, 40, 1), plain.clone()] {
+        kept.set_terrain(terrain.clone()).unwrap();
+        kept.update(scene.camera.position, 0.0);
+        let at_once = kept.capture(&scene, SIZE).unwrap().pixels;
+        assert!(difference(at_once.as_flattened(), last.as_flattened()) > 3.0);
+        last = still(&mut renderer(&terrain).unwrap(), &scene).pixels;
+        // The first prop of a kind starts a layer of tiles, which takes a few frames.
+        assert!(difference(at_once.as_flattened(), last.as_flattened()) < 1.0);
+        assert!(still(&mut kept, &scene).pixels == last);
+    }
 }

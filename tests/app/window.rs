@@ -5,6 +5,7 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
+use everground::{Recipe, Terrain};
 use tempfile::{TempDir, tempdir};
 
 use crate::common::preset;
@@ -45,7 +46,7 @@ impl Desktop {
         gpu()?;
         let server = Command::new("xdotool").arg("version").output().and_then(|_| {
             let mut server = Command::new("Xvfb");
-            server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"]);
+            server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"]);
             server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
         });
         let mut server = Running(server.map_err(|_| skip("Xvfb or xdotool is not installed")).ok()?);
@@ -97,6 +98,19 @@ impl Desktop {
             self.screenshot();
         }
         self.xdotool(&format!("keyup {key}"));
+    }
+
+    /// Opens the tools in a window with room beside them. The brush raises the ground.
+    fn start_building(&mut self) {
+        self.xdotool(&format!("windowsize --sync {} 640 400 key b", self.window));
+        assert!((0..20).any(|_| self.screenshot().0 == [640, 400]));
+    }
+
+    fn click(&mut self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove --window {} {x} {y}", self.window));
+        self.screenshot();
+        self.xdotool("click 1");
+        self.screenshot();
     }
 
     /// Quits, and returns the x, z, altitude, heading and pitch that the program prints.
@@ -184,4 +198,40 @@ fn a_saved_recipe_reloads_and_a_bad_one_keeps_the_last_good_world() {
     save("snow_lime = 900");
     assert!(desktop.wait_for("Keeping the last good world: ").contains("line 4: unknown key `snow_lime`"));
     assert!(difference(&snow, &desktop.screenshot().1) < 10.0);
+}
+
+#[test]
+fn edits_are_undone_saved_among_comments_and_never_lost() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    std::fs::write(&path, "# Mine.\nversion = 1\n[surface]\nclouds = 0 # clear\n").unwrap();
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap().parse::<Recipe>().unwrap();
+    let arguments = format!("fly --world {} --at 0,0 --altitude 90 --pitch -90", path.display());
+    let Some(mut desktop) = Desktop::start(&arguments) else { return };
+    desktop.start_building();
+    [(320, 200), (200, 300), (100, 200)].into_iter().for_each(|(x, y)| desktop.click(x, y));
+    desktop.xdotool("key ctrl+z ctrl+z ctrl+y ctrl+s");
+    desktop.wait_for("Saved ");
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with("# Mine.\nversion = 2\n[surface]\nclouds = 0 # clear\n"), "{text}");
+    assert_eq!(read(&path).edits.len(), 2);
+    assert_eq!(Terrain::from_recipe(&read(&path)).unwrap().height(0.0, 0.0), Some(3.0));
+
+    desktop.click(100, 100);
+    std::fs::write(&path, text.replace("clouds = 0", "clouds = 1")).unwrap();
+    assert!(desktop.wait_for("Reloaded ").ends_with("unsaved edits kept: 1"));
+    desktop.xdotool("key Escape");
+    desktop.screenshot();
+    desktop.xdotool("key Escape");
+    desktop.wait_for("There are unsaved changes");
+    desktop.xdotool("key Return");
+    assert!(desktop.program.0.wait().unwrap().success());
+    assert_eq!((read(&path).edits.len(), read(&path).surface.clouds), (3, 1.0));
+
+    let mut desktop = Desktop::start(&arguments).unwrap();
+    desktop.start_building();
+    desktop.click(200, 100);
+    succeeds(Command::new("sh").arg("-c").arg(format!("kill {}", desktop.program.0.id())));
+    let rescued = desktop.wait_for("The unsaved changes are in ");
+    assert_eq!([&path, std::path::Path::new(&rescued)].map(|path| read(path).edits.len()), [3, 4]);
 }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each program that includes this uses a part of it")]
 
+pub mod edits;
+
 use everground::glam::{DVec2, I64Vec2};
 use everground::noise::NoiseFn;
 use everground::{HeightField, Recipe, Terrain};

@@ -8,6 +8,7 @@ use everground::{Autopilot, Buggy, Ray, Terrain};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
+use crate::common::edits::Site;
 use crate::common::{field, from_formula, preset, presets, random, vertex_heights};
 
 /// From none, through a few tiles and slabs alone, to room for everything.
@@ -37,6 +38,8 @@ fn worlds() -> Vec<World> {
     ];
     for centre in [DVec2::ZERO, DVec2::new(1e11, -1e11)] {
         worlds.push(world("a function", from_formula(1.0, holed_hills), centre));
+        let site = Site { centre, reach: 60.0, largest: 20.0, has_holes: true };
+        worlds.push(world("edited highlands", site.edited(&preset("highlands", 5), 60, 1), centre));
         let recipes = presets(5).filter(|(name, _)| *name != "classic");
         worlds.extend(recipes.map(|(name, terrain)| world(name, terrain, centre)));
     }

@@ -7,10 +7,14 @@ mod batches;
 mod cache;
 mod chunks;
 mod contacts;
+mod edit_text;
+mod edited_scenery;
+mod edits;
 #[cfg(feature = "formats")]
 mod exports;
 mod fields;
 mod heights;
+mod impacts;
 #[cfg(feature = "formats")]
 mod imports;
 mod layers;
@@ -24,6 +28,7 @@ mod rays;
 mod recipes;
 mod released;
 mod revisions;
+mod routes;
 mod scenery;
 mod streaming;
 mod vehicle;

@@ -7,7 +7,8 @@ use parry3d_f64::shape::{TriMesh, Triangle};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use crate::common::{field, presets, random, vertex_heights};
+use crate::common::edits::Site;
+use crate::common::{field, preset, presets, random, vertex_heights};
 
 /// Cells along a piece's side.
 const SIDE: usize = 20;
@@ -24,7 +25,7 @@ pub struct Piece {
     pub tolerance: f64,
 }
 
-/// Every preset and a rough field with holes, each at the origin and at 1e11 m.
+/// Every preset and a rough field with holes, and both kinds with edits, each at the origin and at 1e11 m.
 pub fn pieces() -> impl Iterator<Item = Piece> {
     [0.0, 1e11].into_iter().flat_map(|out| {
         let mut random = random(3);
@@ -32,14 +33,20 @@ pub fn pieces() -> impl Iterator<Item = Piece> {
         let holed = field([SIDE + 1; 2], DVec2::new(out, -out), DVec2::new(0.5, 2.0), sample);
         let endless = presets(8)
             .map(move |(name, terrain)| Piece::new(name, terrain, I64Vec2::new(out as i64 - 9, -out as i64 - 9)));
-        endless.chain([Piece::new("a field with holes", holed, I64Vec2::ZERO)])
+        let site = Site { centre: DVec2::new(out, -out), reach: 12.0, largest: 6.0, has_holes: false };
+        let edited = [3, 60].map(|count| site.edited(&preset("highlands", 8), count, 1));
+        let edited = edited
+            .map(|terrain| Piece::new("edited highlands", terrain, I64Vec2::new(out as i64 - 9, -out as i64 - 9)));
+        let on_field = Site { centre: site.centre + DVec2::new(5.0, 20.0), reach: 5.0, largest: 3.0, has_holes: true };
+        let fields = [("an edited field", on_field.edited(&holed, 20, 2)), ("a field with holes", holed)];
+        endless.chain(edited).chain(fields.map(|(name, terrain)| Piece::new(name, terrain, I64Vec2::ZERO)))
     })
 }
 
 impl Piece {
     pub fn new(name: &str, terrain: Terrain, first: I64Vec2) -> Self {
         let (cell, heights) = (terrain.cell_size(), vertex_heights(&terrain, first, SIDE + 1));
-        let corner = terrain.field().map_or(DVec2::ZERO, |field| field.origin()) + first.as_dvec2() * cell;
+        let corner = if terrain.is_endless() { DVec2::ZERO } else { terrain.extent()[0] } + first.as_dvec2() * cell;
         let vertex = |(i, j): (usize, usize)| {
             DVec3::new(i as f64 * cell.x, heights[j * (SIDE + 1) + i].into(), j as f64 * cell.y)
         };

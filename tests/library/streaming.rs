@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use everground::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
+use everground::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, Edit, StreamChanges, StreamSettings, Streamer};
 
+use crate::common::edits::Site;
 use crate::common::*;
 
 /// Metres. The terrain has 1 m cells, so these tests count cells and metres alike.
@@ -211,4 +212,29 @@ fn the_drawn_height_is_that_of_the_morphed_patches() {
             assert!((drawn - engine.edge_height(patch, vertex)).abs() < 1e-3, "at {vertex} of {patch:?}");
         }
     }
+}
+
+#[test]
+fn an_edit_or_its_undoing_replaces_only_what_it_touches_and_at_once() {
+    let (mut engine, eye) = (Engine::new(settings(2.0)), DVec3::new(60.0, 40.0, 70.0));
+    engine.step(|streamer| streamer.finish(eye));
+    let (plain, patches) = (engine.streamer.terrain().clone(), engine.streamer.patches().to_vec());
+    let site = Site { centre: DVec2::splat(64.0), reach: 90.0, largest: 30.0, has_holes: false };
+    let crater = plain.edited(&Edit::crater(DVec2::new(30.0, 30.0), 5.0, 3.0)).unwrap();
+    let others = [site.edited(&crater, 3, 1), site.edited(&crater, 9, 2), site.edited(&plain, 2, 3)];
+    for (step, terrain) in [crater].into_iter().chain(others).chain([plain]).enumerate() {
+        engine.streamer.set_terrain(terrain.clone()).unwrap();
+        engine.step(|streamer| {
+            let changes = streamer.update(eye, 0.0);
+            assert!(step > 0 || changes.dropped.iter().filter(|key| key.level == 0).count() == 1);
+            assert!(changes.dropped.len() < streamer.loaded() / 2);
+            changes
+        });
+        assert_eq!(engine.streamer.patches(), patches);
+        assert!(engine.meshes.iter().all(|(&key, mesh)| *mesh == terrain.chunk(key).unwrap().mesh()), "step {step}");
+        engine.assert_whole_and_watertight();
+    }
+    engine.streamer.set_terrain(preset("fbm", 1)).unwrap();
+    engine.step(|streamer| streamer.finish(eye));
+    assert!(engine.meshes.iter().all(|(&key, mesh)| *mesh == engine.streamer.terrain().chunk(key).unwrap().mesh()));
 }

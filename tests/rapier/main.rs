@@ -5,5 +5,7 @@ mod bodies;
 mod common;
 mod controllers;
 mod drops;
+mod edits;
+mod props;
 mod queries;
 mod support;

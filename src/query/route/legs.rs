@@ -8,20 +8,24 @@ use crate::terrain::Terrain;
 
 /// A metre at the steepest grade costs this many more metres.
 const CLIMB_COST: f64 = 0.6;
+/// A metre of cut or fill at a point costs this many metres.
+const CUT_COST: f64 = 2.0;
 /// Water and holes are looked for in every cell, but at most this often between two points.
 const MAX_PROBES: f64 = 32.0;
 
 pub(super) struct Legs<'a> {
     pub terrain: &'a Terrain,
     pub settings: &'a RouteSettings,
+    /// Metres of cut or fill that may even out a leg. With none, the ground itself must keep to the grade.
+    earthworks: f64,
     /// Kept for their memory.
     places: Vec<DVec2>,
     heights: Vec<f64>,
 }
 
 impl<'a> Legs<'a> {
-    pub fn new(terrain: &'a Terrain, settings: &'a RouteSettings) -> Self {
-        Self { terrain, settings, places: Vec::new(), heights: Vec::new() }
+    pub fn new(terrain: &'a Terrain, settings: &'a RouteSettings, earthworks: f64) -> Self {
+        Self { terrain, settings, earthworks, places: Vec::new(), heights: Vec::new() }
     }
 
     /// A hole is not.
@@ -63,8 +67,17 @@ impl<'a> Legs<'a> {
     /// In metres of level ground, unless it is too steep, wet or broken.
     pub fn cost(&mut self, from: DVec3, to: DVec3) -> Option<f64> {
         drop(self.points(from, to));
-        let starts = [from].into_iter().chain(self.sampled());
-        let cost = starts.zip(self.sampled()).map(|(from, to)| self.even_cost(from, to)).sum::<Option<f64>>()?;
+        let cost = if self.earthworks > 0.0 {
+            let share = 1.0 / self.count(from, to);
+            let cuts = (1..)
+                .zip(self.sampled())
+                .map(|(step, point)| (point.y - from.lerp(to, f64::from(step) * share).y).abs());
+            let cuts = cuts.map(|cut| (cut <= self.earthworks).then_some(CUT_COST * cut));
+            cuts.chain([self.even_cost(from, to)]).sum::<Option<f64>>()?
+        } else {
+            let starts = [from].into_iter().chain(self.sampled());
+            starts.zip(self.sampled()).map(|(from, to)| self.even_cost(from, to)).sum::<Option<f64>>()?
+        };
         self.is_unbroken(from, to).then_some(cost)
     }
 

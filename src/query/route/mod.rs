@@ -4,6 +4,7 @@
 //! enough (Galin et al., "Procedural Generation of Roads", 2010). Detours are then pulled straight.
 
 mod legs;
+mod road;
 mod search;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -26,13 +27,22 @@ pub struct RouteSettings {
     pub spacing: f64,
     /// The deepest water that it may cross, in metres. Default: 0.
     pub wading_depth: f64,
-    /// How many places it tries before it gives up, at most 2²⁴. Each takes about 100 bytes. Default: 500,000.
+    /// How many places it tries before it gives up, at most 2²⁴. Each takes about 100 bytes. Default: 200,000.
     pub max_places: usize,
 }
 
 impl Default for RouteSettings {
     fn default() -> Self {
-        Self { max_grade: 0.2, spacing: 8.0, wading_depth: 0.0, max_places: 500_000 }
+        Self { max_grade: 0.2, spacing: 8.0, wading_depth: 0.0, max_places: 200_000 }
+    }
+}
+
+impl RouteSettings {
+    fn check(&self) -> Result<(), Error> {
+        check_range("max_grade", self.max_grade, 1e-3..=100.0)?;
+        check_range("spacing", self.spacing, 0.01..=1e3)?;
+        check_range("wading_depth", self.wading_depth, 0.0..=f64::INFINITY)?;
+        check_range("max_places", self.max_places, 1..=1 << 24)
     }
 }
 
@@ -40,21 +50,12 @@ impl Terrain {
     /// Points on the ground that lead from one (x, z) to another within a grade limit, round water and holes.
     ///
     /// It prefers short, gentle and straight ways, and is the same on every machine. Props do not count.
-    ///
-    /// ```
-    /// use everground::{Edit, Recipe, RouteSettings, Terrain, glam::DVec2};
-    ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("dunes", 1)?)?;
-    /// let route = terrain.find_route(DVec2::ZERO, DVec2::new(400.0, 0.0), &RouteSettings::default())?;
-    /// let terrain = terrain.edited(&Edit::road(&route, 6.0))?;
-    /// # Ok::<(), everground::Error>(())
-    /// ```
     pub fn find_route(&self, from: DVec2, to: DVec2, settings: &RouteSettings) -> Result<Vec<DVec3>, Error> {
-        check_range("max_grade", settings.max_grade, 1e-3..=100.0)?;
-        check_range("spacing", settings.spacing, 0.01..=1e3)?;
-        check_range("wading_depth", settings.wading_depth, 0.0..=f64::INFINITY)?;
-        check_range("max_places", settings.max_places, 1..=1 << 24)?;
-        let mut legs = Legs::new(self, settings);
+        settings.check()?;
+        self.search_route(from, to, Legs::new(self, settings, 0.0))
+    }
+
+    fn search_route(&self, from: DVec2, to: DVec2, mut legs: Legs<'_>) -> Result<Vec<DVec3>, Error> {
         let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
             let point = self.height(place.x, place.y).map(|height| DVec3::new(place.x, height, place.y));
             let refusal =
@@ -62,7 +63,10 @@ impl Terrain {
             let point = point.ok_or_else(|| refusal("not on the ground"))?;
             if legs.is_dry(point) { Ok(point) } else { Err(refusal("under water")) }
         });
-        let corners = search::corners(&mut legs, start?, goal?)?;
+        // A summit is more often out of reach than a valley, and a search from it soon runs out.
+        let (start, goal) = (start?, goal?);
+        let (ends, name) = if goal.y > start.y { ([goal, start], "goal") } else { ([start, goal], "start") };
+        let corners = search::corners(&mut legs, ends, name)?;
         let (mut route, mut reached) = (vec![corners[0].point], 0);
         while reached + 1 < corners.len() {
             let here = corners[reached];
@@ -74,6 +78,9 @@ impl Terrain {
             if corners[reached].point.xz() != here.point.xz() {
                 route.extend(legs.points(here.point, corners[reached].point));
             }
+        }
+        if goal.y > start.y {
+            route.reverse();
         }
         Ok(route)
     }

@@ -28,14 +28,14 @@ pub(super) struct Corner {
     is_settled: bool,
 }
 
-/// The corners of a route, from the start to the goal.
-pub(super) fn corners(legs: &mut Legs<'_>, start: DVec3, goal: DVec3) -> Result<Vec<Corner>, Error> {
+/// The corners of a route, from the start to the goal. Messages call the start by its name.
+pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name: &str) -> Result<Vec<Corner>, Error> {
     let (spacing, max_grade, max_places) = (legs.settings.spacing, legs.settings.max_grade, legs.settings.max_places);
     let left = |point: DVec3| point.xz().distance(goal.xz()).max((point.y - goal.y).abs() / max_grade);
-    let give_up = |cause: &str| Err(Error::NoRoute { message: format!("{cause} at a grade of {max_grade}") });
+    let give_up = |cause: &str| Err(Error::NoRoute { message: format!("{cause} at a grade of {max_grade:.3}") });
     if left(start) > max_places as f64 * spacing {
         return give_up(&format!(
-            "the goal is more than max_places × spacing = {} m away",
+            "the ends are more than max_places × spacing = {} m apart",
             max_places as f64 * spacing
         ));
     }
@@ -59,7 +59,7 @@ pub(super) fn corners(legs: &mut Legs<'_>, start: DVec3, goal: DVec3) -> Result<
             return Ok(traced(&corners, Corner { point: goal, cost: here.cost + cost, previous: number, ..here }));
         }
         if corners.len() > max_places {
-            return give_up(&format!("none of {max_places} places (max_places) led to the goal"));
+            return give_up(&format!("none of {max_places} places (max_places) led from one end to the other"));
         }
         let heading = (here.point - corners[here.previous as usize].point).xz().normalize_or_zero();
         let turn_cost = |to: DVec3| {
@@ -89,7 +89,7 @@ pub(super) fn corners(legs: &mut Legs<'_>, start: DVec3, goal: DVec3) -> Result<
             open.push(Reverse(((cost + HASTE * left(point)).to_bits(), next)));
         }
     }
-    give_up("slopes, water or holes close in the start")
+    give_up(&format!("slopes, water or holes close in the {start_name}"))
 }
 
 fn traced(corners: &[Corner], last: Corner) -> Vec<Corner> {

@@ -110,8 +110,8 @@ impl Edit {
         Self::of(Action::Flatten { area, height })
     }
 
-    /// Cuts and fills a bed along a smooth curve through some points, such as a
-    /// [route](crate::Terrain::find_route). It is level across, and no steeper than the lines between the points.
+    /// Cuts and fills a bed along a smooth curve through some points, such as those of
+    /// [`plan_road`](crate::Terrain::plan_road). It is level across, and no steeper than the lines between the points.
     pub fn road(points: &[DVec3], width: f64) -> Edit {
         Self::of(Action::Road { points: points.into(), width })
     }
