@@ -33,3 +33,22 @@ pub(crate) fn greater(a: f64, b: f64) -> f64 {
 pub(crate) fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
+
+/// Asks the processor to fetch memory while other work goes on. It does nothing but on x86-64.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
+        fearless_simd::kernel!(
+            #[inline]
+            fn fetch_line(sse2: Sse2, address: *const i8) {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+            }
+        );
+        const LINE_BYTES: usize = 64;
+        let offsets = (0..size_of_val(items) + LINE_BYTES - 1).step_by(LINE_BYTES);
+        offsets.for_each(|offset| fetch_line(sse2, items.as_ptr().cast::<i8>().wrapping_add(offset)));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = items;
+}

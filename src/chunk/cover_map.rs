@@ -16,7 +16,15 @@ impl CoverMap {
     pub const MAX_TEXEL_BYTES: usize = Cover::COUNT + 1;
 
     pub fn new(texels: usize) -> Self {
-        Self { palette: Cover::OVERLAYS.map(|overlay| (overlay, vec![0; texels])).into(), canopy: vec![0; texels] }
+        Self { palette: Vec::new(), canopy: vec![0; texels] }
+    }
+
+    /// Call it before the first `set`.
+    pub fn add_unused(&mut self) {
+        let mut used = std::mem::take(&mut self.palette).into_iter().peekable();
+        let entry =
+            |overlay| used.next_if(|used| used.0 == overlay).unwrap_or_else(|| (overlay, vec![0; self.canopy.len()]));
+        self.palette = Cover::OVERLAYS.map(entry).into();
     }
 
     #[inline]

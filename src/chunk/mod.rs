@@ -18,8 +18,8 @@ pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
 #[cfg(feature = "render")]
 pub(crate) use self::tiles::{TileKey, Tiles};
-use crate::grid::Grid;
 use crate::grid::neighbours::along_coarser_edge;
+use crate::grid::{Cells, Grid};
 use crate::source::edited::Zone;
 use crate::terrain::Terrain;
 
@@ -71,16 +71,23 @@ impl ChunkKey {
         (self.step() / 2).max(1)
     }
 
-    /// Whether a change within a zone can reach one of its texels, or their neighbours.
-    fn sees(self, grid: &Grid, zone: &Zone) -> bool {
-        let step = self.texel_step();
-        let (first, last) = (self.first_vertex() - step, self.first_vertex() + self.cells() + step);
-        if zone.gaps([grid.position(first), grid.position(last)]).is_none() {
-            return false;
+    fn texels(self) -> Cells {
+        Cells { first: I64Vec2::ZERO, last: I64Vec2::splat(self.cells() / self.texel_step()) }
+    }
+
+    /// The texels that a change within a zone can reach, if it can reach any. Each is shaded by its neighbours.
+    fn texels_near(self, grid: &Grid, zone: &Zone) -> Option<Cells> {
+        let (step, corner) = (self.texel_step(), self.first_vertex());
+        let last = corner + self.cells() + step;
+        zone.gaps([grid.position(corner - step), grid.position(last)])?;
+        if !grid.has_vertex(last) {
+            // Those past the ground's edge repeat it.
+            return Some(self.texels());
         }
-        // A small change can lie between the texels of a coarse chunk. Those at the ground's edge are uneven.
-        let texel = |place, slack: i64| (grid.nearest_cell(place) + slack).div_euclid(I64Vec2::splat(step));
-        !grid.has_vertex(last) || texel(zone.bounds[0], -2).cmplt(texel(zone.bounds[1], 1)).all()
+        // A small change can lie between the texels of a coarse chunk.
+        let texel = |place, slack: i64| (grid.nearest_cell(place) + slack - corner).div_euclid(I64Vec2::splat(step));
+        let (before, last) = (texel(zone.bounds[0], -2), texel(zone.bounds[1], 1));
+        before.cmplt(last).all().then(|| Cells { first: before, last: last + 1 }.overlap(self.texels()))?
     }
 
     fn is_on(self, grid: &Grid) -> bool {
@@ -110,8 +117,17 @@ impl Chunk {
 
     /// `key` is on the ground.
     fn new(terrain: &Terrain, key: ChunkKey) -> Self {
-        let samples = shading::Samples::new(terrain, key);
-        Self { key, grid: terrain.grid, heights: samples.vertex_heights(), shading: samples.shade(terrain) }
+        let mut chunk =
+            Self { key, grid: terrain.grid, heights: vec![0.0; Self::VERTICES.pow(2)], shading: Shading::blank(key) };
+        chunk.sample(terrain, key.texels());
+        chunk
+    }
+
+    /// Takes a rectangle of its texels, and the vertices among them, from a terrain.
+    fn sample(&mut self, terrain: &Terrain, texels: Cells) {
+        let samples = shading::Samples::new(terrain, self.key, texels);
+        samples.copy_to(&mut self.heights);
+        samples.shade(terrain, &mut self.shading);
     }
 
     /// Its name.

@@ -17,7 +17,7 @@ pub(crate) struct Scheduler<K, T> {
     jobs: Arc<Mutex<Jobs<K, T>>>,
     /// Dropped since the last exchange.
     dropped: Vec<K>,
-    /// Still loaded, but to be made again in the next exchange.
+    /// Still loaded, but to be renewed in the next exchange.
     outdated: HashSet<K>,
 }
 
@@ -59,13 +59,22 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
         Self { loaded: HashMap::new(), jobs: Arc::new(Mutex::new(jobs)), dropped: Vec::new(), outdated: HashSet::new() }
     }
 
-    /// Drops the pieces that are not `wanted`, replaces the outdated ones, and takes in up to `most` finished
-    /// ones. Returns the keys that were dropped, and those that were loaded.
-    pub fn exchange(&mut self, most: usize, wanted: impl Fn(K) -> bool) -> [Vec<K>; 2] {
+    /// Drops the pieces that are not `wanted`, lets `renew` bring the outdated ones up to date, and takes in up to
+    /// `most` finished ones. Returns the keys that were dropped, and those that were loaded. Renewed ones are in both.
+    pub fn exchange(
+        &mut self,
+        most: usize,
+        wanted: impl Fn(K) -> bool,
+        renew: impl Fn(K, &mut T) + Sync,
+    ) -> [Vec<K>; 2] {
         self.dropped.extend(self.loaded.extract_if(|&key, _| !wanted(key)).map(|(key, _)| key));
-        let mut arrived: Vec<_> = self.outdated.drain().filter(|key| self.loaded.contains_key(key)).collect();
+        let mut outdated: Vec<_> = self.outdated.drain().filter_map(|key| self.loaded.remove_entry(&key)).collect();
+        if !outdated.is_empty() {
+            outdated.par_iter_mut().for_each(|(key, piece)| renew(*key, piece));
+        }
+        let mut arrived: Vec<_> = outdated.iter().map(|(key, _)| *key).collect();
         self.dropped.extend(&arrived);
-        self.make_now(&arrived);
+        self.loaded.extend(outdated);
         let (jobs, most) = (&mut *lock(&self.jobs), most.saturating_add(arrived.len()));
         for (key, generation, piece) in std::mem::take(&mut jobs.finished) {
             if jobs.started.get(&key) != Some(&generation) {
@@ -115,10 +124,14 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
         }
     }
 
+    pub fn maker(&self) -> Maker<K, T> {
+        lock(&self.jobs).make.clone()
+    }
+
     /// Loads some pieces before it returns.
     pub fn make_now(&mut self, keys: &[K]) {
         if !keys.is_empty() {
-            let make = lock(&self.jobs).make.clone();
+            let make = self.maker();
             self.loaded.extend(keys.par_iter().map(|&key| (key, make(key))).collect::<Vec<_>>());
         }
     }
@@ -128,7 +141,7 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
         self.dropped.extend(self.loaded.drain().map(|(key, _)| key));
     }
 
-    /// Makes pieces another way from now on. Of those that are `stale`, the loaded ones are replaced in the
+    /// Makes pieces another way from now on. Of those that are `stale`, the loaded ones are renewed in the
     /// next exchange, so that none is ever missing, and the others never arrive.
     pub fn remake(&mut self, make: impl Fn(K) -> T + Send + Sync + 'static, stale: impl Fn(K) -> bool) {
         self.outdated.extend(self.loaded.keys().filter(|&&key| stale(key)));
@@ -154,9 +167,9 @@ fn a_piece_that_was_begun_before_a_remake_never_arrives() {
         scheduler.make_now(&[1, 2]);
         scheduler.queue([3, 4].into_iter());
         scheduler.remake(|key| (key, "new"), |key| key.is_multiple_of(2));
-        assert_eq!(scheduler.exchange(9, |_| true), [vec![2], vec![2, 3]]);
+        assert_eq!(scheduler.exchange(9, |_| true, |_, piece| piece.1 = "renewed"), [vec![2], vec![2, 3]]);
         scheduler.queue([4].into_iter());
-        scheduler.exchange(9, |_| true);
-        assert_eq!([1, 2, 3, 4].map(|key| scheduler.loaded[&key].1), ["old", "new", "old", "new"]);
+        scheduler.exchange(9, |_| true, |_, piece| piece.1 = "renewed");
+        assert_eq!([1, 2, 3, 4].map(|key| scheduler.loaded[&key].1), ["old", "renewed", "old", "new"]);
     });
 }

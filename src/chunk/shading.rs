@@ -1,10 +1,10 @@
 //! The maps that light and colour a chunk. They are twice as fine as its mesh, where the ground
 //! has that much detail, so that far slopes keep their relief.
 
-use glam::{DVec2, I64Vec2, Vec3};
+use glam::{I64Vec2, Vec3};
 
 use super::{Chunk, ChunkKey, CoverMap};
-use crate::grid::cells_between;
+use crate::grid::{Cells, cells_between};
 use crate::recipe::Site;
 use crate::terrain::Terrain;
 
@@ -21,6 +21,11 @@ impl Shading {
     pub const MAX_SIDE: usize = 2 * Chunk::QUADS + 1;
     pub const MAX_BYTES: usize = Self::MAX_SIDE.pow(2) * (4 + CoverMap::MAX_TEXEL_BYTES);
 
+    pub(super) fn blank(key: ChunkKey) -> Self {
+        let side = key.texels().size().x as usize;
+        Self { side, relief: vec![0; side * side], cover: CoverMap::new(side * side) }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.relief[..]) + self.cover.bytes()
     }
@@ -33,85 +38,85 @@ impl Shading {
     }
 }
 
-/// Heights under a chunk's texels, and one texel further all round.
+/// Heights under some of a chunk's texels, and one texel further all round.
 pub(super) struct Samples {
     heights: Vec<f32>,
-    /// The first texel's vertex, and the cells between texels.
-    first: I64Vec2,
-    step: i64,
-    side: usize,
+    key: ChunkKey,
+    texels: Cells,
 }
 
 impl Samples {
-    pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {
-        let (grid, first, step) = (&terrain.grid, key.first_vertex(), key.texel_step());
-        let side = (key.cells() / step) as usize + 1;
-        let mut heights = vec![0.0; (side + 2).pow(2)];
-        if grid.has_vertex(first - step) && grid.has_vertex(first + key.cells() + step) {
-            terrain.fill_spaced(first - step, step, side + 2, &mut heights);
+    pub fn new(terrain: &Terrain, key: ChunkKey, texels: Cells) -> Self {
+        let (grid, step, size) = (&terrain.grid, key.texel_step(), texels.size() + 2);
+        let vertex = |texel: I64Vec2| key.first_vertex() + texel * step;
+        let mut heights = vec![0.0; size.element_product() as usize];
+        if grid.has_vertex(vertex(texels.first - 1)) && grid.has_vertex(vertex(texels.last + 1)) {
+            terrain.fill_spaced(vertex(texels.first - 1), step, size.x as usize, &mut heights);
         } else {
-            let on_ground = |texel: I64Vec2| (first + texel * step).clamp(grid.first_vertex, grid.last_vertex);
-            let vertices: Vec<_> =
-                cells_between(I64Vec2::NEG_ONE, I64Vec2::splat(side as i64)).map(on_ground).collect();
+            let on_ground = |texel| vertex(texel).clamp(grid.first_vertex, grid.last_vertex);
+            let vertices: Vec<_> = cells_between(texels.first - 1, texels.last + 1).map(on_ground).collect();
             terrain.source.vertices(&vertices, &mut heights);
         }
-        Self { heights, first, step, side }
+        Self { heights, key, texels }
     }
 
-    /// One row of texels with its two outer neighbours. Row 0 is the one before the chunk.
+    /// One row of texels with its two outer neighbours. Row 0 is the one before the first.
     fn row(&self, row: usize) -> &[f32] {
-        &self.heights[row * (self.side + 2)..][..self.side + 2]
+        let length = self.texels.size().x as usize + 2;
+        &self.heights[row * length..][..length]
     }
 
-    pub fn vertex_heights(&self) -> Vec<f32> {
-        let stride = self.side / Chunk::QUADS;
-        let mut heights = Vec::with_capacity(Chunk::VERTICES.pow(2));
-        for row in (1..=self.side).step_by(stride) {
-            heights.extend(self.row(row)[1..=self.side].iter().step_by(stride));
+    /// Writes the heights of the vertices that are among them.
+    pub fn copy_to(&self, heights: &mut [f32]) {
+        let stride = self.key.step() / self.key.texel_step();
+        for vertex in cells_between((self.texels.first + stride - 1) / stride, self.texels.last / stride) {
+            let at = vertex * stride - self.texels.first + 1;
+            heights[vertex.y as usize * Chunk::VERTICES + vertex.x as usize] = self.row(at.y as usize)[at.x as usize];
         }
-        heights
     }
 
-    pub fn shade(&self, terrain: &Terrain) -> Shading {
-        let (grid, scenery, side) = (&terrain.grid, &terrain.scenery, self.side);
-        let (origin, spacing) = (grid.position(self.first), grid.cell_size * self.step as f64);
-        let borders = scenery.borders.sample(origin, spacing, side);
-        let stands = scenery.has_trees().then(|| scenery.stands.sample(origin, spacing, side));
+    pub fn shade(&self, terrain: &Terrain, shading: &mut Shading) {
+        let (grid, scenery, texels) = (&terrain.grid, &terrain.scenery, self.texels);
+        let (first_vertex, step) = (self.key.first_vertex(), self.key.texel_step());
+        let (origin, spacing) = (grid.position(first_vertex), grid.cell_size * step as f64);
+        let place = |texel: I64Vec2| origin + spacing * texel.as_dvec2();
+        let borders = scenery.borders.sample(origin, spacing, texels);
+        let stands = scenery.has_trees().then(|| scenery.stands.sample(origin, spacing, texels));
         // Metres between each texel's two neighbours, which are closer at the edge of the ground.
         let [run_x, run_z] = [0, 1].map(|axis| {
             let (first, last) = (grid.first_vertex[axis], grid.last_vertex[axis]);
-            let vertex = |texel: i64| (self.first[axis] + texel * self.step).clamp(first, last);
+            let vertex = |texel: i64| (first_vertex[axis] + texel * step).clamp(first, last);
             let run = |texel| (vertex(texel + 1) - vertex(texel - 1)).max(1) as f64 * grid.cell_size[axis];
-            (0..side as i64).map(|texel| run(texel) as f32).collect::<Vec<_>>()
+            (texels.first[axis]..=texels.last[axis]).map(|texel| run(texel) as f32).collect::<Vec<_>>()
         });
 
-        let is_painted = scenery.paint.may_touch([origin, origin + spacing * side as f64]);
-        let mut shading = Shading { side, relief: Vec::with_capacity(side * side), cover: CoverMap::new(side * side) };
-        for row in 0..side {
+        let is_painted = scenery.paint.may_touch([place(texels.first), place(texels.last)]);
+        shading.cover.add_unused();
+        for (row, run_z) in run_z.iter().enumerate() {
             let [north, middle, south] = [0, 1, 2].map(|offset| self.row(row + offset));
-            for column in 0..side {
+            for column in 0..run_x.len() {
+                let (texel, sample) =
+                    (texels.first + I64Vec2::new(column as i64, row as i64), row * run_x.len() + column);
+                let (index, place) = (texel.y as usize * shading.side + texel.x as usize, place(texel));
                 let height = middle[column + 1];
                 let [west, east, north, south] =
                     [middle[column], middle[column + 2], north[column + 1], south[column + 1]]
                         .map(|neighbour| if (neighbour - height).is_nan() { 0.0 } else { neighbour - height });
-                let normal = Vec3::new((west - east) / run_x[column], 1.0, (north - south) / run_z[row]).normalize();
-                let hollow = ((west + east) / run_x[column] + (north + south) / run_z[row]) * normal.y * 2.0;
+                let normal = Vec3::new((west - east) / run_x[column], 1.0, (north - south) / run_z).normalize();
+                let hollow = ((west + east) / run_x[column] + (north + south) / run_z) * normal.y * 2.0;
                 let ten_bits = |signed: f32| (signed.clamp(-1.0, 1.0) * 511.0 + 512.5) as u32;
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
-                shading.relief.push(ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole);
+                shading.relief[index] = ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole;
 
-                let place = origin + spacing * DVec2::new(column as f64, row as f64);
-                let site = Site::new(height, normal.y, borders[row * side + column], scenery.water_surface(place));
+                let site = Site::new(height, normal.y, borders[sample], scenery.water_surface(place));
                 let (mut cover, mut uncleared) = (scenery.cover(site), 1.0);
                 if is_painted && let Some(painted) = scenery.paint.at(place) {
                     (cover, uncleared) = (painted.over(cover), 1.0 - painted.cleared);
                 }
-                let canopy =
-                    stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[row * side + column]));
-                shading.cover.set(row * side + column, cover, canopy * uncleared);
+                let canopy = stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[sample]));
+                shading.cover.set(index, cover, canopy * uncleared);
             }
         }
         shading.cover.drop_unused();
-        shading
     }
 }

@@ -1,12 +1,14 @@
 //! Keeps the chunks around a moving eye ready.
 
+use std::collections::HashMap;
+
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::detail::{KEEP, LOOK_AHEAD, Levels};
 use super::scheduler::Scheduler;
 use super::{Chunk, ChunkKey, ChunkPatch, StreamSettings};
 use crate::error::Error;
-use crate::grid::{Half, Spot, TriangleId};
+use crate::grid::{Cells, Half, Spot, TriangleId};
 use crate::terrain::Terrain;
 
 /// It bounds the uploading that one update asks of a renderer.
@@ -36,6 +38,8 @@ pub struct Streamer {
     settings: StreamSettings,
     levels: Levels,
     chunks: Scheduler<ChunkKey, Chunk>,
+    /// The texels of loaded chunks that edits have changed since the last update.
+    outdated: HashMap<ChunkKey, Cells>,
     /// Each level's present range, in metres.
     ranges: Vec<f64>,
     focus: DVec3,
@@ -65,6 +69,7 @@ impl Streamer {
             chunks: Scheduler::new(maker(terrain.clone())),
             terrain,
             settings,
+            outdated: HashMap::new(),
             ranges: vec![0.0; usize::from(levels.top) + 1],
             levels,
             focus: DVec3::ZERO,
@@ -97,7 +102,9 @@ impl Streamer {
         self.focus = eye.with_y(0.5 * (eye.y - ground).max(0.0));
 
         let in_reach = |key: ChunkKey| self.levels.lead(key, self.focus) < KEEP * self.levels.width(key.level);
-        let [dropped, mut loaded] = self.chunks.exchange(MAX_ARRIVALS, in_reach);
+        let outdated = std::mem::take(&mut self.outdated);
+        let renew = |key, chunk: &mut Chunk| chunk.sample(&self.terrain, outdated[&key]);
+        let [dropped, mut loaded] = self.chunks.exchange(MAX_ARRIVALS, in_reach, renew);
         let mut missing = self.missing_chunks();
         let urgent = missing.extract_if(.., |(lead, key)| *lead < 0.0 && key.level >= wait_for);
         let urgent: Vec<_> = urgent.map(|(_, key)| key).collect();
@@ -121,8 +128,13 @@ impl Streamer {
         match terrain.changes_from(&self.terrain) {
             Some(mut changes) => {
                 changes.retain(|change| !change.is_one_prop);
-                let is_stale = |key: ChunkKey| changes.iter().any(|change| key.sees(&terrain.grid, &change.zone));
-                self.chunks.remake(maker(terrain.clone()), is_stale);
+                let changed = |key: ChunkKey| {
+                    changes.iter().filter_map(|change| key.texels_near(&terrain.grid, &change.zone)).reduce(Cells::hull)
+                };
+                for (key, texels) in self.chunks.loaded.keys().filter_map(|&key| Some((key, changed(key)?))) {
+                    self.outdated.entry(key).and_modify(|old| *old = old.hull(texels)).or_insert(texels);
+                }
+                self.chunks.remake(maker(terrain.clone()), |key| changed(key).is_some());
             }
             None => {
                 self.levels = Levels::new(&terrain, self.settings)?;

@@ -57,7 +57,9 @@ impl<T: Send + 'static> Tiles<T> {
     /// afterwards. Returns the keys that were dropped, and those that were loaded.
     pub fn update(&mut self, eye: DVec3, clearance: f64, wait: bool) -> [Vec<TileKey>; 2] {
         let remoteness = |key: TileKey| key.remoteness(&self.reaches, eye.xz());
-        let [dropped, mut loaded] = self.scheduler.exchange(usize::MAX, |key| remoteness(key) < 1.2);
+        let make = self.scheduler.maker();
+        let [dropped, mut loaded] =
+            self.scheduler.exchange(usize::MAX, |key| remoteness(key) < 1.2, |key, tile| *tile = make(key));
         // No slope beside the eye can bring small things into reach from far below.
         let layers = self.reaches.iter().enumerate().filter(|&(_, reach)| clearance.max(0.0) < 2.0 * reach);
         let near = layers.flat_map(|(layer, reach)| {

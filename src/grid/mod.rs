@@ -259,6 +259,11 @@ impl Cells {
         first.cmple(last).all().then_some(Self { first, last })
     }
 
+    /// The smallest rectangle that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
     #[inline]
     pub fn contains(self, other: Self) -> bool {
         (self.first.cmple(other.first) & self.last.cmpge(other.last)).all()

@@ -15,7 +15,7 @@ pub(crate) use self::placed::Placed;
 use self::placed::PropEdits;
 pub use self::scatter::Prop;
 pub(crate) use self::scatter::candidate;
-use crate::grid::{CORNERS, Grid};
+use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe, ScatterRule, SurfaceRules};
 use crate::settings::Settings;
@@ -106,16 +106,20 @@ impl Pattern {
         bilinear(self.0.corners(cell, None), fraction)
     }
 
-    /// The pattern on a square grid of `side` × `side` points. Points that are far apart take the
+    /// The pattern on a rectangle of the points of a grid, row by row. Points that are far apart take the
     /// nearest sample, which is cheaper and looks the same.
-    pub fn sample(&self, first: DVec2, spacing: DVec2, side: usize) -> Vec<f32> {
+    pub fn sample(&self, first: DVec2, spacing: DVec2, points: Cells) -> Vec<f32> {
         // Each column's and each row's sample, and how far past it the point is.
-        let lines: Vec<_> = (0..side).map(|line| Self::locate(first + spacing * line as f64)).collect();
-        let points = lines
-            .iter()
-            .flat_map(|row| lines.iter().map(|column| (column.0.with_y(row.0.y), column.1.with_y(row.1.y))));
+        let lines = |axis: usize| {
+            (points.first[axis]..=points.last[axis]).map(|line| Self::locate(first + spacing * line as f64))
+        };
+        let (columns, rows): (Vec<_>, Vec<_>) = (lines(0).collect(), lines(1).collect());
+        let point =
+            |column: &(I64Vec2, DVec2), row: &(I64Vec2, DVec2)| (column.0.with_y(row.0.y), column.1.with_y(row.1.y));
+        let points = rows.iter().flat_map(|row| columns.iter().map(move |column| point(column, row)));
         if spacing.max_element() < PATTERN_SPACING {
-            let (first, size) = (lines[0].0, lines[side - 1].0 - lines[0].0 + 2);
+            let first = point(&columns[0], &rows[0]).0;
+            let size = point(&columns[columns.len() - 1], &rows[rows.len() - 1]).0 - first + 2;
             let mut samples = vec![0.0; size.element_product() as usize];
             self.0.fill(GridSlice::new(first, 1, size.x as usize, &mut samples));
             let sample = |at: I64Vec2| samples[(at.y * size.x + at.x) as usize];

@@ -3,8 +3,6 @@
 //! Both are kept at the vertices of a grid of at most 1 m, as a weight that falls evenly through a
 //! half at the area's border. Between vertices it is interpolated, which finds the border again.
 
-use std::sync::Arc;
-
 use glam::DVec2;
 
 use super::Cover;
@@ -18,9 +16,10 @@ const CELL_SIZE: f64 = 1.0;
 const FEATHER: f64 = 4.0;
 
 #[derive(Clone)]
-pub(crate) struct Paint(Tree<Arc<Coat>>);
+pub(crate) struct Paint(Tree<Coat>);
 
 /// One edit's share.
+#[derive(Clone)]
 struct Coat {
     zone: Zone,
     /// In metres.
@@ -62,7 +61,7 @@ impl Painted {
     }
 }
 
-impl Stroke for Arc<Coat> {
+impl Stroke for Coat {
     type Value = Coated;
 
     fn zone(&self) -> &Zone {
@@ -114,7 +113,7 @@ impl Paint {
         let cell_size = self.0.grid.cell_size;
         let feather = FEATHER * cell_size.max_element();
         let reach = verge.unwrap_or(0.0) + feather / 2.0;
-        self.0.insert(&Arc::new(Coat { zone: area.reaching(reach), feather, material, verge }), &|_, _| ());
+        self.0.insert(&Coat { zone: area.reaching(reach), feather, material, verge }, &|_, _| ());
         reach + cell_size.length()
     }
 

@@ -55,7 +55,11 @@ pub fn growth() -> Table {
         let more = craters(2000, reach, 3);
         let add = |terrain: Terrain, edit| terrain.edited(edit).unwrap();
         let (_, adding) = nanoseconds(|| more.iter().fold(terrain.clone(), add));
-        let times = [("One more", adding / more.len() as f64), ("Parsing, each", parsing / count as f64), ("Applying, each", applying / count as f64)];
+        let times = [
+            ("One more", adding / more.len() as f64),
+            ("Parsing, each", parsing / count as f64),
+            ("Applying, each", applying / count as f64),
+        ];
         times.into_iter().for_each(|(row, time)| table.set_as(row, column, time, in_units(time, &NANOSECONDS)));
         table.set("Bytes, each", column, heap.bytes_current as f64 / count as f64);
     }
@@ -67,6 +71,7 @@ pub fn heights() -> Table {
     let (plain, mut table) = (preset(LANDFORMS[0], 1), Table::default());
     let cases = [
         ("Away from 100,000", craters(MANY, 5e3, 2), DVec2::splat(2e4), 5e3),
+        ("Among 100,000 on 1,600 km²", craters(MANY, 2e4, 2), DVec2::ZERO, 2e4),
         ("Among 100,000 on 100 km²", craters(MANY, 5e3, 2), DVec2::ZERO, 5e3),
         ("Among 100,000 on 16 km²", craters(MANY, 2e3, 2), DVec2::ZERO, 2e3),
         ("Among 100,000 on 1 km²", craters(MANY, 500.0, 2), DVec2::ZERO, 500.0),
@@ -74,7 +79,8 @@ pub fn heights() -> Table {
     ];
     for (row, edits, centre, reach) in cases {
         let edited = plain.with_edits(&edits).unwrap();
-        for (column, points) in [("Scattered", scattered(centre, reach, POINTS)), ("Path", path(centre, reach, POINTS))] {
+        for (column, points) in [("Scattered", scattered(centre, reach, POINTS)), ("Path", path(centre, reach, POINTS))]
+        {
             let mut race = Race::default();
             for terrain in [&plain, &edited] {
                 race.enter_queries(EVERGROUND, &points, 1024, |points, out| {
@@ -121,7 +127,8 @@ pub fn chunks() -> Table {
     let (mut times, mut counts) = (Vec::new(), Vec::new());
     for centre in scattered(DVec2::ZERO, 100.0, 50).into_iter().chain([DVec2::ZERO]) {
         let terrain = streamer.terrain().edited(&Edit::crater(centre, 8.0, 3.0)).unwrap();
-        let (changes, time) = nanoseconds(|| streamer.set_terrain(terrain).map(|()| streamer.update(eye, 0.0)).unwrap());
+        let (changes, time) =
+            nanoseconds(|| streamer.set_terrain(terrain).map(|()| streamer.update(eye, 0.0)).unwrap());
         let key = streamer.terrain().chunk_key(centre.x, centre.y).unwrap();
         assert_eq!(streamer.chunk(key).unwrap().heights(), streamer.terrain().chunk(key).unwrap().heights());
         times.push(time / 1e6);

@@ -22,7 +22,7 @@ pub(crate) use self::tree::{Stroke, Tree};
 pub(crate) use self::zone::{Rectangle, Zone};
 use super::cache::Lifetime;
 use super::ray::{self, Crossing, MARGIN, Observer, Span, Track};
-use super::{GridSlice, HeightField, Source};
+use super::{GridSlice, HeightField, Source, points};
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Grid, Spot};
 use crate::inner_loop::each;
@@ -35,7 +35,7 @@ const WALKED_LINES: f64 = 30.0;
 #[derive(Clone)]
 pub(crate) struct Edited {
     pub inner: Arc<dyn Source>,
-    tree: Tree<Arc<Sculpt>>,
+    tree: Tree<Sculpt>,
     /// Around all that has changed, so that a height far from it costs four comparisons.
     bounds: Rectangle,
     inner_heights: [f64; 2],
@@ -53,7 +53,7 @@ impl Edited {
 
     /// Moves the ground for an edit with this area. Returns how many metres outside the area that reaches.
     pub fn sculpt(&mut self, edit: &Edit, area: &Zone) -> Result<f64, Error> {
-        let Some(sculpt) = Sculpt::of(edit, area, &self.tree.grid)?.map(Arc::new) else { return Ok(0.0) };
+        let Some(sculpt) = Sculpt::of(edit, area, &self.tree.grid)? else { return Ok(0.0) };
         let blank = |first, out: &mut [f32]| self.inner.fill_anywhere(GridSlice::new(first, 1, TILE_SIDE, out));
         self.tree.insert(&sculpt, &blank);
         self.bounds = tree::rectangle_of(&self.tree.grid, self.tree.cells);
@@ -82,11 +82,6 @@ impl Edited {
         let before = || id.half.pick(&self.inner.corners(id.cell, Some(id.half.unused_corner())));
         Some(id.half.interpolate(self.tree.values(id.cell, id.vertices(), before)?, fraction))
     }
-
-    #[inline(never)]
-    fn height_near_edits(&self, x: f64, z: f64) -> f64 {
-        self.edited_height(DVec2::new(x, z)).unwrap_or_else(|| self.inner.height(x, z))
-    }
 }
 
 impl Source for Edited {
@@ -95,8 +90,10 @@ impl Source for Edited {
     }
 
     fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
-        let before = || self.inner.corners(cell, unused);
-        self.tree.values(cell, each(CORNERS, |corner| cell + corner), before).unwrap_or_else(before)
+        let Some(leaf) = self.tree.leaf(cell) else { return self.inner.corners(cell, unused) };
+        let early = leaf.prefetch_list().then(|| self.inner.corners(cell, unused));
+        let before = || early.unwrap_or_else(|| self.inner.corners(cell, unused));
+        self.tree.values_in(leaf, cell, each(CORNERS, |corner| cell + corner), before).unwrap_or_else(before)
     }
 
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
@@ -112,7 +109,7 @@ impl Source for Edited {
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
-        if self.is_near_edits(DVec2::new(x, z)) { self.height_near_edits(x, z) } else { self.inner.height(x, z) }
+        if self.is_near_edits(DVec2::new(x, z)) { points::height(self, x, z) } else { self.inner.height(x, z) }
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {

@@ -19,6 +19,8 @@ const RIM: f64 = 1.0 / 6.0;
 /// A road's bank takes its height from what is up to this share of its gap further than the nearest point.
 const BANK_SPREAD: f64 = 0.5;
 
+/// The tree holds copies, since a pointer would be one more miss of the cache.
+#[derive(Clone)]
 pub(crate) struct Sculpt {
     zone: Zone,
     /// It acts in full up to this many metres outside its area, and fades from there to the zone's reach.
@@ -26,13 +28,14 @@ pub(crate) struct Sculpt {
     tool: Tool,
 }
 
+#[derive(Clone)]
 enum Tool {
     Raise(f64),
     Crater { radius: f64, depth: f64 },
     Flatten { height: f64, slope: DVec2 },
     Road,
     Hole,
-    Stamp(Box<Stamp>),
+    Stamp(Arc<Stamp>),
 }
 
 /// From 0 to 1, level at both ends.
@@ -54,7 +57,7 @@ impl Sculpt {
             (Action::Hole(_), _) => (Tool::Hole, 0.0),
             (Action::Stamp(stamp), &Form::Box { half_size, east }) => {
                 let (map, feather, scale) = (stamp.map()?.clone(), edit.blend(), edit.scale().y);
-                let tool = Tool::Stamp(Box::new(Stamp { map, half_size, east, feather, scale, lift: stamp.lift }));
+                let tool = Tool::Stamp(Arc::new(Stamp { map, half_size, east, feather, scale, lift: stamp.lift }));
                 return Ok(Some(Self { zone: area.clone(), margin: 0.0, tool }));
             }
             _ => return Ok(None),
@@ -112,7 +115,7 @@ impl Sculpt {
     }
 }
 
-impl Stroke for Arc<Sculpt> {
+impl Stroke for Sculpt {
     type Value = f32;
 
     #[inline]

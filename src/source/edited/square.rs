@@ -1,6 +1,6 @@
 //! The squares of cells that the tree's nodes stand for.
 
-use glam::I64Vec2;
+use glam::{I64Vec2, U16Vec2};
 
 use crate::grid::{Cells, cells_between};
 
@@ -39,6 +39,13 @@ impl Square {
         Cells { first, last: first + (self.side() - 1) }
     }
 
+    /// Where a cell, or the nearest that it has, lies in it. Large squares lose the low bits.
+    #[inline]
+    pub fn position_of(self, cell: I64Vec2) -> U16Vec2 {
+        let Cells { first, last } = self.cells();
+        ((cell.clamp(first, last) - first) >> shift(self.level).saturating_sub(u16::BITS)).as_u16vec2()
+    }
+
     pub fn parent(self) -> Self {
         Self { level: self.level + 1, index: self.index >> 2 }
     }
@@ -55,6 +62,37 @@ impl Square {
         let corner = move |cell| Self::around(cell, level).index;
         let indices = cells.overlap(self.cells()).map(|cells| cells_between(corner(cells.first), corner(cells.last)));
         indices.into_iter().flatten().map(move |index| Self { level, index })
+    }
+}
+
+/// Which of a square's 16 × 16 parts have been touched, row by row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mask([u16; 16]);
+
+impl Mask {
+    pub const FULL: Self = Self([u16::MAX; 16]);
+
+    fn part_of(cell: I64Vec2, level: u32) -> I64Vec2 {
+        (cell + BIAS) >> (shift(level) - 4) & 15
+    }
+
+    /// For a cell of the square, which is of this level.
+    #[inline(always)]
+    pub fn has(&self, cell: I64Vec2, level: u32) -> bool {
+        let part = Self::part_of(cell, level);
+        self.0[part.y as usize] >> part.x & 1 == 1
+    }
+
+    /// Marks the parts that have some of `cells`, unless their own cells are proven `untouched`.
+    pub fn mark(&mut self, square: Square, cells: Cells, untouched: impl Fn(Cells) -> bool) {
+        let Some(cells) = cells.overlap(square.cells()) else { return };
+        let (side, corner) = (square.side() / 16, square.cells().first);
+        for part in cells_between(Self::part_of(cells.first, square.level), Self::part_of(cells.last, square.level)) {
+            let (first, row) = (corner + part * side, &mut self.0[part.y as usize]);
+            if *row >> part.x & 1 == 0 && !untouched(Cells { first, last: first + (side - 1) }) {
+                *row |= 1 << part.x;
+            }
+        }
     }
 }
 

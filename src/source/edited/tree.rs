@@ -12,15 +12,16 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, I64Vec2, U16Vec2};
 
 use super::effect::Effect;
-use super::square::{Square, TILE_SIDE, place_in_tile};
+use super::square::{Mask, Square, TILE_SIDE, place_in_tile};
 use super::zone::{Rectangle, Zone};
 use crate::grid::{Cells, Grid, cells_between};
 
-/// The most strokes in a list.
-const LISTED: usize = 4;
+/// The most strokes in a list of level 0, and of any other. Each node on the way down is a miss of the
+/// processor's cache.
+const LISTED: [usize; 2] = [2, 12];
 /// How many large strokes a branch of level 1 and of level 2 holds before they go down to be baked.
 /// Higher branches cover too much ground to bake.
 const PATIENCE: [usize; 2] = [8, 32];
@@ -60,19 +61,48 @@ pub(crate) struct Tree<S: Stroke> {
 #[derive(Clone)]
 pub(super) enum Node<S: Stroke> {
     Empty,
-    List(Arc<[S]>),
+    List(Arc<[Listed<S>]>),
     Branch(Arc<Branch<S>>),
     Tile(Arc<Tile<S::Value>>),
+}
+
+/// A stroke, with the first and last cell that it touches at hand, as positions in its square.
+#[derive(Clone)]
+pub(super) struct Listed<S> {
+    corners: [U16Vec2; 2],
+    pub stroke: S,
+}
+
+impl<S: Stroke> Listed<S> {
+    fn new(stroke: &S, grid: &Grid, square: Square) -> Self {
+        let cells = cells_touching(grid, stroke.zone().bounds);
+        Self { corners: [cells.first, cells.last].map(|cell| square.position_of(cell)), stroke: stroke.clone() }
+    }
+
+    #[inline(always)]
+    pub fn may_touch(&self, first: U16Vec2, last: U16Vec2) -> bool {
+        (self.corners[0].cmple(last) & self.corners[1].cmpge(first)).all()
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct Branch<S: Stroke> {
     pub later: Vec<S>,
-    pub children: [Node<S>; 16],
+    pub children: [Child<S>; 16],
     /// That of the children, and that of the later strokes.
     pub effects: [Effect; 2],
     /// Its patience has run out.
     is_crowded: bool,
+}
+
+/// All that a look-up needs of a branch, in one line of the cache. Most stop here, on the mask.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Child<S: Stroke> {
+    pub node: Node<S>,
+    pub mask: Mask,
+    /// Whether the branch has later strokes.
+    pub has_later: bool,
 }
 
 #[derive(Clone)]
@@ -88,14 +118,14 @@ impl<S: Stroke> Node<S> {
     pub fn effect(&self) -> Effect {
         match self {
             Self::Empty => Effect::NONE,
-            Self::List(strokes) => strokes.iter().map(S::effect).fold(Effect::NONE, Effect::then),
+            Self::List(list) => list.iter().map(|listed| listed.stroke.effect()).fold(Effect::NONE, Effect::then),
             Self::Branch(branch) => branch.effects[0].then(branch.effects[1]),
             Self::Tile(tile) => tile.effect,
         }
     }
 }
 
-/// The cells that have a vertex in a rectangle, and a few more.
+/// The cells that have a vertex in a rectangle, and a few more. The last is past the last such vertex.
 pub(super) fn cells_touching(grid: &Grid, [min, max]: Rectangle) -> Cells {
     // Far out, positions are rounded by more than a small cell.
     let room = 1e-15 * min.abs().max(max.abs());
@@ -118,19 +148,25 @@ impl<S: Stroke> Tree<S> {
 
     pub fn insert(&mut self, stroke: &S, blank: Blank<'_, S::Value>) {
         let cells = cells_touching(&self.grid, stroke.zone().bounds);
-        self.cells = Cells { first: self.cells.first.min(cells.first), last: self.cells.last.max(cells.last) };
+        self.cells = self.cells.hull(cells);
         if self.is_empty() {
             self.square = Square::around(cells.first, 0);
         }
         while !self.square.cells().contains(cells) {
-            // A list does not depend on its square, so it grows with it.
-            if let Node::Branch(_) | Node::Tile(_) = self.root {
-                let mut parent = Branch::new();
-                parent.effects[0] = self.root.effect().or(Effect::NONE);
-                parent.children[self.square.place()] = std::mem::replace(&mut self.root, Node::Empty);
-                self.root = Node::Branch(Arc::new(parent));
-            }
-            self.square = self.square.parent();
+            let (old, parent) = (std::mem::replace(&mut self.root, Node::Empty), self.square.parent());
+            self.root = match old {
+                Node::Empty => Node::Empty,
+                Node::List(list) => {
+                    Node::List(list.iter().map(|old| Listed::new(&old.stroke, &self.grid, parent)).collect())
+                }
+                _ => {
+                    let mut branch = Branch::new();
+                    branch.effects[0] = old.effect().or(Effect::NONE);
+                    branch.children[self.square.place()] = Child { node: old, mask: Mask::FULL, has_later: false };
+                    Node::Branch(Arc::new(branch))
+                }
+            };
+            self.square = parent;
         }
         Insertion { grid: &self.grid, blank }.insert(&mut self.root, self.square, stroke);
     }
@@ -138,7 +174,7 @@ impl<S: Stroke> Tree<S> {
 
 impl<S: Stroke> Branch<S> {
     fn new() -> Self {
-        let children = std::array::from_fn(|_| Node::Empty);
+        let children = std::array::from_fn(|_| Child { node: Node::Empty, mask: Mask::default(), has_later: false });
         Self { later: Vec::new(), children, effects: [Effect::NONE; 2], is_crowded: false }
     }
 }
@@ -151,14 +187,17 @@ struct Insertion<'a, V> {
 impl<V: Copy + Default> Insertion<'_, V> {
     fn insert<S: Stroke<Value = V>>(&self, node: &mut Node<S>, square: Square, stroke: &S) {
         match node {
-            Node::Empty => *node = Node::List([stroke.clone()].into()),
-            Node::List(strokes) if strokes.len() < LISTED => {
-                *strokes = strokes.iter().chain([stroke]).cloned().collect()
+            Node::Empty => *node = Node::List([Listed::new(stroke, self.grid, square)].into()),
+            Node::List(list) if list.len() < LISTED[square.level.min(1) as usize] => {
+                *list = list.iter().cloned().chain([Listed::new(stroke, self.grid, square)]).collect();
             }
-            Node::List(strokes) => {
-                let strokes = strokes.clone();
+            Node::List(list) => {
+                let list = list.clone();
                 *node = if square.level == 0 { self.blank_tile(square) } else { Node::Branch(Arc::new(Branch::new())) };
-                strokes.iter().chain([stroke]).for_each(|stroke| self.insert(node, square, stroke));
+                list.iter()
+                    .map(|listed| &listed.stroke)
+                    .chain([stroke])
+                    .for_each(|stroke| self.insert(node, square, stroke));
             }
             Node::Tile(tile) => self.bake(Arc::make_mut(tile), square, stroke),
             Node::Branch(branch) => self.insert_below(Arc::make_mut(branch), square, stroke),
@@ -183,7 +222,9 @@ impl<V: Copy + Default> Insertion<'_, V> {
     fn insert_below<S: Stroke<Value = V>>(&self, branch: &mut Branch<S>, square: Square, stroke: &S) {
         let is_large = 2.0 * stroke.zone().grain() >= square.side() as f64 * self.grid.cell_size.min_element();
         branch.is_crowded |= PATIENCE.get(square.level as usize - 1).is_some_and(|&most| branch.later.len() >= most);
-        if is_large && !branch.is_crowded {
+        let is_kept = is_large && !branch.is_crowded;
+        branch.children.iter_mut().for_each(|child| child.has_later = is_kept);
+        if is_kept {
             branch.later.push(stroke.clone());
             branch.effects[1] = branch.effects[1].then(stroke.effect());
             return;
@@ -191,11 +232,16 @@ impl<V: Copy + Default> Insertion<'_, V> {
         // Those that it holds are older, so they go down first.
         branch.effects[1] = Effect::NONE;
         for stroke in std::mem::take(&mut branch.later).iter().chain([stroke]) {
-            for child in square.children_over(cells_touching(self.grid, stroke.zone().bounds)) {
-                if stroke.zone().gaps(rectangle_of(self.grid, child.cells())).is_some() {
-                    let node = &mut branch.children[child.place()];
-                    self.insert(node, child, stroke);
-                    branch.effects[0] = branch.effects[0].or(node.effect());
+            let cells = cells_touching(self.grid, stroke.zone().bounds);
+            let is_untouched = |cells| stroke.zone().gaps(rectangle_of(self.grid, cells)).is_none();
+            for child in square.children_over(cells).filter(|child| !is_untouched(child.cells())) {
+                let Child { node, mask, .. } = &mut branch.children[child.place()];
+                self.insert(node, child, stroke);
+                branch.effects[0] = branch.effects[0].or(node.effect());
+                match node {
+                    // A tile answers sooner than the source would.
+                    Node::Tile(_) => *mask = Mask::FULL,
+                    _ => mask.mark(child, cells, is_untouched),
                 }
             }
         }
