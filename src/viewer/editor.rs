@@ -69,13 +69,15 @@ fn list<T: Settings>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn
         let id = format!("{name} {index}");
         let section = CollapsingState::load_with_default_open(ui.ctx(), ui.make_persistent_id(&id), false);
         let header = section.show_header(ui, |ui| {
-            let mut button = |sign: &str, meaning: &str, is_enabled: bool| {
-                ui.add_enabled(is_enabled, egui::Button::new(sign).small()).on_hover_text(meaning).clicked()
-            };
-            swapped = swapped.or(button("⏶", "Move up", index > 0).then(|| index - 1));
-            swapped = swapped.or(button("⏷", "Move down", index + 1 < count).then_some(index));
-            removed = removed.or(button("🗑", "Remove", true).then_some(index));
             ui.label(format!("{}. {}", index + 1, title(item)));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                let mut button = |label: &str, is_enabled: bool| {
+                    ui.add_enabled(is_enabled, egui::Button::new(label).small()).clicked()
+                };
+                removed = removed.or(button("Remove", true).then_some(index));
+                swapped = swapped.or(button("Down", index + 1 < count).then_some(index));
+                swapped = swapped.or(button("Up", index > 0).then(|| index - 1));
+            });
         });
         header.body(|ui| grid(ui, &id, item.fields()));
     }

@@ -49,8 +49,8 @@ pub fn show(context: &Context, tools: &mut Tools, status: &str) -> Option<Comman
             button(ui, "Undo", Command::Undo);
             button(ui, "Redo", Command::Redo);
             button(ui, "Save", Command::Save);
-            ui.label(status);
         });
+        ui.label(status);
     });
     tools.is_open = is_open;
     command
