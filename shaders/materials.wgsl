@@ -163,11 +163,14 @@ fn lay_powder(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
 }
 
 fn lay_packed(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
-    let share = inside(depth, spot.fine.a * 0.07 + spot.grain.r * 0.08 + spot.grain.a * 0.1, 0.04);
+    if depth <= 0.0 {
+        return under;
+    }
+    let share = inside(depth, spot.middle.a * 0.12 + spot.fine.r * 0.14 + spot.fine.a * 0.12 + spot.grain.a * 0.1, 0.07);
     // Loose stones gather along the edges, and leave them darker.
     let edge = 1.0 - smoothstep(0.5, 0.85, depth);
-    let tint = 1.0 - 0.16 * edge + spot.middle.r * vec3f(0.12, 0.09, 0.04) + spot.fine.a * 0.22 + spot.grain.a * (0.5 + 0.5 * edge);
-    let slope = unturned(spot.fine.gb) * 0.06 + spot.grain.gb * (0.2 + 0.25 * edge);
+    let tint = 1.0 - 0.16 * edge + spot.middle.r * vec3f(0.2, 0.17, 0.1) + spot.middle.a * 0.3 + spot.fine.r * 0.2 + spot.fine.a * 0.3 + spot.grain.a * (0.5 + 0.5 * edge);
+    let slope = spot.middle.gb * 0.04 + unturned(spot.fine.gb) * 0.12 + spot.grain.gb * (0.2 + 0.25 * edge);
     return Paint(mix(under.albedo, colour * tint, share), mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.1, share), under.ledges);
 }
 

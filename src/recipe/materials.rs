@@ -113,7 +113,7 @@ table! {
         /// Bare, trodden earth. Only an edit lays it.
         Dirt = "dirt" => Material {
             inside: Some(|_, _| f32::NEG_INFINITY),
-            colour: |_| [88, 72, 48],
+            colour: |_| [92, 80, 60],
             texture: Texture::Packed,
             grip: 0.95,
             rolling_drag: 0.022,
@@ -122,7 +122,7 @@ table! {
         /// Rolled gravel. Only an edit lays it.
         Gravel = "gravel" => Material {
             inside: Some(|_, _| f32::NEG_INFINITY),
-            colour: |_| [120, 117, 104],
+            colour: |_| [132, 128, 110],
             texture: Texture::Packed,
             grip: 0.98,
             rolling_drag: 0.017,
