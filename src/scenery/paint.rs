@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::Cover;
 use crate::grid::{CORNERS, Grid, Spot};
 use crate::recipe::Surface;
-use crate::source::edited::{Effect, Rectangle, Stroke, Tree, Zone};
+use crate::source::edited::{Bundled, Effect, Rectangle, Stroke, Tree, Zone};
 
 /// The largest cell, in metres.
 const CELL_SIZE: f64 = 1.0;
@@ -16,7 +16,7 @@ const CELL_SIZE: f64 = 1.0;
 const FEATHER: f64 = 4.0;
 
 #[derive(Clone)]
-pub(crate) struct Paint(Tree<Coat>);
+pub(crate) struct Paint(Tree<Bundled<Coat>>);
 
 /// One edit's share.
 #[derive(Clone)]
@@ -113,7 +113,7 @@ impl Paint {
         let cell_size = self.0.grid.cell_size;
         let feather = FEATHER * cell_size.max_element();
         let reach = verge.unwrap_or(0.0) + feather / 2.0;
-        self.0.insert(&Coat { zone: area.reaching(reach), feather, material, verge }, &|_, _| ());
+        self.0.insert(&Bundled::One(Coat { zone: area.reaching(reach), feather, material, verge }), &|_, _| ());
         reach + cell_size.length()
     }
 

@@ -92,7 +92,8 @@ fn a_bad_line_names_its_fault() {
 #[test]
 fn wild_and_oversized_edits_are_refused() {
     let (terrain, zero, disc) = (Terrain::new(1), DVec2::ZERO, || Area::disc(DVec2::ZERO, 3.0));
-    let cases: [(Edit, &[&str]); 15] = [
+    let cases: [(Edit, &[&str]); 16] = [
+        (Edit::road(&[DVec3::ZERO, DVec3::X, DVec3::X + DVec3::Y], 3.0), &["apart from the one before"]),
         (Edit::crater(DVec2::NAN, 1.0, 1.0), &["centre is NaN"]),
         (Edit::crater(zero, 0.0, 1.0), &["radius is 0.0"]),
         (Edit::crater(zero, 1e9, 1.0), &["radius", "100000"]),

@@ -81,7 +81,7 @@ fn discs_follow_the_formulas_in_the_manual() {
 #[test]
 fn the_index_and_its_baking_change_no_bit() {
     for (seed, reach, largest, count) in
-        [(1, 60.0, 8.0, 500), (2, 60.0, 300.0, 150), (3, 3.0, 40.0, 150), (4, 60.0, 8.0, 6)]
+        [(1, 60.0, 8.0, 500), (2, 60.0, 300.0, 150), (5, 60.0, 3000.0, 200), (3, 3.0, 40.0, 150), (4, 60.0, 8.0, 6)]
     {
         let (plain, site) = (preset("fbm", seed), Site { centre: DVec2::splat(64.0), reach, largest, has_holes: true });
         let bake = |terrain: &Terrain| Terrain::from_field(terrain.bake(DVec2::ZERO, DVec2::splat(128.0)).unwrap());
@@ -271,4 +271,15 @@ fn a_long_history_is_dropped_without_overflowing_the_stack() {
     let crater = |k: u32| Edit::crater(DVec2::new(f64::from(k) * 50.0, 0.0), 2.0, 1.0);
     let terrain = from_toml("").with_edits(&Vec::from_iter((0..200_000).map(crater))).unwrap();
     assert_eq!(terrain.height(199_999.0 * 50.0, 0.0), Some(-1.0));
+}
+
+#[test]
+fn a_small_edit_on_wide_ones_does_not_bake_them() {
+    let wide = Edit::raise(Area::disc(DVec2::ZERO, 2000.0), 0.5);
+    let road = Edit::road(&[DVec3::new(-9e3, 100.0, 50.0), DVec3::new(9e3, 100.0, 80.0)], 7.0);
+    let heap = allocation_counter::measure(|| {
+        let piled = from_toml("").with_edits(&[vec![wide; 200], vec![road; 40]].concat()).unwrap();
+        assert_eq!(piled.edited(&Edit::crater(DVec2::ZERO, 3.0, 1.0)).unwrap().height(0.0, 0.0), Some(99.0));
+    });
+    assert!(heap.bytes_max < 40 << 20, "{} bytes", heap.bytes_max);
 }

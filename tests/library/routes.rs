@@ -122,8 +122,11 @@ fn a_planned_road_has_round_bends_and_keeps_its_grade_and_its_ends() {
             let radius = (before + after).xz().length() / (2.0 * before.xz().angle_to(after.xz()).sin().abs());
             assert!(radius > 0.95 * settings.spacing, "{radius}");
         }
+        assert!(road.iter().all(|point| (terrain.height(point.x, point.z).unwrap() - point.y).abs() <= 12.0));
         planned += 1;
     }
     assert!(planned >= 5);
-    assert_eq!(from_toml("").plan_road(DVec2::ONE, DVec2::ONE, &settings).unwrap().len(), 1);
+    assert!(from_toml("").plan_road(DVec2::ONE, DVec2::ONE, &settings).is_err());
+    let far = from_toml("").plan_road(DVec2::ZERO, DVec2::X * 4e4, &RouteSettings::default()).unwrap();
+    assert!(from_toml("").edited(&Edit::road(&far, 6.0)).is_ok());
 }

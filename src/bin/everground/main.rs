@@ -63,6 +63,9 @@ fn run(cli: Cli) -> Result<()> {
             if let Some(path) = options.output.as_ref().filter(|path| path.is_file() && path.as_os_str() != "-") {
                 bail!("{} exists and may hold your edits; remove it or choose another name", path.display());
             }
+            if opened.has_stamps {
+                warn("note: stamps name their height maps from the recipe's folder, so keep those beside the copy");
+            }
             Destination::new(options.output.as_deref(), inputs)?.write_text(|out| Ok(write!(out, "{}", world.recipe)?))
         }
     }

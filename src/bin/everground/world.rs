@@ -17,6 +17,7 @@ pub struct Opened {
     pub recipe_file: Option<RecipeFile>,
     /// All that it was read from.
     pub files: Vec<PathBuf>,
+    pub has_stamps: bool,
 }
 
 impl Opened {
@@ -38,10 +39,11 @@ impl Opened {
             (Some(terrain), None) => (scenery_for(terrain, options.seed.unwrap_or(DEFAULT_SEED))?, None),
         };
         let (recipe_file, recipe_files) = read.unzip();
+        let has_stamps = recipe_files.as_ref().is_some_and(|files: &Vec<_>| files.len() > 1);
         let refinement = map.refine.map(|cell_size| Refinement { cell_size, roughness: map.roughness.unwrap_or(1.0) });
         let world = World::new(recipe, sampled, refinement, options.at).with_context(|| path.display().to_string())?;
         let files = files.into_iter().chain(recipe_files).flatten().collect();
-        Ok(Self { world, recipe_file, files })
+        Ok(Self { world, recipe_file, files, has_stamps })
     }
 
     /// Refuses an `--at` that there is nothing to show at.

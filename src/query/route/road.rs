@@ -4,12 +4,14 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Legs, RouteSettings};
 use crate::error::Error;
+use crate::recipe::Edit;
 use crate::terrain::Terrain;
 
 /// Rounding a hairpin shortens it, so the route is found at these shares of the grade, the second if need be.
 const GRADE_SHARES: [f64; 2] = [0.85, 0.6];
-/// The deepest cut or fill that the search counts on, as a share of the spacing.
+/// The deepest cut or fill, in spacings: that the search counts on, and that the finished road may have.
 const EARTHWORKS: f64 = 0.4;
+const MAX_EARTHWORKS: f64 = 1.5;
 /// Passes that smooth every point, and the most that smooth the tight bends alone.
 const SMOOTHINGS: usize = 4;
 const MAX_ROUNDINGS: usize = 500;
@@ -18,7 +20,7 @@ impl Terrain {
     /// Points for [`Edit::road`](crate::Edit::road) from one (x, z) to another.
     ///
     /// It is a [route](Self::find_route) whose bends are rounded to a radius of `spacing` or more. Its ends are
-    /// on the ground. Between them it cuts and fills, so that it is smooth and keeps to the grade.
+    /// on the ground. Between them it cuts and fills by up to 1.5 spacings, so that it is smooth and keeps to the grade.
     ///
     /// ```
     /// use everground::{Edit, Recipe, RouteSettings, Terrain, glam::DVec2};
@@ -35,12 +37,20 @@ impl Terrain {
             let route = self.search_route(from, to, Legs::new(self, &gentler, EARTHWORKS * settings.spacing))?;
             let origin = route[0].with_y(0.0);
             let mut points = rounded(route.iter().map(|point| point - origin).collect(), settings.spacing);
-            if grade(&mut points, settings.max_grade) {
-                points.pop();
-                return Ok(points.iter().map(|point| point + origin).chain(route.last().copied()).collect());
+            let keeps_grade = grade(&mut points, settings.max_grade);
+            points.pop();
+            let points: Vec<_> = points.iter().map(|point| point + origin).chain(route.last().copied()).collect();
+            let is_too_deep = |point: &DVec3| {
+                self.height(point.x, point.z)
+                    .is_some_and(|ground| (ground - point.y).abs() > MAX_EARTHWORKS * settings.spacing)
+            };
+            if keeps_grade && !points.iter().any(is_too_deep) {
+                return Edit::road(&points, 1.0).check().map(|()| points);
             }
         }
-        Err(Error::NoRoute { message: "with round bends it is too short for its climb; try a smaller spacing".into() })
+        Err(Error::NoRoute {
+            message: "with round bends it would be too steep, or cut too deep; try a greater max_grade".into(),
+        })
     }
 }
 

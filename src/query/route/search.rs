@@ -32,10 +32,10 @@ pub(super) struct Corner {
 pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name: &str) -> Result<Vec<Corner>, Error> {
     let (spacing, max_grade, max_places) = (legs.settings.spacing, legs.settings.max_grade, legs.settings.max_places);
     let left = |point: DVec3| point.xz().distance(goal.xz()).max((point.y - goal.y).abs() / max_grade);
-    let give_up = |cause: &str| Err(Error::NoRoute { message: format!("{cause} at a grade of {max_grade:.3}") });
+    let give_up = |message: String| Err(Error::NoRoute { message });
     if left(start) > max_places as f64 * spacing {
-        return give_up(&format!(
-            "the ends are more than max_places × spacing = {} m apart",
+        return give_up(format!(
+            "the ends are more than max_places × spacing = {} m apart at this grade",
             max_places as f64 * spacing
         ));
     }
@@ -59,7 +59,7 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name
             return Ok(traced(&corners, Corner { point: goal, cost: here.cost + cost, previous: number, ..here }));
         }
         if corners.len() > max_places {
-            return give_up(&format!("none of {max_places} places (max_places) led from one end to the other"));
+            return give_up(format!("none of {max_places} places (max_places) led from one end to the other"));
         }
         let heading = (here.point - corners[here.previous as usize].point).xz().normalize_or_zero();
         let turn_cost = |to: DVec3| {
@@ -89,7 +89,7 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name
             open.push(Reverse(((cost + HASTE * left(point)).to_bits(), next)));
         }
     }
-    give_up(&format!("slopes, water or holes close in the {start_name}"))
+    give_up(format!("slopes over max_grade, water or holes close in the {start_name}"))
 }
 
 fn traced(corners: &[Corner], last: Corner) -> Vec<Corner> {

@@ -26,7 +26,7 @@ impl Area {
         Self(Outline::Rectangle { centre, size })
     }
 
-    /// A band along a smooth curve through 2 to 4,096 points, with round ends.
+    /// A band along a smooth curve through 2 to 16,384 points, with round ends.
     pub fn path(points: &[DVec2], width: f64) -> Area {
         Self(Outline::Path { points: points.into(), width })
     }

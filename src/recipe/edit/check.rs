@@ -13,7 +13,7 @@ use crate::recipe::{Surface, TALLEST};
 const PLACES: RangeInclusive<f64> = -1e16..=1e16;
 const LENGTHS: RangeInclusive<f64> = 1e-3..=1e5;
 const HEIGHTS: RangeInclusive<f64> = -1e5..=1e5;
-const MAX_POINTS: usize = 4096;
+const MAX_POINTS: usize = 1 << 14;
 const MAX_NAME_BYTES: usize = 4096;
 
 impl Edit {
@@ -22,7 +22,7 @@ impl Edit {
         let kind = self.kind();
         if let Some((key, datum)) = self.optional_keys().find(|(key, _)| !self.takes(key)) {
             let name = format_args!("the {kind}'s {key}");
-            return Err(Error::out_of_range(name, format_args!("{datum}"), "left out, since this edit has none"));
+            return Err(Error::out_of_range(name, format_args!("{datum}"), "left out, since it does not apply here"));
         }
         if self.material == Some(Surface::Water) {
             let name = format_args!("the {kind}'s material");
@@ -34,6 +34,15 @@ impl Edit {
                 (_, Datum::Places(places)) => check_path(kind, places.iter().copied()).map(|()| PLACES)?,
                 (_, Datum::Points(points)) => {
                     check_path(kind, points.iter().map(|point| point.xz()))?;
+                    if let Some(step) =
+                        points.windows(2).find(|pair| pair[0].xz() == pair[1].xz() && pair[0].y != pair[1].y)
+                    {
+                        return Err(Error::out_of_range(
+                            "a road's point",
+                            step[1].to_array(),
+                            "apart from the one before, or as high",
+                        ));
+                    }
                     let name = format_args!("the height of a road's point");
                     points.iter().try_for_each(|point| check_range(name, point.y, HEIGHTS)).map(|()| PLACES)?
                 }

@@ -25,8 +25,9 @@ const KINDS: &[&str] = &[
     "place_prop",
     "stamp",
 ];
+const OPTIONAL_KEYS: &[&str] = &["blend", "slope", "turn", "scale", "material", "clear_props"];
 /// Room for the longest path with the longest numbers.
-const MAX_LINE_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 21;
 
 impl FromStr for Edit {
     type Err = Error;
@@ -165,6 +166,7 @@ impl Edit {
         edit.clear_props = keys.optional("clear_props", Item::flag)?.unwrap_or_default();
 
         if let Some(unknown) = keys.items.iter().find(|item| !keys.asked.contains(&item.name.as_str())) {
+            keys.asked.retain(|key| edit.takes(key) || !OPTIONAL_KEYS.contains(key));
             return Err(unknown.unknown(&keys.asked));
         }
         if let Some(missing) = keys.missing {

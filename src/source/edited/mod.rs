@@ -1,5 +1,6 @@
 //! Another source, with edits on top. Away from them, every question goes straight to that source.
 
+mod bundle;
 mod effect;
 mod log;
 mod look_up;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
+pub(crate) use self::bundle::Bundled;
 pub(crate) use self::effect::Effect;
 pub(crate) use self::log::{Change, Log};
 use self::sculpt::Sculpt;
@@ -35,7 +37,7 @@ const WALKED_LINES: f64 = 30.0;
 #[derive(Clone)]
 pub(crate) struct Edited {
     pub inner: Arc<dyn Source>,
-    tree: Tree<Sculpt>,
+    tree: Tree<Bundled<Sculpt>>,
     /// Around all that has changed, so that a height far from it costs four comparisons.
     bounds: Rectangle,
     inner_heights: [f64; 2],
@@ -55,7 +57,7 @@ impl Edited {
     pub fn sculpt(&mut self, edit: &Edit, area: &Zone) -> Result<f64, Error> {
         let Some(sculpt) = Sculpt::of(edit, area, &self.tree.grid)? else { return Ok(0.0) };
         let blank = |first, out: &mut [f32]| self.inner.fill_anywhere(GridSlice::new(first, 1, TILE_SIDE, out));
-        self.tree.insert(&sculpt, &blank);
+        self.tree.insert(&Bundled::One(sculpt.clone()), &blank);
         self.bounds = tree::rectangle_of(&self.tree.grid, self.tree.cells);
         self.has_holes |= sculpt.makes_holes();
         Ok(sculpt.zone().reach())

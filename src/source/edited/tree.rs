@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, U16Vec2};
 
+use super::bundle::Bundled;
 use super::effect::Effect;
 use super::square::{Mask, Square, TILE_SIDE, place_in_tile};
 use super::zone::{Rectangle, Zone};
@@ -25,6 +26,8 @@ const LISTED: [usize; 2] = [2, 12];
 /// How many large strokes a branch of level 1 and of level 2 holds before they go down to be baked.
 /// Higher branches cover too much ground to bake.
 const PATIENCE: [usize; 2] = [8, 32];
+/// A stroke that is more cells across is wide: baking a pile of them would stall for seconds.
+const WIDE: f64 = 512.0;
 
 /// One edit's change to one kind of value.
 pub(crate) trait Stroke: Clone {
@@ -136,7 +139,7 @@ pub(super) fn rectangle_of(grid: &Grid, cells: Cells) -> Rectangle {
     [grid.position(cells.first), grid.position(cells.last + 1)]
 }
 
-impl<S: Stroke> Tree<S> {
+impl<S: Stroke> Tree<Bundled<S>> {
     pub fn new(grid: Grid) -> Self {
         let cells = Cells { first: I64Vec2::MAX, last: I64Vec2::MIN };
         Self { grid, cells, square: Square::around(I64Vec2::ZERO, 0), root: Node::Empty }
@@ -146,7 +149,7 @@ impl<S: Stroke> Tree<S> {
         matches!(self.root, Node::Empty)
     }
 
-    pub fn insert(&mut self, stroke: &S, blank: Blank<'_, S::Value>) {
+    pub fn insert(&mut self, stroke: &Bundled<S>, blank: Blank<'_, S::Value>) {
         let cells = cells_touching(&self.grid, stroke.zone().bounds);
         self.cells = self.cells.hull(cells);
         if self.is_empty() {
@@ -185,7 +188,7 @@ struct Insertion<'a, V> {
 }
 
 impl<V: Copy + Default> Insertion<'_, V> {
-    fn insert<S: Stroke<Value = V>>(&self, node: &mut Node<S>, square: Square, stroke: &S) {
+    fn insert<S: Stroke<Value = V>>(&self, node: &mut Node<Bundled<S>>, square: Square, stroke: &Bundled<S>) {
         match node {
             Node::Empty => *node = Node::List([Listed::new(stroke, self.grid, square)].into()),
             Node::List(list) if list.len() < LISTED[square.level.min(1) as usize] => {
@@ -219,10 +222,21 @@ impl<V: Copy + Default> Insertion<'_, V> {
         tile.effect = S::effect_of_baked(&tile.values);
     }
 
-    fn insert_below<S: Stroke<Value = V>>(&self, branch: &mut Branch<S>, square: Square, stroke: &S) {
+    fn is_wide(&self, stroke: &impl Stroke) -> bool {
+        let [min, max] = stroke.zone().bounds;
+        ((max - min) / self.grid.cell_size).max_element() > WIDE
+    }
+
+    fn insert_below<S: Stroke<Value = V>>(&self, branch: &mut Branch<Bundled<S>>, square: Square, stroke: &Bundled<S>) {
         let is_large = 2.0 * stroke.zone().grain() >= square.side() as f64 * self.grid.cell_size.min_element();
-        branch.is_crowded |= PATIENCE.get(square.level as usize - 1).is_some_and(|&most| branch.later.len() >= most);
-        let is_kept = is_large && !branch.is_crowded;
+        let is_kept = match PATIENCE.get(square.level as usize - 1) {
+            None => is_large,
+            Some(_) if self.is_wide(stroke) => true,
+            Some(&most) => {
+                branch.is_crowded |= branch.later.iter().filter(|stroke| !self.is_wide(*stroke)).count() >= most;
+                is_large && !branch.is_crowded
+            }
+        };
         branch.children.iter_mut().for_each(|child| child.has_later = is_kept);
         if is_kept {
             branch.later.push(stroke.clone());
@@ -231,7 +245,11 @@ impl<V: Copy + Default> Insertion<'_, V> {
         }
         // Those that it holds are older, so they go down first.
         branch.effects[1] = Effect::NONE;
-        for stroke in std::mem::take(&mut branch.later).iter().chain([stroke]) {
+        let mut older = std::mem::take(&mut branch.later);
+        if older.len() > 1 && older.iter().any(|stroke| self.is_wide(stroke)) {
+            older = vec![Bundled::many(older)];
+        }
+        for stroke in older.iter().chain([stroke]) {
             let cells = cells_touching(self.grid, stroke.zone().bounds);
             let is_untouched = |cells| stroke.zone().gaps(rectangle_of(self.grid, cells)).is_none();
             for child in square.children_over(cells).filter(|child| !is_untouched(child.cells())) {

@@ -78,6 +78,11 @@ impl Zone {
         Self::new(centre, Form::Disc { radius: 0.0 }, 0.0)
     }
 
+    pub(super) fn rectangle(bounds: Rectangle) -> Self {
+        let form = Form::Box { half_size: (bounds[1] - bounds[0]) / 2.0, east: DVec2::X };
+        Self { bounds, centre: bounds[0].midpoint(bounds[1]), form, reach: 0.0 }
+    }
+
     fn new(centre: DVec2, form: Form, reach: f64) -> Self {
         let around = |half: DVec2| [-half, half];
         let [min, max] = match &form {
