@@ -143,7 +143,7 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
 
     /// Makes pieces another way from now on. Of those that are `stale`, the loaded ones are renewed in the
     /// next exchange, so that none is ever missing, and the others never arrive.
-    pub fn remake(&mut self, make: impl Fn(K) -> T + Send + Sync + 'static, stale: impl Fn(K) -> bool) {
+    pub fn remake(&mut self, make: impl Fn(K) -> T + Send + Sync + 'static, mut stale: impl FnMut(K) -> bool) {
         self.outdated.extend(self.loaded.keys().filter(|&&key| stale(key)));
         let mut jobs = lock(&self.jobs);
         (jobs.make, jobs.generation) = (Arc::new(make), jobs.generation + 1);

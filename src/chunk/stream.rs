@@ -38,7 +38,7 @@ pub struct Streamer {
     settings: StreamSettings,
     levels: Levels,
     chunks: Scheduler<ChunkKey, Chunk>,
-    /// The texels of loaded chunks that edits have changed since the last update.
+    /// The texels of chunks that edits have changed since the last update.
     outdated: HashMap<ChunkKey, Cells>,
     /// Each level's present range, in metres.
     ranges: Vec<f64>,
@@ -128,13 +128,12 @@ impl Streamer {
         match terrain.changes_from(&self.terrain) {
             Some(mut changes) => {
                 changes.retain(|change| !change.is_one_prop);
-                let changed = |key: ChunkKey| {
-                    changes.iter().filter_map(|change| key.texels_near(&terrain.grid, &change.zone)).reduce(Cells::hull)
-                };
-                for (key, texels) in self.chunks.loaded.keys().filter_map(|&key| Some((key, changed(key)?))) {
+                self.chunks.remake(maker(terrain.clone()), |key| {
+                    let touched = changes.iter().filter_map(|change| key.texels_near(&terrain.grid, &change.zone));
+                    let Some(texels) = touched.reduce(Cells::hull) else { return false };
                     self.outdated.entry(key).and_modify(|old| *old = old.hull(texels)).or_insert(texels);
-                }
-                self.chunks.remake(maker(terrain.clone()), |key| changed(key).is_some());
+                    true
+                });
             }
             None => {
                 self.levels = Levels::new(&terrain, self.settings)?;

@@ -195,8 +195,8 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         if bounds.mins.y > self.top + self.shape.ccd_thickness() {
             return;
         }
-        let Some(cells) = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz()) else { return };
-        let cells = Cells { first: cells.first.max(self.cells.first), last: cells.last.min(self.cells.last) };
+        let cells = terrain.cells_under(bounds.mins.xz(), bounds.maxs.xz());
+        let Some(cells) = cells.and_then(|cells| cells.overlap(self.cells)) else { return };
         let origin = self.pose.translation;
         let turned = Pose::from_parts(DVec3::ZERO, self.pose.rotation);
         let pose = part.pose.map_or(turned, |within| turned * *within);
@@ -222,21 +222,9 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
             if is_fine && is_far(&triangle, part.shape, &pose, prediction) {
                 continue;
             }
-            let manifold = self.manifold(subshape::wrap(id), &part, Of::Surface);
-            manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
-            let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
-                &pose,
-                &triangle,
-                part.shape,
-                Some(&Surroundings::new(id, normal, point)),
-                part.constraints,
-                prediction,
-                manifold,
-            );
-            if outcome.is_err() {
-                manifold.clear();
-            }
-            manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+            let normals = Surroundings::new(id, normal, point);
+            let piece = Part { id: subshape::wrap(id), pose: None, shape: &triangle, constraints: Some(&normals) };
+            let manifold = self.find_contacts(&piece, &part, origin, &pose);
             if unswept > 0.0 {
                 // Among over four points Rapier drops the distant ones, and the core's must stay.
                 manifold.points.retain(|point| point.dist <= prediction);
@@ -245,31 +233,41 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     }
 
     fn collide_with_props(&mut self, part: &Part<'_>, bounds: Aabb) {
-        let ((origin, obstacles), prediction) = (self.obstacles, self.prediction);
+        let (origin, obstacles) = self.obstacles;
         let whole = Pose::from_parts(self.pose.translation - origin, self.pose.rotation);
         for Obstacle { subshape, capsule } in obstacles {
             if capsule.local_aabb().intersects(&bounds.translated(-origin)) {
-                let (pose, manifold) =
-                    (part.pose.map_or(whole, |within| whole * *within), self.manifold(*subshape, part, Of::Surface));
-                manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
-                let dispatcher = DefaultQueryDispatcher;
-                if dispatcher
-                    .contact_manifold_convex_convex(
-                        &pose,
-                        capsule,
-                        part.shape,
-                        None,
-                        part.constraints,
-                        prediction,
-                        manifold,
-                    )
-                    .is_err()
-                {
-                    manifold.clear();
-                }
-                manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+                let piece = Part { id: *subshape, pose: None, shape: capsule, constraints: None };
+                self.find_contacts(&piece, part, origin, &part.pose.map_or(whole, |within| whole * *within));
             }
         }
+    }
+
+    /// Updates the manifold of a `piece` of the terrain and a part at `pose`. Both count from `origin`.
+    fn find_contacts(
+        &mut self,
+        piece: &Part<'_>,
+        part: &Part<'_>,
+        origin: DVec3,
+        pose: &Pose,
+    ) -> &mut ContactManifold<M, C> {
+        let prediction = self.prediction;
+        let manifold = self.manifold(piece.id, part, Of::Surface);
+        manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
+        let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
+            pose,
+            piece.shape,
+            part.shape,
+            piece.constraints,
+            part.constraints,
+            prediction,
+            manifold,
+        );
+        if outcome.is_err() {
+            manifold.clear();
+        }
+        manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+        manifold
     }
 
     /// `pose` is the part's. It and the core count from the whole shape's origin.

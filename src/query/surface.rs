@@ -2,8 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::recipe::Surface;
-use crate::recipe::SurfaceRules;
+use crate::recipe::{Surface, SurfaceRules};
 use crate::terrain::Terrain;
 
 impl Terrain {

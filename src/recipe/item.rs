@@ -8,7 +8,7 @@ use toml::de::DeValue;
 use crate::error::{Error, suggest};
 
 /// Web pages and word processors put no-break spaces in pasted text.
-pub(crate) fn cleaned(text: &str) -> String {
+pub(super) fn cleaned(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace('\u{a0}', " ")
 }
 
@@ -25,7 +25,7 @@ fn complaint(text: &str, offset: usize, message: impl Display) -> Error {
 }
 
 /// Names match in any letter case, and with `-` for `_`.
-pub(crate) fn normalise(name: &str) -> String {
+fn normalise(name: &str) -> String {
     name.trim().to_lowercase().replace('-', "_")
 }
 

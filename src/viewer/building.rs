@@ -102,17 +102,16 @@ impl Viewer {
     }
 
     fn show_edits(&mut self, changed: Result<bool, Error>) {
-        match changed {
-            Ok(false) => {}
-            Ok(true) => {
-                let shown = self.renderer.set_terrain(self.world.terrain.clone());
-                self.note_change();
-                self.show_edits(shown.map(|()| false));
+        let shown = changed.and_then(|has_changed| {
+            if !has_changed {
+                return Ok(());
             }
-            Err(error) => {
-                self.tools.release();
-                self.notify(error.to_string());
-            }
+            self.note_change();
+            self.renderer.set_terrain(self.world.terrain.clone())
+        });
+        if let Err(error) = shown {
+            self.tools.release();
+            self.notify(error.to_string());
         }
     }
 

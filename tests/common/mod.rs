@@ -19,6 +19,12 @@ pub fn random(seed: u64) -> SmallRng {
     SmallRng::seed_from_u64(seed)
 }
 
+#[track_caller]
+pub fn assert_mentions(error: everground::Error, parts: &[&str]) {
+    let message = error.to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}
+
 pub fn preset(name: &str, seed: u64) -> Terrain {
     Terrain::from_recipe(&Recipe::preset(name, seed).unwrap()).unwrap()
 }

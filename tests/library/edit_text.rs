@@ -12,8 +12,7 @@ const CRATER: &str = r#"{ kind = "crater", centre = [1.0, -2.5], radius = 5.0, d
 
 #[track_caller]
 fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Error>, parts: &[&str]) {
-    let message = outcome.unwrap_err().to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+    assert_mentions(outcome.unwrap_err(), parts);
 }
 
 /// As a program would, it finds the map that fits.

@@ -24,11 +24,6 @@ fn the_default_terrain_is_the_first_preset() {
     assert_eq!(Terrain::new(9).height(1.5, 2.5), preset(Recipe::PRESETS[0], 9).height(1.5, 2.5));
 }
 
-fn assert_mentions(error: everground::Error, parts: &[&str]) {
-    let message = error.to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
-}
-
 #[test]
 fn errors_name_the_line_the_value_and_what_is_allowed() {
     let layer = |rest: &str| format!("version = 1\n\n[[layer]]\n{rest}");

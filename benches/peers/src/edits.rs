@@ -10,7 +10,7 @@ use rand::Rng;
 
 use crate::embree::Embree;
 use crate::names::{EMBREE, EVERGROUND, LANDFORMS, PARRY_FIELD};
-use crate::race::Race;
+use crate::race::{Race, median};
 use crate::support::common::{path, preset, random, scattered};
 use crate::support::height::HeightPeer;
 use crate::support::parry::Parry;
@@ -139,9 +139,4 @@ pub fn chunks() -> Table {
         table.set(row, "Most", figures.into_iter().fold(0.0, f64::max));
     }
     table
-}
-
-fn median(mut figures: Vec<f64>) -> f64 {
-    let middle = figures.len() / 2;
-    *figures.select_nth_unstable_by(middle, f64::total_cmp).1
 }

@@ -46,9 +46,13 @@ impl<'a> Race<'a> {
                 times.push(turn(work));
             }
         }
-        let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
         self.names.into_iter().zip(times.into_iter().map(median)).collect()
     }
+}
+
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    let middle = figures.len() / 2;
+    *figures.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 fn turn(work: &mut dyn FnMut() -> usize) -> f64 {

@@ -23,16 +23,13 @@ use self::square::TILE_SIDE;
 pub(crate) use self::tree::{Stroke, Tree};
 pub(crate) use self::zone::{Rectangle, Zone};
 use super::cache::Lifetime;
-use super::ray::{self, Crossing, MARGIN, Observer, Span, Track};
+use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{GridSlice, HeightField, Source, points};
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Grid, Spot};
 use crate::inner_loop::each;
 use crate::random::Random;
 use crate::recipe::Edit;
-
-/// A ray walks edited ground in spans of up to this many grid lines.
-const WALKED_LINES: f64 = 30.0;
 
 #[derive(Clone)]
 pub(crate) struct Edited {
@@ -136,14 +133,8 @@ impl Source for Edited {
         if effect.is_none() {
             return self.inner.cast(track, span, observer);
         }
-        let [low, high] = effect.on(|| self.inner.range(cells));
-        let span = span.where_between(track.origin_height, track.climb, [low - MARGIN, high + MARGIN])?;
-        if track.lines_in(span) < WALKED_LINES {
-            return ray::walk(track, self, span, observer);
-        }
-        let middle = span.from.midpoint(span.to);
-        self.cast(track, Span { to: middle, ..span }, observer)
-            .or_else(|| self.cast(track, Span { from: middle, ..span }, observer))
+        let heights = effect.on(|| self.inner.range(cells));
+        ray::walk_or_halve(track, self, span, heights, observer, |half, observer| self.cast(track, half, observer))
     }
 
     fn may_have_holes(&self) -> bool {

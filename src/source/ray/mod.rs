@@ -13,7 +13,7 @@ use glam::DVec3;
 pub(super) use self::probe::by_chords;
 pub(super) use self::squares::Passage;
 pub(crate) use self::track::Track;
-pub(super) use self::walk::{by_ranges, walk, walk_stored};
+pub(super) use self::walk::{by_ranges, walk, walk_or_halve, walk_stored};
 use crate::grid::TriangleId;
 use crate::inner_loop::{greater, lesser};
 

@@ -52,14 +52,26 @@ pub fn walk(track: &Track<'_>, source: &dyn Source, mut span: Span, observer: Ob
 
 /// For ground with tight ranges: halves the span until each piece misses its cells' range of heights.
 pub fn by_ranges(track: &Track<'_>, source: &dyn Source, span: Span, observer: Observer<'_>) -> Option<Crossing> {
-    let [low, high] = source.range(track.cells_around(span));
+    let heights = source.range(track.cells_around(span));
+    walk_or_halve(track, source, span, heights, observer, |half, observer| by_ranges(track, source, half, observer))
+}
+
+/// Keeps the part of a span between two heights. It walks a short part, and has `cast` try each half of a long one.
+#[inline]
+pub fn walk_or_halve(
+    track: &Track<'_>,
+    source: &dyn Source,
+    span: Span,
+    [low, high]: [f64; 2],
+    observer: Observer<'_>,
+    cast: impl Fn(Span, Observer<'_>) -> Option<Crossing>,
+) -> Option<Crossing> {
     let span = span.where_between(track.origin_height, track.climb, [low - MARGIN, high + MARGIN])?;
     if track.lines_in(span) < LONG_RUN as f64 {
         return walk(track, source, span, observer);
     }
     let middle = span.from.midpoint(span.to);
-    by_ranges(track, source, Span { to: middle, ..span }, observer)
-        .or_else(|| by_ranges(track, source, Span { from: middle, ..span }, observer))
+    cast(Span { to: middle, ..span }, observer).or_else(|| cast(Span { from: middle, ..span }, observer))
 }
 
 /// Regenerates up to `most` cells from the start of a span. It breaks at a crossing, or at the span's end.
