@@ -79,18 +79,22 @@ fn own_texels(point: GroundPoint) -> vec2f {
     return clamp(point.quads, vec2f(0.0), vec2f(64.0)) * select(2.0, 1.0, point.place.x == 0u);
 }
 
+// A filter has 256 steps to a texel. Well inside one, rounding cannot make the value depend on the chunk's slot.
+fn read_slot(atlas: texture_2d<f32>, cell: vec2i, texels: vec2f) -> vec4f {
+    let snapped = (round(texels * 256.0) + 0.25) / 256.0;
+    return textureSampleLevel(atlas, clamped, (vec2f(cell * MAP_SIDE) + snapped + 0.5) / vec2f(textureDimensions(atlas)), 0.0);
+}
+
 // A map's value, blending into the parent's as the mesh does.
 fn read_map(atlas: texture_2d<f32>, point: GroundPoint, plane: i32) -> vec4f {
     let first = vec2i(plane * i32(globals.atlas_columns), 0);
-    let size = vec2f(textureDimensions(atlas));
-    let own = textureSampleLevel(atlas, clamped, (vec2f((first + atlas_cell(point.place.y)) * MAP_SIDE) + own_texels(point) + 0.5) / size, 0.0);
+    let own = read_slot(atlas, first + atlas_cell(point.place.y), own_texels(point));
     if point.morph <= 0.0 {
         return own;
     }
     let quarter = vec2f(vec2u(point.place.w >> 2u, point.place.w >> 3u) & vec2u(1u));
     let texels = clamp(point.quads, vec2f(0.0), vec2f(64.0)) + quarter * 64.0;
-    let parent = textureSampleLevel(atlas, clamped, (vec2f((first + atlas_cell(point.place.z)) * MAP_SIDE) + texels + 0.5) / size, 0.0);
-    return mix(own, parent, min(point.morph, 1.0));
+    return mix(own, read_slot(atlas, first + atlas_cell(point.place.z), texels), min(point.morph, 1.0));
 }
 
 // The normal, and how hollow the ground is.

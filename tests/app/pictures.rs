@@ -229,6 +229,8 @@ fn the_frame_after_an_edit_or_an_undo_is_that_of_a_new_renderer() {
         assert!(difference(at_once.as_flattened(), last.as_flattened()) < 1.0);
         // A chunk's place in the atlas moves the last bit of a few pixels.
         let finished = still(&mut kept, &scene).pixels;
-        assert!(finished.as_flattened().iter().zip(last.as_flattened()).all(|(kept, new)| kept.abs_diff(*new) <= 2));
+        let steps = finished.as_flattened().iter().zip(last.as_flattened()).map(|(kept, new)| kept.abs_diff(*new));
+        let worst = steps.max().unwrap();
+        assert!(worst <= 2, "a pixel differs by {worst} levels");
     }
 }
