@@ -18,11 +18,8 @@ struct Globals {
     to_sun: vec4f,
     light: vec4f,
     sky_light: vec4f,
-    grass: vec4f,
-    dry: vec4f,
-    rock: vec4f,
-    water: vec4f,
-    overlay_colours: array<vec4f, OVERLAYS>,
+    // The colours at the eye: grass, dry grass, water and the overlays. Alpha is the strength of strata.
+    tints: array<vec4f, TINTS>,
     // The eye, in the wrapping units of a model's position.
     fixed_eye: vec4i,
     // The eye's x and z, wrapped to the periods of near and of far textures.
@@ -35,14 +32,20 @@ struct Globals {
     atlas_columns: u32,
     debug_views: u32,
     altitude: f32,
-    // Metres above the eye; far below everything in a world without water.
+    // The water's level at the eye, in metres above it; far below everything in a world without water.
     sea: f32,
     view_distance: f32,
     seconds: f32,
     focus_lift: f32,
     clouds: f32,
-    strata: f32,
+    // The same as `sea`, but never a river's or a lake's.
+    open_sea: f32,
     night: f32,
+    features: u32,
+    // The overlay that roads are made of, or -1, and half of their width.
+    paving: i32,
+    half_road: f32,
+    padding: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -56,6 +59,9 @@ struct Globals {
 @group(0) @binding(6) var heights: texture_2d<f32>;
 @group(0) @binding(7) var relief: texture_2d<f32>;
 @group(0) @binding(8) var cover_atlas: texture_2d<f32>;
+// The depth of rivers and lakes, the signed distance from a road, and the flow.
+@group(0) @binding(9) var waterways: texture_2d<f32>;
+@group(0) @binding(10) var tint_atlas: texture_2d<f32>;
 
 @group(1) @binding(0) var shadow_maps: texture_depth_2d_array;
 @group(1) @binding(1) var shadow_sampler: sampler_comparison;
@@ -63,6 +69,14 @@ struct Globals {
 @group(1) @binding(2) var mirror: texture_2d<f32>;
 // Shadow and mirror passes bind this in place of the three above.
 @group(1) @binding(3) var<uniform> side_view: mat4x4f;
+
+// Bits of `features`, and indices of `tints`.
+const HAS_BIOMES = 1u;
+const HAS_RIVERS = 2u;
+const GRASS = 0;
+const DRY = 1;
+const WATER = 2;
+const ROCK = 4;
 
 const PI = 3.14159265;
 const NOISE_TEXELS = 512.0;

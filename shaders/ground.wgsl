@@ -80,21 +80,42 @@ fn own_texels(point: GroundPoint) -> vec2f {
 }
 
 // A filter has 256 steps to a texel. Well inside one, rounding cannot make the value depend on the chunk's slot.
-fn read_slot(atlas: texture_2d<f32>, cell: vec2i, texels: vec2f) -> vec4f {
+fn read_slot(atlas: texture_2d<f32>, corner: vec2i, texels: vec2f) -> vec4f {
     let snapped = (round(texels * 256.0) + 0.25) / 256.0;
-    return textureSampleLevel(atlas, clamped, (vec2f(cell * MAP_SIDE) + snapped + 0.5) / vec2f(textureDimensions(atlas)), 0.0);
+    return textureSampleLevel(atlas, clamped, (vec2f(corner) + snapped + 0.5) / vec2f(textureDimensions(atlas)), 0.0);
 }
 
-// A map's value, blending into the parent's as the mesh does.
-fn read_map(atlas: texture_2d<f32>, point: GroundPoint, plane: i32) -> vec4f {
+// A map's value, blending into the parent's as the mesh does. A slot has `side` texels, and `texels` is the place in its own.
+fn read_blended(atlas: texture_2d<f32>, side: i32, texels: vec2f, point: GroundPoint, plane: i32) -> vec4f {
     let first = vec2i(plane * i32(globals.atlas_columns), 0);
-    let own = read_slot(atlas, first + atlas_cell(point.place.y), own_texels(point));
+    let own = read_slot(atlas, (first + atlas_cell(point.place.y)) * side, texels);
     if point.morph <= 0.0 {
         return own;
     }
     let quarter = vec2f(vec2u(point.place.w >> 2u, point.place.w >> 3u) & vec2u(1u));
-    let texels = clamp(point.quads, vec2f(0.0), vec2f(64.0)) + quarter * 64.0;
-    return mix(own, read_slot(atlas, first + atlas_cell(point.place.z), texels), min(point.morph, 1.0));
+    let in_parent = (saturate(point.quads / 64.0) + quarter) * f32(side / 2);
+    return mix(own, read_slot(atlas, (first + atlas_cell(point.place.z)) * side, in_parent), min(point.morph, 1.0));
+}
+
+fn read_map(atlas: texture_2d<f32>, point: GroundPoint, plane: i32) -> vec4f {
+    return read_blended(atlas, MAP_SIDE, own_texels(point), point, plane);
+}
+
+// One of `globals.tints`, as the biomes at a point have it.
+fn tint(point: GroundPoint, plane: i32) -> vec4f {
+    if (globals.features & HAS_BIOMES) == 0u {
+        return globals.tints[plane];
+    }
+    let levels = read_blended(tint_atlas, TINT_SIDE, saturate(point.quads / 64.0) * f32(TINT_SIDE - 1), point, plane);
+    return vec4f(pow(levels.rgb, vec3f(2.2)), levels.a);
+}
+
+// `side` is the signed distance, which stays true between texels that are far apart, but also passes through 0
+// between two roads. The plain distance rules that out.
+fn road_at(point: GroundPoint, cover: Cover, side: f32, blur: f32) -> Road {
+    let spacing = globals.cell_size.x * max(exp2(f32(point.place.x) + min(point.morph, 1.0) - 1.0), 1.0);
+    let distance = max(abs(side), from_road(cover) - 0.13 - 0.6 * max(spacing - 2.5, 0.0)) + max(spacing - 16.0, 0.0) * 4.0;
+    return Road(distance, select(9.0, abs(side), from_road(cover) < 0.7 * spacing + 0.3), blur);
 }
 
 // The normal, and how hollow the ground is.
@@ -130,7 +151,23 @@ fn shade_ground(point: GroundPoint) -> vec4f {
     let line_width = fwidth(edge_coordinates(point.quads)) + 1e-6;
     let shape = read_relief(point);
     let normal = shape.xyz;
-    let material = ground_material(pixel, normal, shape.w, read_cover(point));
+    var cover = read_cover(point);
+    var water = Water(globals.open_sea, vec2f(0.0), vec3f(0.0));
+    var road = Road(1e3, 1e3, 1.0);
+    if (globals.features & HAS_RIVERS) != 0u {
+        let ways = read_map(waterways, point, 0);
+        // Metres across the road to a pixel. Where the sign jumps, the pixel's own size limits it.
+        let blur = min(fwidth(ways.g), length(pixel.across) + length(pixel.down)) + 1e-3;
+        water = Water(max(water.level, select(-1e9, point.position.y + ways.r, ways.r > -0.99)), ways.ba, water.colour);
+        if globals.paving >= 0 && from_road(cover) < 30.0 {
+            road = road_at(point, cover, ways.g, blur);
+            cover = with_road(cover, saturate(0.5 + (globals.half_road - road.distance) / max(4.0, 5.0 * blur)));
+        }
+    }
+    if water.level > point.position.y {
+        water.colour = tint(point, WATER).rgb;
+    }
+    let material = ground_material(point, pixel, shape, cover, road, water.level);
 
     // Bumps may turn towards the sun, but not far past the slope's own shadow line.
     let facing = saturate(dot(material.normal, globals.to_light.xyz)) * saturate(dot(normal, globals.to_light.xyz) * 8.0 + 0.5);
@@ -140,7 +177,7 @@ fn shade_ground(point: GroundPoint) -> vec4f {
     }
     let shine = material.gloss * min(highlight(material.normal, -normalize(point.position), 24.0), 0.6);
     let colour = (material.albedo + shine) * direct + material.albedo * ambient(material.normal) * material.openness;
-    return tone_map(through_water_and_fog(with_debug_views(colour, point, line_width), point.position), point.pixel.xy);
+    return tone_map(through_water_and_fog(with_debug_views(colour, point, line_width), point.position, water), point.pixel.xy);
 }
 
 @fragment
@@ -153,7 +190,7 @@ fn mirrored_ground_fragment(point: GroundPoint) -> @location(0) vec4f {
     if point.position.y < globals.sea {
         discard;
     }
-    return mirrored(plain_albedo(read_cover(point)), read_relief(point).xyz, point.position);
+    return mirrored(plain_albedo(point, read_cover(point)), read_relief(point).xyz, point.position);
 }
 
 // Apart from the above, because `discard` costs early depth tests.

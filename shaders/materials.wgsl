@@ -1,4 +1,4 @@
-// The textures of materials: turf, and the grains, stone, powder and packed earth that are laid over it.
+// The textures of materials: turf, and the grains, stone, powder, packed earth and paving that are laid over it.
 
 // A position, and how it changes to the next pixel across and down.
 struct Pixel {
@@ -57,23 +57,31 @@ fn inside(depth: f32, ragged: f32, softness: f32) -> f32 {
 }
 
 // Grass dries on knolls and stays lush in hollows. The arguments are noise at three scales.
-fn grass_albedo(broad: vec4f, middle: vec4f, fine: vec4f, parched: f32) -> vec3f {
+fn grass_albedo(grass: vec3f, dry: vec3f, broad: vec4f, middle: vec4f, fine: vec4f, parched: f32) -> vec3f {
     let dryness = smoothstep(-0.45, 0.75, broad.r * 0.8 + middle.r * 0.45 + fine.r * 0.3 + parched - 0.06);
-    return mix(globals.grass.rgb, globals.dry.rgb, dryness) * (1.0 + broad.a * 0.22 + middle.a * 0.25 + fine.a * 0.4);
+    return mix(grass, dry, dryness) * (1.0 + broad.a * 0.22 + middle.a * 0.25 + fine.a * 0.4);
 }
 
 fn blade_albedo(position: vec3f) -> vec3f {
     let flat = Footprint(position.xz, vec2f(0.1, 0.0), vec2f(0.0, 0.1));
     let near = moved(flat, globals.near_eye);
-    return grass_albedo(tile(soft_noise, turned(moved(flat, globals.far_eye)), 4096.0), tile(soft_noise, near, 128.0), tile(soft_noise, turned(near), 32.0), 0.1);
+    return grass_albedo(globals.tints[GRASS].rgb, globals.tints[DRY].rgb, tile(soft_noise, turned(moved(flat, globals.far_eye)), 4096.0), tile(soft_noise, near, 128.0), tile(soft_noise, turned(near), 32.0), 0.1);
 }
 
 // What woods multiply the grass's colour by.
 const WOODS = vec3f(0.36, 0.42, 0.5);
 
 // The ground's colour without any detail.
-fn plain_albedo(cover: Cover) -> vec3f {
-    return mix_overlays(mix(mix(globals.grass.rgb, globals.dry.rgb, 0.3), globals.grass.rgb * WOODS, canopy(cover)), cover);
+fn plain_albedo(point: GroundPoint, cover: Cover) -> vec3f {
+    let grass = tint(point, GRASS).rgb;
+    return mix_overlays(mix(mix(grass, tint(point, DRY).rgb, 0.3), grass * WOODS, canopy(cover)), cover, point);
+}
+
+// In metres: from the middle of a road, from its centre line where that can be drawn, and across one pixel.
+struct Road {
+    distance: f32,
+    from_line: f32,
+    blur: f32,
 }
 
 // What every texture reads at a pixel.
@@ -88,6 +96,8 @@ struct Spot {
     middle: vec4f,
     fine: vec4f,
     grain: vec4f,
+    road: Road,
+    water_level: f32,
 }
 
 // The materials so far.
@@ -103,20 +113,20 @@ fn level_bump(slope: vec2f) -> vec3f {
     return vec3f(slope.x, 0.0, slope.y);
 }
 
-fn turf(spot: Spot, cover: Cover) -> Paint {
+fn turf(spot: Spot, cover: Cover, grass: vec3f, dry: vec3f) -> Paint {
     // Grass wears thin towards rock, sand and roads.
-    var albedo = grass_albedo(spot.broad, spot.middle, spot.fine, deepest_stone(cover) * 0.7 - spot.hollow * 1.2) * (1.0 + spot.grain.a * 0.8);
-    let soil = globals.dry.rgb * vec3f(0.72, 0.52, 0.45) * (1.0 + spot.grain.a * 0.7);
+    var albedo = grass_albedo(grass, dry, spot.broad, spot.middle, spot.fine, deepest_stone(cover) * 0.7 - spot.hollow * 1.2) * (1.0 + spot.grain.a * 0.8);
+    let soil = dry * vec3f(0.72, 0.52, 0.45) * (1.0 + spot.grain.a * 0.7);
     let wear = max(max(deepest_stone(cover), deepest_grains(cover)), 1.6 * deepest_packed(cover));
     albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, spot.middle.a * 0.5 + spot.fine.r * 0.45 + spot.grain.r * 0.25 + wear * 0.95));
     // From afar the ground stands in for the trees themselves.
-    albedo = mix(albedo, globals.grass.rgb * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 + 0.55 * saturate(spot.distance / 500.0)));
+    albedo = mix(albedo, grass * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 + 0.55 * saturate(spot.distance / 500.0)));
     let slope = spot.middle.gb * 0.12 + unturned(spot.fine.gb) * 0.22 + spot.grain.gb * 0.45;
     return Paint(albedo, level_bump(slope) * spot.normal.y, 0.04, 0.0);
 }
 
-// `depth` is how far the spot is inside the material, as it is for the next three.
-fn lay_grains(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+// `depth` is how far the spot is inside the material, as it is for the next four.
+fn lay_grains(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     let share = inside(depth, spot.middle.a * 0.08 + spot.fine.a * 0.06 + spot.grain.a * 0.1, 0.1);
     if share <= 0.0 {
         return under;
@@ -124,15 +134,15 @@ fn lay_grains(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
     // Wind ripples, a whole number of them to the eye's period.
     let phase = dot(spot.near.at, vec2f(1900.0, -700.0) / 1024.0) + spot.middle.r * 14.0 + spot.fine.r * 1.6;
     let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(spot.near.across) + length(spot.near.down))) * saturate(0.6 + spot.middle.a * 1.5);
-    let wet = 1.0 - smoothstep(0.1, 0.5, spot.pixel.position.y - globals.sea + spot.fine.r * 0.15);
+    let wet = 1.0 - smoothstep(0.1, 0.5, spot.pixel.position.y - spot.water_level + spot.fine.r * 0.15);
     // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
-    let tint = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * 0.06 + spot.fine.a * 0.06 + spot.grain.a * 0.16;
+    let shade = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * 0.06 + spot.fine.a * 0.06 + spot.grain.a * 0.16;
     let slope = spot.middle.gb * 0.04 + unturned(spot.fine.gb) * 0.05 + spot.grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples;
-    let albedo = mix(under.albedo, colour * tint * (1.0 - 0.35 * wet), share);
+    let albedo = mix(under.albedo, colour.rgb * shade * (1.0 - 0.35 * wet), share);
     return Paint(albedo, mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.15 + 0.5 * wet, share), under.ledges);
 }
 
-fn lay_stone(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+fn lay_stone(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     if depth <= 0.12 {
         return under;
     }
@@ -149,32 +159,53 @@ fn lay_stone(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
     }
     let level = spot.pixel.position.y + globals.altitude + spot.broad.r * 9.0 + spot.middle.r * 1.2;
     let bands = tile(soft_noise, Footprint(vec2f(level, 37.0), vec2f(spot.pixel.across.y, 0.0), vec2f(spot.pixel.down.y, 0.0)), 512.0);
-    let banding = 1.0 + globals.strata * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
+    let banding = 1.0 + colour.a * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
     let weathering = 1.0 + spot.broad.a * vec3f(0.3, 0.2, 0.1) + rock.shade * 0.42 - spot.hollow * 0.3;
     let bare = inside(depth, rock.shade * 0.2 + spot.middle.a * 0.08 + spot.fine.a * 0.06, 0.035 + 0.07 * saturate(spot.distance / 5000.0)) * saturate((depth - 0.12) * 10.0);
-    let albedo = mix(under.albedo, colour * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
+    let albedo = mix(under.albedo, colour.rgb * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
     return Paint(albedo, mix(under.bump, rock.slope * 0.75, bare), mix(under.gloss, 0.2, bare), rock.slope.y * 0.12 - rock.shade * 0.1);
 }
 
-fn lay_powder(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+fn lay_powder(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     let share = inside(depth, under.ledges + spot.middle.a * 0.08 + spot.fine.a * 0.05 + spot.hollow * 0.2, 0.03 + 0.05 * saturate(spot.distance / 5000.0));
     let drifts = spot.middle.gb * 0.09 + unturned(spot.fine.gb) * 0.07 + spot.grain.gb * 0.06;
-    return Paint(mix(under.albedo, colour, share), mix(under.bump, level_bump(drifts), share), mix(under.gloss, 0.5, share), under.ledges);
+    return Paint(mix(under.albedo, colour.rgb, share), mix(under.bump, level_bump(drifts), share), mix(under.gloss, 0.5, share), under.ledges);
 }
 
-fn lay_packed(under: Paint, spot: Spot, colour: vec3f, depth: f32) -> Paint {
+fn lay_packed(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     if depth <= 0.0 {
         return under;
     }
     let share = inside(depth, spot.middle.a * 0.12 + spot.fine.r * 0.14 + spot.fine.a * 0.12 + spot.grain.a * 0.1, 0.07);
     // Loose stones gather along the edges, and leave them darker.
     let edge = 1.0 - smoothstep(0.5, 0.85, depth);
-    let tint = 1.0 - 0.16 * edge + spot.middle.r * vec3f(0.2, 0.17, 0.1) + spot.middle.a * 0.3 + spot.fine.r * 0.2 + spot.fine.a * 0.3 + spot.grain.a * (0.5 + 0.5 * edge);
+    let shade = 1.0 - 0.16 * edge + spot.middle.r * vec3f(0.2, 0.17, 0.1) + spot.middle.a * 0.3 + spot.fine.r * 0.2 + spot.fine.a * 0.3 + spot.grain.a * (0.5 + 0.5 * edge);
     let slope = spot.middle.gb * 0.04 + unturned(spot.fine.gb) * 0.12 + spot.grain.gb * (0.2 + 0.25 * edge);
-    return Paint(mix(under.albedo, colour * tint, share), mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.1, share), under.ledges);
+    return Paint(mix(under.albedo, colour.rgb * shade, share), mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.1, share), under.ledges);
 }
 
-fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, cover: Cover) -> Material {
+// The share of a pixel that a line of this `width` covers.
+fn stripe(from_line: f32, width: f32, blur: f32) -> f32 {
+    return saturate((0.5 * (width + blur) - abs(from_line)) / blur) * min(width / blur, 1.0);
+}
+
+fn lay_paved(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
+    // A shoulder of grit, and then an edge that is all but straight.
+    let grit = lay_packed(under, spot, vec4f(mix(colour.rgb * 2.6, under.albedo, 0.35), 0.0), min(depth * 1.55, 0.8));
+    let share = inside(depth, spot.fine.a * 0.03 + spot.grain.a * 0.03, 0.012 + 0.1 * saturate(spot.road.blur));
+    // Tyres polish two tracks in each lane.
+    let worn = cos(min(spot.road.distance / globals.half_road, 1.0) * 4.0 * PI) * saturate(1.0 - spot.road.blur);
+    var albedo = colour.rgb * (1.0 + spot.middle.r * 0.16 + spot.middle.a * 0.2 + spot.fine.a * 0.14 + spot.grain.a * 0.4 + worn * 0.06);
+    let paint = 0.85 + spot.fine.a * 0.3 + spot.grain.a * 0.3;
+    albedo = mix(albedo, vec3f(0.55), stripe(spot.road.distance - globals.half_road + 0.45, 0.13, spot.road.blur) * paint);
+    albedo = mix(albedo, vec3f(0.56, 0.38, 0.06), stripe(spot.road.from_line, 0.14, spot.road.blur) * paint);
+    return Paint(mix(grit.albedo, albedo, share), mix(grit.bump, level_bump(spot.grain.gb * 0.06), share), mix(grit.gloss, 0.14, share), under.ledges);
+}
+
+// `shape` is the normal, and how hollow the ground is.
+fn ground_material(point: GroundPoint, pixel: Pixel, shape: vec4f, cover: Cover, road: Road, water_level: f32) -> Material {
+    let normal = shape.xyz;
+    let hollow = shape.w;
     let distance = length(pixel.position);
     let flat = Footprint(pixel.position.xz, pixel.across.xz, pixel.down.xz);
     let near = moved(flat, globals.near_eye);
@@ -188,8 +219,8 @@ fn ground_material(pixel: Pixel, normal: vec3f, hollow: f32, cover: Cover) -> Ma
             grain = tile(soft_noise, near, 2.0) * (1.0 - smoothstep(15.0, 50.0, distance));
         }
     }
-    let spot = Spot(pixel, normal, hollow, distance, near, broad, middle, fine, grain);
-    let paint = lay_overlays(turf(spot, cover), spot, cover);
+    let spot = Spot(pixel, normal, hollow, distance, near, broad, middle, fine, grain, road, water_level);
+    let paint = lay_overlays(turf(spot, cover, tint(point, GRASS).rgb, tint(point, DRY).rgb), spot, cover, point);
     let openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * canopy(cover));
     return Material(max(paint.albedo, vec3f(0.0)), bumped(normal, paint.bump), paint.gloss, openness);
 }

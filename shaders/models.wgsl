@@ -108,5 +108,7 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     if QUALITY > 0 && leafy > 0.5 && length(point.position) < 3.5 + 1.5 * dither(point.pixel.xy) {
         discard;
     }
-    return tone_map(through_water_and_fog(colour, point.position), point.pixel.xy);
+    // Only near the eye is the level of a river known.
+    let level = select(globals.open_sea, globals.sea, length(point.position.xz) < 25.0);
+    return tone_map(through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb)), point.pixel.xy);
 }

@@ -91,7 +91,7 @@ fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
     let direction = normalize(point.direction);
     var colour = cloudy_sky(vec3f(0.0), direction, clear_sky(direction) + sky_bodies(direction));
     if globals.sea > 0.0 {
-        colour = through_water(colour, select(1e4, globals.sea / direction.y, direction.y > 1e-4), 0.0);
+        colour = through_water(colour, globals.tints[WATER].rgb, select(1e4, globals.sea / direction.y, direction.y > 1e-4), 0.0);
     }
     return tone_map(colour, point.pixel.xy);
 }

@@ -50,9 +50,11 @@ pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Imp
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
-pub use crate::query::{Contact, HeightPatch, Hit, Impact, PosedTerrain, Ray, RouteSettings};
+pub use crate::query::{Contact, HeightPatch, Hit, Impact, PosedTerrain, Ray, RoadPoint, RouteSettings};
 pub use crate::recipe::layers::*;
-pub use crate::recipe::{Area, Edit, PropId, PropKind, Recipe, ScatterRule, Surface, SurfaceRules};
+pub use crate::recipe::{
+    Area, Biome, Climate, Edit, Material, PropId, PropKind, Recipe, Rivers, Roads, ScatterRule, Surface, SurfaceRules,
+};
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Prop;

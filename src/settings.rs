@@ -165,12 +165,20 @@ pub(crate) enum Value<'a> {
     Points(&'a mut Vec<[f64; 2]>),
     /// sRGB.
     Colour(&'a mut [u8; 3]),
+    OptionalColour(&'a mut Option<[u8; 3]>),
     Choice(&'a mut dyn Choice),
+    Seed(&'a mut Option<u64>),
+    /// One that a recipe makes up. It is empty if it is left out.
+    Name(&'a mut String),
+    Names(&'a mut Vec<String>),
+    NamedRamps(&'a mut Vec<(String, [f64; 2])>),
 }
 
 impl Value<'_> {
     /// As TOML, unless it is left out.
     pub fn text(&self) -> Option<String> {
+        let colour = |[red, green, blue]: &[u8; 3]| format!("\"#{red:02x}{green:02x}{blue:02x}\"");
+        let quoted = |name: &str| toml::Value::from(name).to_string();
         Some(match self {
             Self::Number(number) => format!("{number:?}"),
             Self::OptionalNumber(number) => format!("{:?}", (**number)?),
@@ -178,10 +186,26 @@ impl Value<'_> {
             Self::Flag(flag) => flag.to_string(),
             Self::Ramp(ends) => format!("{:?}", (**ends)?),
             Self::Points(points) => format!("{points:?}"),
-            Self::Colour([red, green, blue]) => format!("\"#{red:02x}{green:02x}{blue:02x}\""),
+            Self::Colour(levels) => colour(levels),
+            Self::OptionalColour(levels) => colour(levels.as_ref()?),
             Self::Choice(choice) => format!("{:?}", choice.chosen()),
+            Self::Seed(seed) => seed_text((**seed)?),
+            Self::Name(name) => quoted(Some(name).filter(|name| !name.is_empty())?),
+            Self::Names(names) => format!("[{}]", listed(names.iter().map(|name| quoted(name)))?),
+            Self::NamedRamps(ramps) => {
+                format!("{{ {} }}", listed(ramps.iter().map(|(name, ends)| format!("{} = {ends:?}", quoted(name))))?)
+            }
         })
     }
+}
+
+fn listed(items: impl Iterator<Item = String>) -> Option<String> {
+    items.reduce(|list, item| format!("{list}, {item}"))
+}
+
+/// TOML's integers are signed, so a large seed is quoted.
+pub(crate) fn seed_text(seed: u64) -> String {
+    if i64::try_from(seed).is_ok() { seed.to_string() } else { format!("\"{seed}\"") }
 }
 
 pub(crate) trait Choice {
@@ -206,7 +230,8 @@ macro_rules! plain_settings {
 }
 plain_settings!(
     f64 => Number, Option<f64> => OptionalNumber, u32 => Count, bool => Flag,
-    Option<[f64; 2]> => Ramp, Vec<[f64; 2]> => Points, [u8; 3] => Colour
+    Option<[f64; 2]> => Ramp, Vec<[f64; 2]> => Points, [u8; 3] => Colour, Option<[u8; 3]> => OptionalColour,
+    Option<u64> => Seed, String => Name, Vec<String> => Names, Vec<(String, [f64; 2])> => NamedRamps
 );
 
 impl<T: Choice> Setting for T {
@@ -222,19 +247,27 @@ pub(crate) fn as_f64<T: Into<f64>>(range: RangeInclusive<T>) -> RangeInclusive<f
 
 impl Field<'_> {
     pub fn check(&self, owner: &str) -> Result<(), Error> {
-        let Some(range) = &self.about.range else { return Ok(()) };
         let name = format_args!("{owner}{}", self.about.name);
+        let range = self.about.range.clone().unwrap_or(f64::MIN..=f64::MAX);
         let check = |number: &f64| check_range(name, *number, range.clone());
+        let check_ramp = |ends: &[f64; 2]| match (ends[0] - ends[1]).abs() < 1e-3 {
+            true => Err(Error::out_of_range(name, ends, "two numbers at least 0.001 apart")),
+            false => ends.iter().try_for_each(check),
+        };
+        // So that a name stays plain text in a table or on a page.
+        let is_plain = |letter: char| letter.is_alphanumeric() || " _-".contains(letter);
         match &self.value {
             Value::Number(number) => check(number),
             Value::OptionalNumber(number) => number.iter().try_for_each(check),
             Value::Count(count) => check_range(name, **count, *range.start() as u32..=*range.end() as u32),
-            Value::Ramp(Some(ends)) if (ends[0] - ends[1]).abs() < 1e-3 => {
-                Err(Error::out_of_range(name, ends, "two numbers at least 0.001 apart"))
-            }
-            Value::Ramp(ends) => ends.iter().flatten().try_for_each(check),
+            Value::Ramp(ends) => ends.iter().try_for_each(check_ramp),
+            Value::NamedRamps(ramps) => ramps.iter().try_for_each(|(_, ends)| check_ramp(ends)),
             Value::Points(points) => points.iter().flatten().try_for_each(check),
-            Value::Flag(_) | Value::Colour(_) | Value::Choice(_) => Ok(()),
+            Value::Name(text) if text.chars().count() > 32 || text.starts_with('-') || !text.chars().all(is_plain) => {
+                let allowed = "up to 32 letters, digits, spaces, `_` and `-`, with no `-` first";
+                Err(Error::out_of_range(name, format!("{text:.40}"), allowed))
+            }
+            _ => Ok(()),
         }
     }
 }

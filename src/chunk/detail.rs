@@ -82,10 +82,10 @@ impl Levels {
         while levels.top < ChunkKey::MAX_LEVEL && levels.size(levels.top).cmplt(widest).any() {
             levels.top += 1;
         }
-        while levels.capacity().saturating_mul(Chunk::MAX_BYTES) > settings.memory_budget {
+        let chunk_bytes = Chunk::max_bytes(terrain);
+        while levels.capacity().saturating_mul(chunk_bytes) > settings.memory_budget {
             if levels.detail == MIN_DETAIL {
-                let allowed =
-                    format!("at least {} bytes for this view", levels.capacity().saturating_mul(Chunk::MAX_BYTES));
+                let allowed = format!("at least {} bytes for this view", levels.capacity().saturating_mul(chunk_bytes));
                 return Err(Error::out_of_range("memory_budget", settings.memory_budget, allowed));
             }
             levels.detail = (levels.detail * 0.95).max(MIN_DETAIL);

@@ -8,6 +8,8 @@ mod shading;
 mod stream;
 #[cfg(feature = "render")]
 mod tiles;
+mod tints;
+mod waterways;
 
 use glam::{DVec2, I64Vec2};
 
@@ -18,6 +20,8 @@ pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
 #[cfg(feature = "render")]
 pub(crate) use self::tiles::{TileKey, Tiles};
+pub(crate) use self::tints::Tints;
+pub(crate) use self::waterways::{Waterways, WayTexel};
 use crate::grid::neighbours::along_coarser_edge;
 use crate::grid::{Cells, Grid};
 use crate::source::edited::Zone;
@@ -112,13 +116,22 @@ impl Chunk {
     pub const QUADS: usize = 64;
     /// The vertices along a side. Neighbours share their edge vertices.
     pub const VERTICES: usize = Self::QUADS + 1;
-    /// The most memory that one chunk holds.
-    pub(crate) const MAX_BYTES: usize = size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_BYTES;
+
+    /// The most memory that one chunk of a terrain holds.
+    pub(crate) fn max_bytes(terrain: &Terrain) -> usize {
+        let waterways = terrain.scenery.network().map_or(0, |_| Shading::MAX_SIDE.pow(2) * Waterways::MAX_TEXEL_BYTES);
+        let tints = if terrain.scenery.regions.has_biomes() { Tints::MAX_BYTES } else { 0 };
+        size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_BYTES + waterways + tints
+    }
 
     /// `key` is on the ground.
     fn new(terrain: &Terrain, key: ChunkKey) -> Self {
-        let mut chunk =
-            Self { key, grid: terrain.grid, heights: vec![0.0; Self::VERTICES.pow(2)], shading: Shading::blank(key) };
+        let mut chunk = Self {
+            key,
+            grid: terrain.grid,
+            heights: vec![0.0; Self::VERTICES.pow(2)],
+            shading: Shading::blank(terrain, key),
+        };
         chunk.sample(terrain, key.texels());
         chunk
     }

@@ -3,9 +3,11 @@
 
 use glam::{I64Vec2, Vec3};
 
-use super::{Chunk, ChunkKey, CoverMap};
+use super::{Chunk, ChunkKey, CoverMap, Tints, Waterways, WayTexel};
 use crate::grid::{Cells, cells_between};
 use crate::recipe::Site;
+use crate::scenery::Cover;
+use crate::source::Survey;
 use crate::terrain::Terrain;
 
 #[derive(Clone)]
@@ -15,19 +17,28 @@ pub(crate) struct Shading {
     /// Ten bits each for the normal's x, its z and the hollowness, then two bits that mark a hole.
     pub relief: Vec<u32>,
     pub cover: CoverMap,
+    pub waterways: Waterways,
+    pub tints: Tints,
 }
 
 impl Shading {
     pub const MAX_SIDE: usize = 2 * Chunk::QUADS + 1;
+    /// Without waterways and tints.
     pub const MAX_BYTES: usize = Self::MAX_SIDE.pow(2) * (4 + CoverMap::MAX_TEXEL_BYTES);
 
-    pub(super) fn blank(key: ChunkKey) -> Self {
+    pub(super) fn blank(terrain: &Terrain, key: ChunkKey) -> Self {
         let side = key.texels().size().x as usize;
-        Self { side, relief: vec![0; side * side], cover: CoverMap::new(side * side) }
+        Self {
+            side,
+            relief: vec![0; side * side],
+            cover: CoverMap::new(side * side),
+            waterways: Waterways::default(),
+            tints: Tints::new(terrain, key),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.relief[..]) + self.cover.bytes()
+        size_of_val(&self.relief[..]) + self.cover.bytes() + self.waterways.bytes() + size_of_val(&self.tints.0[..])
     }
 
     /// The unit normal at a vertex of the chunk's mesh.
@@ -90,6 +101,9 @@ impl Samples {
             (texels.first[axis]..=texels.last[axis]).map(|texel| run(texel) as f32).collect::<Vec<_>>()
         });
 
+        let surveys = terrain.survey_vertices(texels.iter().map(|texel| first_vertex + texel * step));
+        let mut ways = scenery.network().map(|_| shading.waterways.texels(shading.relief.len(), |texel| texel));
+        let paving = scenery.roads().and_then(|roads| Cover::index_of(roads.surface));
         let is_painted = scenery.paint.may_touch([place(texels.first), place(texels.last)]);
         shading.cover.add_unused();
         for (row, run_z) in run_z.iter().enumerate() {
@@ -108,15 +122,21 @@ impl Samples {
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
                 shading.relief[index] = ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole;
 
-                let site = Site::new(height, normal.y, borders[sample], scenery.water_surface(place));
-                let (mut cover, mut uncleared) = (scenery.cover(site), 1.0);
+                let survey = surveys.get(sample).unwrap_or(&Survey::NOWHERE);
+                let site = Site::new(height, normal.y, borders[sample], scenery.water_in(survey));
+                let (mut cover, mut uncleared, mut road) = (scenery.cover(site, survey), 1.0, 1.0);
                 if is_painted && let Some(painted) = scenery.paint.at(place) {
                     (cover, uncleared) = (painted.over(cover), 1.0 - painted.cleared);
+                    road = paving.map_or(1.0, |overlay| painted.over(Cover([1.0; _])).0[overlay]);
                 }
-                let canopy = stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[sample]));
+                let canopy = stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[sample], survey));
                 shading.cover.set(index, cover, canopy * uncleared);
+                if let Some(ways) = &mut ways {
+                    ways[index] = WayTexel::new(survey, -site.above(site.water), spacing.x as f32, road);
+                }
             }
         }
         shading.cover.drop_unused();
+        shading.waterways = ways.map_or_else(Waterways::default, |ways| Waterways::of(&ways));
     }
 }

@@ -15,6 +15,7 @@ mod props;
 mod ray;
 mod ray_batch;
 mod region;
+mod roads;
 mod route;
 mod search;
 mod surface;
@@ -27,6 +28,7 @@ pub use self::impact::Impact;
 pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
+pub use self::roads::RoadPoint;
 pub use self::route::RouteSettings;
 #[cfg(feature = "rapier")]
 pub(crate) use self::{

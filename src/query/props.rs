@@ -23,7 +23,7 @@ impl Terrain {
             return Err(Error::out_of_range("the rectangle", [min.to_array(), max.to_array()], "free of NaN"));
         }
         let rules = &self.scenery.scatter;
-        let candidates: f64 = rules.iter().map(|rule| self.squares(rule.spacing, min, max).count()).sum();
+        let candidates: f64 = rules.iter().map(|scatter| self.squares(scatter.rule.spacing, min, max).count()).sum();
         check_range("the number of candidates in the rectangle", candidates, 0.0..=Self::MAX_QUERY_CELLS as f64)?;
         Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)).chain(self.placed_props(min, max)))
     }
@@ -40,6 +40,13 @@ impl Terrain {
         }
     }
 
+    /// What a prop is: the `name` of its scatter rule, or else that of its kind.
+    pub fn prop_name(&self, prop: &Prop) -> &str {
+        let Origin::Scattered(index, _) = prop.id.0 else { return prop.kind.name() };
+        let name = self.scenery.scatter.get(usize::from(index)).map(|scatter| scatter.rule.name.as_str());
+        name.filter(|name| !name.is_empty()).unwrap_or(prop.kind.name())
+    }
+
     /// The squares of a grid that meet both a rectangle and the ground.
     fn squares(&self, spacing: f64, min: DVec2, max: DVec2) -> Cells {
         // The insets keep candidates far from where rounding could put a corner in the wrong square.
@@ -50,19 +57,19 @@ impl Terrain {
     /// One point in each square of a grid, for those in a rectangle, with the rest of its randomness.
     pub(crate) fn candidates(
         &self,
-        key: u64,
+        grid: Random,
         spacing: f64,
         min: DVec2,
         max: DVec2,
     ) -> impl Iterator<Item = (DVec2, Random)> + use<> {
-        let grid = self.scenery.random.branch(key);
         let candidates = self.squares(spacing, min, max).iter().map(move |square| candidate(&grid, spacing, square));
         candidates.filter(move |(place, _)| (place.cmpge(min) & place.cmplt(max)).all())
     }
 
     /// The props of one rule.
     pub(crate) fn props_of(&self, index: usize, min: DVec2, max: DVec2) -> impl Iterator<Item = Prop> + use<'_> {
-        self.grow(index, self.candidates(index as u64, self.scenery.scatter[index].spacing, min, max))
+        let scatter = &self.scenery.scatter[index];
+        self.grow(index, self.candidates(scatter.random.clone(), scatter.rule.spacing, min, max))
     }
 
     /// The props that edits have placed.
@@ -87,10 +94,11 @@ impl Terrain {
             let start: DVec3 = (from - place).extend(0.0);
             (start + along * nearest_share(start, along)).length_squared() < reach * reach
         };
-        let rules = self.scenery.scatter.iter().enumerate().filter(|(_, rule)| rule.kind.girth() > 0.0);
-        let scattered = rules.flat_map(move |(index, rule)| {
+        let rules = self.scenery.scatter.iter().enumerate().filter(|(_, scatter)| scatter.rule.kind.girth() > 0.0);
+        let scattered = rules.flat_map(move |(index, scatter)| {
+            let rule = &scatter.rule;
             let reach = radius + rule.size * TALLEST * rule.kind.girth();
-            let candidates = self.candidates(index as u64, rule.spacing, min - reach, max + reach);
+            let candidates = self.candidates(scatter.random.clone(), rule.spacing, min - reach, max + reach);
             self.grow(index, candidates.filter(move |&(place, _)| is_within(place, reach)))
         });
         let (edits, reach) = (&self.scenery.prop_edits, radius + self.scenery.prop_edits.widest());
@@ -102,13 +110,15 @@ impl Terrain {
 
     /// No prop is taller, and no solid part wider than twice this, in metres.
     pub(crate) fn tallest_prop(&self) -> f64 {
-        let scattered = self.scenery.scatter.iter().map(|rule| rule.size * TALLEST);
+        let scattered = self.scenery.scatter.iter().map(|scatter| scatter.rule.size * TALLEST);
         scattered.chain(self.scenery.prop_edits.tallest).fold(0.0, f64::max)
     }
 
     /// The candidates that become props.
     fn grow(&self, rule: usize, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
+        let mut is_in_biome = self.scenery.biome_filter(rule);
         candidates
+            .filter(move |&(place, _)| is_in_biome(place))
             .filter_map(move |(place, random)| self.scenery.grow(rule, place, random, || self.point_and_normal(place)))
     }
 

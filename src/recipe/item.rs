@@ -25,7 +25,7 @@ fn complaint(text: &str, offset: usize, message: impl Display) -> Error {
 }
 
 /// Names match in any letter case, and with `-` for `_`.
-fn normalise(name: &str) -> String {
+pub(crate) fn normalise(name: &str) -> String {
     name.trim().to_lowercase().replace('-', "_")
 }
 
@@ -109,6 +109,29 @@ impl<'a> Item<'a> {
     pub fn numbers<const N: usize>(&self, what: &str) -> Result<[f64; N], Error> {
         let numbers = self.elements(what)?.iter().map(Item::number).collect::<Result<Vec<_>, _>>()?;
         numbers.try_into().map_err(|_| self.expected(what))
+    }
+
+    /// One name, or a list of them.
+    pub fn names(&self) -> Result<Vec<String>, Error> {
+        if let Some(name) = self.value.get_ref().as_str() {
+            return Ok(vec![name.into()]);
+        }
+        self.elements("a list of names, such as [\"desert\"]")?
+            .iter()
+            .map(|name| name.words().map(Into::into))
+            .collect()
+    }
+
+    /// The names are as they were written.
+    pub fn named_pairs(&self) -> Result<Vec<(String, [f64; 2])>, Error> {
+        let DeValue::Table(table) = self.value.get_ref() else {
+            return Err(self.expected("names with two numbers each, such as { warmth = [0, 0.3] }"));
+        };
+        let written =
+            |item: &Item| table.iter().find(|(_, value)| std::ptr::eq(*value, item.value)).map(|(key, _)| key);
+        let pair =
+            |item: &Item| Ok((written(item).map(|key| key.get_ref().to_string()).unwrap_or_default(), item.pair()?));
+        self.entries()?.iter().map(pair).collect()
     }
 
     pub fn flag(&self) -> Result<bool, Error> {

@@ -1,7 +1,7 @@
 //! The kinds of layer, and their settings.
 
 use crate::error::Error;
-use crate::settings::{About, Field, Setting, Settings, choices, settings};
+use crate::settings::{About, Field, Setting, Settings, Value, choices, settings};
 
 macro_rules! layers {
     ($($(#[doc = $doc:literal])+ $variant:ident($settings:ident) = $kind:ident,)*) => {
@@ -63,6 +63,10 @@ macro_rules! with_layer_kinds {
             Terraces(TerraceLayer) = terraces,
             /// Adds one of the `noise` crate's generators, which are scalar and so far slower than a `noise` layer.
             NoiseCrate(NoiseCrateLayer) = noise_crate,
+            /// Cuts the slopes made so far into uneven beds of rock, from ledges to the cliffs of a mesa.
+            Ledges(LedgeLayer) = ledges,
+            /// Adds knolls and blocks of rock with steep sides, which crowd together on slopes.
+            Outcrops(OutcropLayer) = outcrops,
         }
     };
 }
@@ -83,6 +87,10 @@ impl Layer {
         }
     }
 
+    pub(crate) fn seed(&self) -> Option<u64> {
+        self.clone().fields().iter().find_map(|field| if let Value::Seed(seed) = &field.value { **seed } else { None })
+    }
+
     pub(crate) fn gate(&self) -> Option<&Gate> {
         match self {
             Self::Noise(NoiseLayer { gate, .. })
@@ -90,6 +98,8 @@ impl Layer {
             | Self::Erosion(ErosionLayer { gate, .. })
             | Self::Dunes(DuneLayer { gate, .. })
             | Self::Terraces(TerraceLayer { gate, .. })
+            | Self::Ledges(LedgeLayer { gate, .. })
+            | Self::Outcrops(OutcropLayer { gate, .. })
             | Self::NoiseCrate(NoiseCrateLayer { gate, .. }) => Some(gate),
             Self::Warp(_) | Self::Mask(_) | Self::Curve(_) => None,
         }
@@ -97,12 +107,16 @@ impl Layer {
 }
 
 settings! {
-    /// Where a layer acts. With both ramps, their effects multiply.
+    /// Where a layer acts. The effects of its keys multiply.
     pub struct Gate {
         /// Fades the layer in as the mask goes from the first value to the second.
         mask: Option<[f64; 2]> = None, in -10.0..=10.0;
         /// Fades the layer in as the ground so far goes from the first height to the second, in metres.
         heights: Option<[f64; 2]> = None, in -1e5..=1e5;
+        /// The biomes that the layer keeps to. It fades with them.
+        biomes: Vec<String> = Vec::new();
+        /// Fades the layer in as the way to the nearest river, road or sea goes from about the first distance to the second, in metres.
+        valley: Option<[f64; 2]> = None, in 0.0..=1e5;
     }
 }
 
@@ -130,6 +144,8 @@ settings! {
         rotate: bool = true;
         /// Weakens fine octaves where the coarser ones slope, for smooth flanks and rough tops.
         damping: f64 = 0.0, in 0.0..=10.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }
@@ -152,6 +168,8 @@ settings! {
         roundness: f64 = 0.05, in 0.001..=0.5;
         /// Keeps fine octaves to the high ground, which leaves the valleys smooth.
         weighting: f64 = 0.8, in 0.0..=1.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }
@@ -166,6 +184,8 @@ settings! {
         wavelength: f64 = 2000.0, in 0.01..=1e6;
         /// How many ever finer bends are added.
         octaves: u32 = 2, in 1..=8;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
     }
 }
 
@@ -180,6 +200,8 @@ settings! {
         gain: f64 = 0.5, in 0.0..=1.0;
         /// Raises the ground by the mask times this, in metres.
         lift: f64 = 0.0, in -2e4..=2e4;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
     }
 }
 
@@ -202,6 +224,8 @@ settings! {
         branching: f64 = 1.0, in 0.0..=4.0;
         /// Deepens level ground near the first height into valleys, and raises it near the second into crests.
         sharpen: Option<[f64; 2]> = None, in -1e5..=1e5;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }
@@ -218,6 +242,8 @@ settings! {
         heading: f64 = 70.0, in -360.0..=360.0;
         /// How much steeper the lee side is. 0 is symmetric.
         skew: f64 = 0.5, in 0.0..=1.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }
@@ -299,6 +325,46 @@ settings! {
         gain: f64 = 0.5, in 0.01..=1.0;
         /// The generator's lacunarity.
         lacunarity: f64 = 2.0, in 1.1..=8.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
+        /// Where the layer acts.
+        gate: Gate = Gate::default();
+    }
+}
+
+settings! {
+    /// The settings of [`Layer::Ledges`].
+    pub struct LedgeLayer {
+        /// The mean thickness of a bed, in metres.
+        step: f64 = 8.0, in 0.01..=1e4;
+        /// The share of each bed's width that is cliff.
+        riser: f64 = 0.3, in 0.02..=1.0;
+        /// 1 makes the ledges level, and 0 leaves the slope as it was.
+        strength: f64 = 0.7, in 0.0..=1.0;
+        /// The slope (rise over run) at which they are whole. Ground of half that is left alone, unless it is 0.
+        onset: f64 = 0.6, in 0.0..=10.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
+        /// Where the layer acts.
+        gate: Gate = Gate::default();
+    }
+}
+
+settings! {
+    /// The settings of [`Layer::Outcrops`].
+    pub struct OutcropLayer {
+        /// The height of the largest, in metres.
+        amplitude: f64 = 3.0, in 0.0..=2e3;
+        /// The distance between the largest, in metres.
+        wavelength: f64 = 40.0, in 0.01..=1e6;
+        /// How many times smaller blocks break them up.
+        octaves: u32 = 3, in 1..=8;
+        /// Roughly the share of level ground that they cover.
+        cover: f64 = 0.03, in 0.0..=0.5;
+        /// The slope (rise over run) at which they cover half of the ground.
+        onset: f64 = 1.0, in 0.01..=10.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
         /// Where the layer acts.
         gate: Gate = Gate::default();
     }

@@ -29,7 +29,7 @@ impl Site {
 }
 
 #[cfg_attr(not(feature = "render"), allow(dead_code))]
-pub(crate) struct Material {
+pub(crate) struct SurfaceTraits {
     /// How far inside it a site is: from -0.5 or less to 0.5 or more, with the border at 0. Such a
     /// material is an overlay, and lies over those before it in the table.
     pub inside: Option<fn(&SurfaceRules, Site) -> f32>,
@@ -42,7 +42,7 @@ pub(crate) struct Material {
     pub soil: Soil,
 }
 
-/// How a material is drawn. An overlay takes one of the last four, which are in `materials.wgsl`.
+/// How a material is drawn. An overlay takes one of the last five, which are in `materials.wgsl`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Texture {
     Turf,
@@ -51,13 +51,14 @@ pub(crate) enum Texture {
     Stone,
     Powder,
     Packed,
+    Paved,
 }
 
 table! {
     /// What the ground is made of at a point.
-    pub enum Surface: fn material() -> Material {
+    pub enum Surface: fn traits() -> SurfaceTraits {
         /// Grass and soil.
-        Grass = "grass" => Material {
+        Grass = "grass" => SurfaceTraits {
             inside: None,
             colour: |rules| rules.grass_colour,
             texture: Texture::Turf,
@@ -66,7 +67,7 @@ table! {
             soil: Soil::Fertile,
         },
         /// Beach or desert.
-        Sand = "sand" => Material {
+        Sand = "sand" => SurfaceTraits {
             inside: Some(|rules, site| {
                 rules.sand_line.map_or(f32::NEG_INFINITY, |line| (line as f32 - site.height + 0.9 * site.border) / 5.0)
             }),
@@ -77,7 +78,7 @@ table! {
             soil: Soil::Poor,
         },
         /// Bare rock.
-        Rock = "rock" => Material {
+        Rock = "rock" => SurfaceTraits {
             inside: Some(|rules, site| {
                 let steep = (site.slope - rules.rock_slope as f32 + 3.0 * site.border) / 20.0;
                 steep.max((site.above(rules.rock_line) + 90.0 * site.border) / 500.0 + (site.slope - 24.0) / 50.0)
@@ -89,7 +90,7 @@ table! {
             soil: Soil::Barren,
         },
         /// Snow.
-        Snow = "snow" => Material {
+        Snow = "snow" => SurfaceTraits {
             inside: Some(|rules, site| {
                 let cold = (site.above(rules.snow_line) + 70.0 * site.border) / 300.0;
                 // Snow slides off cliffs, though less readily the colder it is.
@@ -101,8 +102,8 @@ table! {
             rolling_drag: 0.05,
             soil: Soil::Barren,
         },
-        /// Ground that lies below the sea level.
-        Water = "water" => Material {
+        /// Ground that lies under the sea, a lake or a river.
+        Water = "water" => SurfaceTraits {
             inside: None,
             colour: |rules| rules.water_colour,
             texture: Texture::Waves,
@@ -110,8 +111,8 @@ table! {
             rolling_drag: 0.06,
             soil: Soil::Barren,
         },
-        /// Bare, trodden earth. Only an edit lays it.
-        Dirt = "dirt" => Material {
+        /// Bare, trodden earth. Only an edit or a road lays it.
+        Dirt = "dirt" => SurfaceTraits {
             inside: Some(|_, _| f32::NEG_INFINITY),
             colour: |_| [92, 80, 60],
             texture: Texture::Packed,
@@ -119,13 +120,27 @@ table! {
             rolling_drag: 0.022,
             soil: Soil::Barren,
         },
-        /// Rolled gravel. Only an edit lays it.
-        Gravel = "gravel" => Material {
-            inside: Some(|_, _| f32::NEG_INFINITY),
+        /// Scree, or rolled gravel.
+        Gravel = "gravel" => SurfaceTraits {
+            inside: Some(|rules, site| {
+                let Some(gentlest) = rules.scree_slope else { return f32::NEG_INFINITY };
+                let loose = (site.slope - gentlest as f32 - 5.0 * site.border.abs()) / 14.0;
+                let below_rock = (rules.rock_slope as f32 - 1.0 - site.slope - 3.0 * site.border) / 14.0;
+                loose.min(below_rock).min(-(site.above(rules.snow_line) + 70.0 * site.border + 30.0) / 300.0)
+            }),
             colour: |_| [132, 128, 110],
             texture: Texture::Packed,
             grip: 0.98,
             rolling_drag: 0.017,
+            soil: Soil::Barren,
+        },
+        /// A paved road.
+        Asphalt = "asphalt" => SurfaceTraits {
+            inside: Some(|_, _| f32::NEG_INFINITY),
+            colour: |_| [66, 66, 68],
+            texture: Texture::Paved,
+            grip: 1.15,
+            rolling_drag: 0.012,
             soil: Soil::Barren,
         },
     }

@@ -1,6 +1,7 @@
 //! Recipes: the plain data that a world is made from.
 
 pub(crate) mod edit;
+mod geography;
 mod item;
 pub(crate) mod layers;
 mod materials;
@@ -16,6 +17,9 @@ mod write;
 use std::ops::RangeInclusive;
 
 pub use edit::{Area, Edit};
+pub use geography::{Biome, Climate, Material, Rivers, Roads};
+pub(crate) use geography::{BiomeSet, MAX_BIOMES, MAX_CLIMATES};
+pub(crate) use item::normalise;
 pub use layers::*;
 pub(crate) use materials::Site;
 pub use materials::Surface;
@@ -32,10 +36,10 @@ pub use scenery::{ScatterRule, SurfaceRules};
 use crate::error::{Error, check_range, suggest};
 use crate::settings::Settings;
 
-/// The newest `version` that this release reads. A recipe with no edits is written as version 1.
+/// The newest `version` that this release reads. A recipe is written as version 1 if it can be.
 const VERSION: u64 = 2;
 const MAX_LAYERS: usize = 32;
-const MAX_SCATTER_RULES: usize = 8;
+const MAX_SCATTER_RULES: usize = 32;
 
 /// The legal distances between the vertices of endless ground, in metres.
 pub(crate) const CELL_SIZES: RangeInclusive<f64> = 0.01..=1000.0;
@@ -68,10 +72,20 @@ pub struct Recipe {
     pub layers: Vec<Layer>,
     /// What the ground is made of.
     pub surface: SurfaceRules,
-    /// Up to 8 rules that place trees and rocks.
+    /// Up to 32 rules that place trees and rocks.
     pub scatter: Vec<ScatterRule>,
     /// Changes to places, applied in order after the layers.
     pub edits: Vec<Edit>,
+    /// Up to 4 masks for biomes to be drawn from.
+    pub climates: Vec<Climate>,
+    /// Up to 8 kinds of country, each over those before it.
+    pub biomes: Vec<Biome>,
+    /// Up to 16 materials of your own. Where two could lie, the later one does.
+    pub materials: Vec<Material>,
+    /// The sea, the rivers and the lakes. They need a sea level.
+    pub rivers: Option<Rivers>,
+    /// The roads. They need rivers.
+    pub roads: Option<Roads>,
 }
 
 /// Flat grass at height 0, with 1 m cells.
@@ -84,6 +98,11 @@ impl Default for Recipe {
             surface: SurfaceRules::default(),
             scatter: Vec::new(),
             edits: Vec::new(),
+            climates: Vec::new(),
+            biomes: Vec::new(),
+            materials: Vec::new(),
+            rivers: None,
+            roads: None,
         }
     }
 }
@@ -98,7 +117,7 @@ macro_rules! presets {
         const PRESET_TEXTS: &[&str] = &[$(include_str!(concat!("presets/", $name, ".toml"))),*];
     };
 }
-presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic");
+presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent");
 
 impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.
@@ -120,6 +139,23 @@ impl Recipe {
         for (number, rule) in (1..).zip(&self.scatter) {
             rule.check_whole(&format!("scatter {number}: "))?;
         }
-        self.surface.clone().check("surface: ")
+        self.surface.clone().check("surface: ")?;
+        self.check_geography()
+    }
+
+    /// A copy of all but the edits, of which there may be millions.
+    pub(crate) fn without_edits(&self) -> Self {
+        Self {
+            layers: self.layers.clone(),
+            surface: self.surface.clone(),
+            scatter: self.scatter.clone(),
+            edits: Vec::new(),
+            climates: self.climates.clone(),
+            biomes: self.biomes.clone(),
+            materials: self.materials.clone(),
+            rivers: self.rivers.clone(),
+            roads: self.roads.clone(),
+            ..*self
+        }
     }
 }

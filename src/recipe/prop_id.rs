@@ -54,7 +54,7 @@ impl FromStr for PropId {
                 origin.parse::<u8>().ok()?.checked_sub(1).filter(|&rule| usize::from(rule) < MAX_SCATTER_RULES)?;
             Some(Self(Origin::Scattered(rule, I64Vec2::new(x.parse().ok()?, z.parse().ok()?))))
         };
-        let allowed = "`rule:i:j` with a rule from 1 to 8, or `at:x:z`";
+        let allowed = "`rule:i:j` with a rule from 1 to 32, or `at:x:z`";
         parse().ok_or_else(|| Error::out_of_range("the prop's id", format_args!("`{text:.60}`"), allowed))
     }
 }

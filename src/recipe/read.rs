@@ -13,6 +13,21 @@ use crate::settings::{Field, Settings, Value};
 /// The most text that is parsed at once: a thousand times the longest preset.
 pub(super) const MAX_BYTES: usize = 1 << 22;
 
+const KEYS: &[&str] = &[
+    "version",
+    "seed",
+    "cell_size",
+    "climate",
+    "biome",
+    "rivers",
+    "roads",
+    "layer",
+    "surface",
+    "material",
+    "scatter",
+    "edit",
+];
+
 impl FromStr for Recipe {
     type Err = Error;
 
@@ -55,16 +70,20 @@ pub(super) fn read_recipe(document: &Item) -> Result<Recipe, Error> {
                 check_range("cell_size", recipe.cell_size, CELL_SIZES).map_err(|error| item.error(error))?;
             }
             "layer" => recipe.layers = item.each_table(read_layer)?,
-            "surface" => read_settings(&mut recipe.surface, &item.entries()?)?,
+            "surface" => recipe.surface = read_table(item)?,
             "scatter" => {
                 recipe.scatter = item.each_table(|table, _| {
-                    let mut rule = ScatterRule::default();
-                    read_settings(&mut rule, &table.entries()?)?;
+                    let rule: ScatterRule = read_table(table)?;
                     rule.check_whole("").map(|()| rule).map_err(|error| table.error(error))
                 })?;
             }
+            "climate" => recipe.climates = item.each_table(|table, _| read_table(table))?,
+            "biome" => recipe.biomes = item.each_table(|table, _| read_table(table))?,
+            "material" => recipe.materials = item.each_table(|table, _| read_table(table))?,
+            "rivers" => recipe.rivers = Some(read_table(item)?),
+            "roads" => recipe.roads = Some(read_table(item)?),
             "edit" => recipe.edits = item.each_table(|table, _| Edit::read(table))?,
-            _ => return Err(item.unknown(&["version", "seed", "cell_size", "layer", "surface", "scatter", "edit"])),
+            _ => return Err(item.unknown(KEYS)),
         }
     }
     Ok(recipe)
@@ -80,6 +99,11 @@ fn read_layer(table: &Item, earlier: &[Layer]) -> Result<Layer, Error> {
     read_settings(&mut layer, &items)?;
     layer.check_after(earlier, "").map_err(|error| table.error(error))?;
     Ok(layer)
+}
+
+fn read_table<T: Settings + Default>(table: &Item) -> Result<T, Error> {
+    let mut settings = T::default();
+    read_settings(&mut settings, &table.entries()?).map(|()| settings)
 }
 
 fn read_settings(settings: &mut impl Settings, items: &[Item]) -> Result<(), Error> {
@@ -106,6 +130,11 @@ fn read_field(field: &mut Field, item: &Item) -> Result<(), Error> {
             **points = pairs.iter().map(Item::pair).collect::<Result<_, _>>()?;
         }
         Value::Colour(colour) => **colour = item.colour()?,
+        Value::OptionalColour(colour) => **colour = Some(item.colour()?),
+        Value::Seed(seed) => **seed = Some(item.whole_number()?),
+        Value::Name(name) => **name = item.words()?.into(),
+        Value::Names(names) => **names = item.names()?,
+        Value::NamedRamps(ramps) => **ramps = item.named_pairs()?,
         Value::Choice(choice) => choice.choose(item.choice(choice.names())?),
     }
     field.check("").map_err(|error| item.error(error))

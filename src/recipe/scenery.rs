@@ -7,7 +7,7 @@ use crate::settings::{Settings, settings};
 settings! {
     /// What the ground is made of, by height and slope. What no rule claims is grass.
     pub struct SurfaceRules {
-        /// The height of the sea and lakes, in metres. Without it there is no water.
+        /// The height of the sea, in metres. Without it there is no water.
         sea_level: Option<f64> = None, in -1e5..=1e5;
         /// Sand lies below about this height, in metres.
         sand_line: Option<f64> = None, in -1e5..=1e5;
@@ -17,6 +17,8 @@ settings! {
         rock_line: Option<f64> = None, in -1e5..=1e5;
         /// Ground steeper than about this is bare rock, in degrees.
         rock_slope: f64 = 38.0, in 0.0..=90.0;
+        /// Ground from about this steep up to bare rock is scree, in degrees.
+        scree_slope: Option<f64> = None, in 0.0..=90.0;
         /// The colour of lush grass.
         grass_colour: [u8; 3] = [0x48, 0x63, 0x2d];
         /// The colour of dry patches in the grass.
@@ -53,6 +55,14 @@ settings! {
         max_height: Option<f64> = None, in -1e5..=1e5;
         /// The steepest ground for it, in degrees.
         max_slope: f64 = 33.0, in 0.0..=90.0;
+        /// The gentlest ground for it, in degrees.
+        min_slope: Option<f64> = None, in 0.0..=90.0;
+        /// The biomes that it keeps to. It thins out with them.
+        biomes: Vec<String> = Vec::new();
+        /// A kind of your own, for your engine to draw. `kind` then gives its solid shape, and stands in for it here.
+        name: String = String::new();
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the rules.
+        seed: Option<u64> = None;
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::{Recipe, VERSION};
-use crate::settings::Settings;
+use super::{Layer, Recipe, VERSION};
+use crate::settings::{Settings, seed_text};
 
 /// Comments start in this column where the setting leaves room.
 const COMMENT_COLUMN: usize = 26;
@@ -12,31 +12,59 @@ const COMMENT_COLUMN: usize = 26;
 impl Display for Recipe {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "# An everground recipe. Layers apply in order; a key that is left out has its default.")?;
-        writeln!(f, "version = {}", if self.edits.is_empty() { 1 } else { VERSION })?;
-        // TOML's integers are signed.
-        let quote = if i64::try_from(self.seed).is_ok() { "" } else { "\"" };
-        let seed = format!("seed = {quote}{}{quote}", self.seed);
+        writeln!(f, "version = {}", if self.fits_version_1() { 1 } else { VERSION })?;
+        let seed = format!("seed = {}", seed_text(self.seed));
         write_line(f, &seed, "Each seed gives an unrelated world of the same kind.")?;
         write_line(f, &format!("cell_size = {:?}", self.cell_size), "The distance between vertices, in metres.")?;
 
+        write_tables(f, "[[climate]]", &self.climates)?;
+        write_tables(f, "[[biome]]", &self.biomes)?;
+        write_tables(f, "[rivers]", self.rivers.as_slice())?;
+        write_tables(f, "[roads]", self.roads.as_slice())?;
         let mut explained = HashSet::new();
         for layer in &self.layers {
             writeln!(f, "\n[[layer]]")?;
             write_line(f, &format!("kind = {:?}", layer.kind()), layer.doc())?;
             write_settings(f, layer.clone(), explained.insert(layer.kind()))?;
         }
-        writeln!(f, "\n[surface]")?;
-        write_settings(f, self.surface.clone(), true)?;
-        for (index, rule) in self.scatter.iter().enumerate() {
-            writeln!(f, "\n[[scatter]]")?;
-            write_settings(f, rule.clone(), index == 0)?;
-        }
+        write_tables(f, "[surface]", std::slice::from_ref(&self.surface))?;
+        write_tables(f, "[[material]]", &self.materials)?;
+        write_tables(f, "[[scatter]]", &self.scatter)?;
         for edit in &self.edits {
             writeln!(f, "\n[[edit]]")?;
             edit.keys().iter().try_for_each(|(name, value)| writeln!(f, "{name} = {value}"))?;
         }
         Ok(())
     }
+}
+
+impl Recipe {
+    /// Whether it has nothing that version 2 brought.
+    fn fits_version_1(&self) -> bool {
+        fn has_old_keys(settings: &(impl Settings + Clone)) -> bool {
+            const NEW: [&str; 6] = ["seed", "biomes", "valley", "name", "min_slope", "scree_slope"];
+            settings
+                .clone()
+                .fields()
+                .iter()
+                .all(|field| !NEW.contains(&field.about.name) || field.value.text().is_none())
+        }
+        let is_old = |layer: &Layer| !matches!(layer, Layer::Ledges(_) | Layer::Outcrops(_)) && has_old_keys(layer);
+        self.edits.len() + self.climates.len() + self.biomes.len() + self.materials.len() == 0
+            && self.rivers.is_none()
+            && self.layers.iter().all(is_old)
+            && has_old_keys(&self.surface)
+            && self.scatter.len() <= 8
+            && self.scatter.iter().all(has_old_keys)
+    }
+}
+
+/// Only the first has comments.
+fn write_tables(f: &mut Formatter<'_>, header: &str, tables: &[impl Settings + Clone]) -> fmt::Result {
+    tables.iter().enumerate().try_for_each(|(index, table)| {
+        writeln!(f, "\n{header}")?;
+        write_settings(f, table.clone(), index == 0)
+    })
 }
 
 fn write_line(f: &mut Formatter<'_>, setting: &str, comment: &str) -> fmt::Result {

@@ -1,4 +1,4 @@
-//! The streamer's chunks on the GPU: one slot each in three large textures.
+//! The streamer's chunks on the GPU: one slot each in a few large textures.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,14 @@ use wgpu::TextureFormat;
 
 use super::context::Context;
 use super::overlays::{self, PLANES};
-use crate::chunk::{Chunk, ChunkKey, Shading, StreamChanges, Streamer};
+use crate::chunk::{Chunk, ChunkKey, Shading, StreamChanges, Streamer, Tints, WayTexel};
 use crate::grid::{CORNERS, cells_between};
 use crate::source::range_of;
 use crate::terrain::Terrain;
 
 pub(super) struct Atlas {
-    /// Heights, relief and cover.
-    pub textures: [wgpu::Texture; 3],
+    /// Heights, relief, cover, waterways and tints. The last two are one texel in a world that has none.
+    pub textures: [wgpu::Texture; 5],
     pub columns: u32,
     pub slots: HashMap<ChunkKey, Slot>,
     free: Vec<u32>,
@@ -27,19 +27,32 @@ pub(super) struct Slot {
 }
 
 impl Atlas {
-    /// The bytes of chunks that fit the device's largest textures.
-    pub fn memory_limit(context: &Context) -> usize {
+    /// How many chunks fit the device's largest textures.
+    pub fn most_chunks(context: &Context) -> usize {
         (context.device.limits().max_texture_dimension_2d as usize / (Shading::MAX_SIDE * PLANES)).pow(2)
-            * Chunk::MAX_BYTES
     }
 
-    pub fn new(context: &Context, capacity: usize) -> Self {
-        let columns = (capacity as f64).sqrt().ceil() as u32;
-        let texture = |side: usize, format| context.table(UVec2::splat(columns * side as u32), format);
+    /// Whether one atlas serves both.
+    pub fn suits_both(terrains: [&Terrain; 2]) -> bool {
+        let [first, second] = terrains.map(|terrain| (terrain.grid, Chunk::max_bytes(terrain)));
+        first == second
+    }
+
+    pub fn new(context: &Context, streamer: &Streamer) -> Self {
+        let scenery = &streamer.terrain().scenery;
+        let columns = (streamer.capacity() as f64).sqrt().ceil() as u32;
+        let texture = |side: usize, planes: usize, format| {
+            context.table(
+                (UVec2::new(planes as u32, planes.min(1) as u32) * columns * side as u32).max(UVec2::ONE),
+                format,
+            )
+        };
         let textures = [
-            texture(Chunk::VERTICES, TextureFormat::R32Float),
-            texture(Shading::MAX_SIDE, TextureFormat::Rgb10a2Unorm),
-            context.table(UVec2::new(PLANES as u32, 1) * columns * Shading::MAX_SIDE as u32, TextureFormat::Rgba8Unorm),
+            texture(Chunk::VERTICES, 1, TextureFormat::R32Float),
+            texture(Shading::MAX_SIDE, 1, TextureFormat::Rgb10a2Unorm),
+            texture(Shading::MAX_SIDE, PLANES, TextureFormat::Rgba8Unorm),
+            texture(Shading::MAX_SIDE, scenery.network().is_some().into(), TextureFormat::Rgba16Float),
+            texture(Tints::SIDE, Tints::PLANES * usize::from(scenery.regions.has_biomes()), TextureFormat::Rgba8Unorm),
         ];
         Self { textures, columns, slots: HashMap::new(), free: (0..columns * columns).rev().collect() }
     }
@@ -48,13 +61,23 @@ impl Atlas {
         self.free.extend(changes.dropped.iter().filter_map(|key| self.slots.remove(key)).map(|slot| slot.index));
         for chunk in changes.loaded.iter().filter_map(|&key| streamer.chunk(key)) {
             let index = self.free.pop().expect("the streamer keeps to its capacity");
-            let corner = |side: usize| UVec2::new(index % self.columns, index / self.columns) * side as u32;
+            let corner = |side: usize, plane: usize| {
+                UVec2::new(index % self.columns + self.columns * plane as u32, index / self.columns) * side as u32
+            };
             let (heights, shading) = (heights_without_holes(streamer.terrain(), chunk), &chunk.shading);
-            context.write(&self.textures[0], corner(Chunk::VERTICES), Chunk::VERTICES as u32, &heights);
-            context.write(&self.textures[1], corner(Shading::MAX_SIDE), shading.side as u32, &shading.relief);
+            context.write(&self.textures[0], corner(Chunk::VERTICES, 0), Chunk::VERTICES as u32, &heights);
+            context.write(&self.textures[1], corner(Shading::MAX_SIDE, 0), shading.side as u32, &shading.relief);
             for plane in 0..PLANES {
-                let corner = corner(Shading::MAX_SIDE) + UVec2::X * self.columns * (plane * Shading::MAX_SIDE) as u32;
-                context.write(&self.textures[2], corner, shading.side as u32, &overlays::texels(&shading.cover, plane));
+                let texels = overlays::texels(shading, plane);
+                context.write(&self.textures[2], corner(Shading::MAX_SIDE, plane), shading.side as u32, &texels);
+            }
+            if streamer.terrain().scenery.network().is_some() {
+                let halves = |texel: WayTexel| texel.unpacked().map(|part| half::f16::from_f32(part).to_bits());
+                let texels = shading.waterways.texels(shading.relief.len(), halves);
+                context.write(&self.textures[3], corner(Shading::MAX_SIDE, 0), shading.side as u32, &texels);
+            }
+            for (plane, texels) in shading.tints.0.chunks(Tints::SIDE.pow(2)).enumerate() {
+                context.write(&self.textures[4], corner(Tints::SIDE, plane), Tints::SIDE as u32, texels);
             }
             self.slots
                 .insert(chunk.key(), Slot { index, heights: CORNERS.map(|quarter| height_range(&heights, quarter)) });

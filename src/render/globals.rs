@@ -12,8 +12,9 @@ use super::pipeline::Shaders;
 use super::shadow::Shadows;
 use super::sky::{Daylight, TABLE_SIZE};
 use super::{Scene, ground, textures};
-use crate::chunk::Streamer;
+use crate::chunk::{Streamer, Tints};
 use crate::scenery::Cover;
+use crate::source::Survey;
 
 /// Textures repeat within these many metres, so the eye's position can wrap unseen.
 const NEAR_PERIOD: f64 = 1024.0;
@@ -32,8 +33,7 @@ struct Uniforms {
     view_axes: [Vec4; 3],
     directions: [Vec4; 2],
     lights: [Vec4; 2],
-    colours: [Vec4; 4],
-    overlay_colours: [Vec4; Cover::COUNT],
+    tints: [Vec4; Tints::PLANES],
     fixed_eye: IVec4,
     near_eye: [f32; 2],
     far_eye: [f32; 2],
@@ -48,8 +48,12 @@ struct Uniforms {
     seconds: f32,
     focus_lift: f32,
     clouds: f32,
-    strata: f32,
+    open_sea: f32,
     night: f32,
+    features: u32,
+    paving: i32,
+    half_road: f32,
+    padding: f32,
 }
 
 pub(super) struct Globals {
@@ -58,11 +62,6 @@ pub(super) struct Globals {
     /// The sky's table, soft noise and stone noise.
     textures: [wgpu::Texture; 3],
     daylight: Option<Daylight>,
-}
-
-/// An sRGB colour as linear light.
-pub(super) fn linear(colour: [u8; 3]) -> Vec3 {
-    Vec3::from(colour.map(|level| (f32::from(level) / 255.0).powf(2.2)))
 }
 
 impl Globals {
@@ -125,7 +124,10 @@ impl Globals {
         atlas: &Atlas,
         shadows: &Shadows,
     ) {
-        let (eye, grid, rules) = (scene.camera.position, &streamer.terrain().grid, streamer.terrain().surface_rules());
+        let (eye, grid, scenery) = (scene.camera.position, &streamer.terrain().grid, &streamer.terrain().scenery);
+        let survey = scenery.survey(eye.xz());
+        let (palette, from_eye) =
+            (scenery.regions.palette(&survey), |level: Option<f64>| level.map_or(-1e9, |level| level - eye.y) as f32);
         let (across, anchor) = (eye.xz(), ground::anchor(grid, eye));
         let pair = |pair: DVec2| pair.as_vec2().to_array();
         let [forward, right, up] = scene.camera.axes(size).map(DVec3::as_vec3);
@@ -140,9 +142,7 @@ impl Globals {
             view_axes: [forward.extend(2.0 * up.length() / size.y as f32), right.extend(0.0), up.extend(0.0)],
             directions: [daylight.to_light, daylight.to_sun].map(|direction| direction.as_vec3().extend(0.0)),
             lights: [daylight.light, daylight.sky_light].map(|light| light.extend(0.0)),
-            colours: [rules.grass_colour, rules.dry_colour, rules.rock_colour, rules.water_colour]
-                .map(|colour| linear(colour).extend(0.0)),
-            overlay_colours: Cover::OVERLAYS.map(|overlay| linear((overlay.material().colour)(rules)).extend(0.0)),
+            tints: Tints::colours(&palette).map(|colour| (colour / 255.0).powf(2.2).extend(palette.strata())),
             fixed_eye: IVec3::from(fixed_point(eye)).extend(0),
             near_eye: pair(across.rem_euclid(DVec2::splat(NEAR_PERIOD))),
             far_eye: pair(across.rem_euclid(DVec2::splat(FAR_PERIOD))),
@@ -157,13 +157,17 @@ impl Globals {
             atlas_columns: atlas.columns,
             debug_views: u32::from(scene.wireframe) | u32::from(scene.level_colours) << 1,
             altitude: eye.y as f32,
-            sea: streamer.terrain().scenery.water_surface(across).map_or(-1e9, |sea| sea - eye.y) as f32,
+            sea: from_eye(scenery.water_in(&survey)),
             view_distance: streamer.view_distance() as f32,
             seconds: scene.seconds.rem_euclid(TIME_PERIOD) as f32,
             focus_lift: streamer.focus().y as f32,
-            clouds: rules.clouds as f32,
-            strata: rules.strata as f32,
+            clouds: scenery.rules.clouds as f32,
+            open_sea: from_eye(scenery.water_in(&Survey::NOWHERE)),
             night: (-8.0 * daylight.to_sun.y - 0.6).clamp(0.0, 1.0) as f32,
+            features: u32::from(scenery.regions.has_biomes()) | u32::from(scenery.network().is_some()) << 1,
+            paving: scenery.roads().and_then(|roads| Cover::index_of(roads.surface)).map_or(-1, |index| index as i32),
+            half_road: scenery.roads().map_or(0.0, |roads| roads.width / 2.0) as f32,
+            padding: 0.0,
         };
         context.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }

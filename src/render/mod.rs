@@ -42,12 +42,12 @@ use self::props::{PropMeshes, Props};
 pub use self::quality::Quality;
 pub use self::scene::{Mark, PaintedBuggy, Scene};
 use self::shadow::Shadows;
-use crate::chunk::{StreamSettings, Streamer};
+use crate::chunk::{Chunk, StreamSettings, Streamer};
 use crate::error::Error;
 use crate::terrain::Terrain;
 
-/// Bytes. It counts every chunk as having every material, which next to none has.
-const MEMORY_BUDGET: usize = 312_000_000;
+/// Detail is lowered until so many are enough.
+const MAX_CHUNKS: usize = 1700;
 
 /// Streams a terrain to the GPU and draws it.
 ///
@@ -95,11 +95,11 @@ impl World {
             detail: context.quality.detail(),
             // Coarse ground is cheap to see far across, and has little to show nearby.
             view_distance: (2000.0 * terrain.cell_size().min_element()).clamp(defaults.view_distance, 200_000.0),
-            memory_budget: MEMORY_BUDGET.min(Atlas::memory_limit(context)),
+            memory_budget: MAX_CHUNKS.min(Atlas::most_chunks(context)) * Chunk::max_bytes(&terrain),
         };
         let props = Props::new(&terrain, context.quality);
         let streamer = Streamer::new(terrain, settings)?;
-        let atlas = Atlas::new(context, streamer.capacity());
+        let atlas = Atlas::new(context, &streamer);
         Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas, props })
     }
 }
@@ -176,8 +176,7 @@ impl Renderer {
     /// Draws another terrain from the next update on. If only [edits](Terrain::edited) tell the two apart,
     /// only what they touch is made again.
     pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
-        if terrain.grid == self.streamer().terrain().grid {
-            // The atlas still fits.
+        if Atlas::suits_both([&terrain, self.streamer().terrain()]) {
             self.world.props.set_terrain(&terrain, self.context.quality);
             self.world.streamer.set_terrain(terrain)?;
         } else {

@@ -1,18 +1,23 @@
 //! The table of materials as the shaders see it. Each overlay has a channel of the cover atlas, and
-//! the canopy has the one after them.
+//! the canopy and the distance from a road have the two after them.
 
 use std::fmt::Write;
 
-use crate::chunk::CoverMap;
+use crate::chunk::{Shading, Tints};
 use crate::recipe::Texture;
 use crate::scenery::Cover;
+use crate::source::Survey;
 
+/// In metres.
+const FAR_FROM_ROAD: f32 = Survey::NOWHERE.road;
 /// The cover atlas has this many parts side by side, with four channels each.
-pub(super) const PLANES: usize = CoverMap::MAX_TEXEL_BYTES.div_ceil(4);
+pub(super) const PLANES: usize = (Cover::COUNT + 2).div_ceil(4);
 
-pub(super) fn texels(cover: &CoverMap, plane: usize) -> Vec<[u8; 4]> {
+pub(super) fn texels(Shading { cover, waterways, .. }: &Shading, plane: usize) -> Vec<[u8; 4]> {
     let weights_of = |overlay| cover.palette.iter().find(|entry| entry.0 == overlay).map(|entry| &entry.1);
-    let channels = Cover::OVERLAYS.into_iter().map(weights_of).chain([Some(&cover.canopy)]);
+    let from_road =
+        waterways.texels(cover.canopy.len(), |texel| (texel.unpacked()[1].abs() * (255.0 / FAR_FROM_ROAD) + 0.5) as u8);
+    let channels = Cover::OVERLAYS.into_iter().map(weights_of).chain([Some(&cover.canopy), Some(&from_road)]);
     let mut texels = vec![[0; 4]; cover.canopy.len()];
     for (channel, weights) in channels.skip(4 * plane).take(4).enumerate() {
         texels.iter_mut().zip(weights.into_iter().flatten()).for_each(|(texel, &weight)| texel[channel] = weight);
@@ -23,32 +28,41 @@ pub(super) fn texels(cover: &CoverMap, plane: usize) -> Vec<[u8; 4]> {
 /// The functions that go through the overlays. They are written out, so that no driver is left with a loop.
 pub(super) fn wgsl() -> String {
     let channel = |index: usize| format!("cover[{}][{}]", index / 4, index % 4);
-    let [mut painted, mut plain] = [(); 2].map(|()| String::new());
+    let [mut painted, mut plain, mut paved] = [(); 3].map(|()| String::new());
     let [mut grains, mut stone, mut powder, mut packed] = [(); 4].map(|()| String::from("0.0"));
     for (index, overlay) in Cover::OVERLAYS.iter().enumerate() {
-        let (colour, depth) = (format!("globals.overlay_colours[{index}].rgb"), channel(index));
-        let (texture, deepest) = match overlay.material().texture {
+        let (colour, depth) = (format!("tint(point, {})", 3 + index), channel(index));
+        let (texture, deepest) = match overlay.traits().texture {
             Texture::Grains => ("grains", &mut grains),
             Texture::Stone => ("stone", &mut stone),
             Texture::Powder => ("powder", &mut powder),
             Texture::Packed => ("packed", &mut packed),
+            Texture::Paved => ("paved", &mut packed),
             Texture::Turf | Texture::Waves => unreachable!("{overlay} has a texture that no overlay can have"),
         };
         *deepest = format!("max({deepest}, {depth})");
-        let _ = write!(painted, "paint = lay_{texture}(paint, spot, {colour}, {depth}); ");
-        let _ = write!(plain, "albedo = mix(albedo, {colour}, smoothstep(0.4, 0.6, {depth})); ");
+        let _ = write!(painted, "if {depth} > 0.0 {{ paint = lay_{texture}(paint, spot, {colour}, {depth}); }} ");
+        let _ =
+            write!(plain, "if {depth} > 0.4 {{ albedo = mix(albedo, {colour}.rgb, smoothstep(0.4, 0.6, {depth})); }} ");
+        let _ = write!(
+            paved,
+            "if globals.paving == {index} {{ {depth} = max({depth}, road); }} else if globals.paving < {index} {{ {depth} = min({depth}, 1.0 - road); }} "
+        );
     }
-    let (count, canopy) = (Cover::COUNT, channel(Cover::COUNT));
+    let (tints, side, canopy, from_road) =
+        (Tints::PLANES, Tints::SIDE, channel(Cover::COUNT), channel(Cover::COUNT + 1));
     let planes: String = (0..PLANES).map(|plane| format!("read_map(cover_atlas, point, {plane}), ")).collect();
     format!(
-        "const OVERLAYS = {count};
+        "const TINTS = {tints}; const TINT_SIDE = {side};
         alias Cover = array<vec4f, {PLANES}>;
         fn read_cover(point: GroundPoint) -> Cover {{ return Cover({planes}); }}
         fn canopy(cover: Cover) -> f32 {{ return {canopy}; }}
+        fn from_road(cover: Cover) -> f32 {{ return {from_road} * {FAR_FROM_ROAD:?}; }}
+        fn with_road(bare: Cover, road: f32) -> Cover {{ var cover = bare; {paved}return cover; }}
         fn deepest_grains(cover: Cover) -> f32 {{ return {grains}; }}
         fn deepest_stone(cover: Cover) -> f32 {{ return {stone}; }}
         fn deepest_packed(cover: Cover) -> f32 {{ return {packed}; }}
-        fn lay_overlays(turf: Paint, spot: Spot, cover: Cover) -> Paint {{ var paint = turf; {painted}return paint; }}
-        fn mix_overlays(turf: vec3f, cover: Cover) -> vec3f {{ var albedo = turf; {plain}return albedo; }}\n"
+        fn lay_overlays(turf: Paint, spot: Spot, cover: Cover, point: GroundPoint) -> Paint {{ var paint = turf; {painted}return paint; }}
+        fn mix_overlays(turf: vec3f, cover: Cover, point: GroundPoint) -> vec3f {{ var albedo = turf; {plain}return albedo; }}\n"
     )
 }

@@ -9,6 +9,7 @@ const SHADERS: &str = concat!(
     include_str!("../../shaders/globals.wgsl"),
     include_str!("../../shaders/sky.wgsl"),
     include_str!("../../shaders/light.wgsl"),
+    include_str!("../../shaders/water.wgsl"),
     include_str!("../../shaders/materials.wgsl"),
     include_str!("../../shaders/ground.wgsl"),
     include_str!("../../shaders/models.wgsl"),
@@ -71,8 +72,10 @@ impl Shaders {
             [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
         Self {
             module: context.device.create_shader_module(descriptor),
-            globals: context
-                .bind_layout(0, &[uniform, sampler, sampler, smooth, smooth, smooth, exact, smooth, smooth]),
+            globals: context.bind_layout(
+                0,
+                &[uniform, sampler, sampler, smooth, smooth, smooth, exact, smooth, smooth, smooth, smooth],
+            ),
             surroundings: context
                 .bind_layout(0, &[texture(TextureSampleType::Depth, TextureViewDimension::D2Array), compare, smooth]),
             side_view: context.bind_layout(Self::SIDE_VIEW_BINDING, &[uniform]),

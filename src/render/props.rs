@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec2, DVec3, Quat, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec3, Vec3Swizzles};
 
 use super::Quality;
 use super::camera::Projection;
@@ -88,15 +88,22 @@ impl Layer {
             Standing { instance, position, variant: (variety * 300.0) as usize % VARIANTS }
         };
         let Some(kind) = self.kind else {
-            let tufts = terrain.candidates(u64::MAX, TUFT_SPACING, min, max).filter_map(|(place, mut random)| {
-                let (position, normal) = terrain.point_and_normal(place)?;
-                let [turn, height, variety] =
-                    [(0.0, 6.3), (0.5, 1.0), (0.0, 1.0)].map(|(low, high)| random.between(low, high));
-                let mut tuft =
-                    stand(position, turn, Vec3::new(1.0, height as f32, 1.0) * TUFT_HEIGHT as f32, [255; 3], variety);
-                tuft.instance.make_grass(normal.as_vec3());
-                (terrain.scenery.surface(position, normal) == Surface::Grass).then_some(tuft)
-            });
+            let tufts = terrain.candidates(terrain.scenery.random.branch(u64::MAX), TUFT_SPACING, min, max).filter_map(
+                |(place, mut random)| {
+                    let (position, normal) = terrain.point_and_normal(place)?;
+                    let [turn, height, variety] =
+                        [(0.0, 6.3), (0.5, 1.0), (0.0, 1.0)].map(|(low, high)| random.between(low, high));
+                    let mut tuft = stand(
+                        position,
+                        turn,
+                        Vec3::new(1.0, height as f32, 1.0) * TUFT_HEIGHT as f32,
+                        [255; 3],
+                        variety,
+                    );
+                    tuft.instance.make_grass(normal.as_vec3());
+                    (terrain.scenery.surface(position, normal) == Surface::Grass).then_some(tuft)
+                },
+            );
             return tufts.collect();
         };
         let width = |prop: &Prop| {
@@ -116,13 +123,14 @@ impl Layer {
 }
 
 fn tint(terrain: &Terrain, prop: &Prop) -> [u8; 3] {
-    let (rules, variety) = (terrain.surface_rules(), prop.variety as f32);
-    let colour = |levels: [u8; 3]| Vec3::from(levels.map(f32::from));
+    let (scenery, variety) = (&terrain.scenery, prop.variety as f32);
+    let palette = || scenery.regions.palette(&scenery.survey(prop.position.xz()));
     let tint = match prop.kind.traits().tint {
-        Tint::Rock => colour(rules.rock_colour) * (0.95 + 0.25 * variety),
+        Tint::Rock => palette().of(Surface::Rock) * (0.95 + 0.25 * variety),
         // Bushes are as parched as the grass around them.
         Tint::Grass => {
-            colour(rules.grass_colour).lerp(colour(rules.dry_colour), 0.5 * variety) * Vec3::new(2.4, 2.05, 4.0)
+            let palette = palette();
+            palette.of(Surface::Grass).lerp(palette.dry(), 0.5 * variety) * Vec3::new(2.4, 2.05, 4.0)
         }
         Tint::Foliage => Vec3::new(185.0, 215.0, 235.0).lerp(Vec3::new(255.0, 250.0, 215.0), variety * variety),
     };
@@ -141,7 +149,8 @@ fn layers(terrain: &Terrain, quality: Quality) -> Vec<Layer> {
         Layer { tallest, reach: if tallest > 0.0 { typical.reach } else { 0.0 }, ..typical }
     });
     let grass = |reach| Layer { kind: None, rule: None, tallest: TUFT_HEIGHT, reach, detailed_to: 0.0 };
-    let scattered = terrain.scenery.scatter.iter().enumerate().map(|(index, rule)| layer(Some(index), rule));
+    let scattered =
+        terrain.scenery.scatter.iter().enumerate().map(|(index, scatter)| layer(Some(index), &scatter.rule));
     scattered.chain(placed).chain(quality.grass_reach().map(grass)).collect()
 }
 

@@ -3,7 +3,8 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Scenery;
-use crate::recipe::{Site, Surface};
+use crate::recipe::{Site, Surface, SurfaceRules};
+use crate::source::Survey;
 
 /// How deep a point is inside each of [`Cover::OVERLAYS`], from 0 to 1. The border is at 0.5. The
 /// renderer draws these same numbers.
@@ -19,11 +20,24 @@ impl Cover {
         let (mut overlays, mut count, mut index) = ([Surface::Grass; _], 0, 0);
         while index < Surface::ALL.len() {
             overlays[count] = Surface::ALL[index];
-            count += Surface::ALL[index].material().inside.is_some() as usize;
+            count += Surface::ALL[index].traits().inside.is_some() as usize;
             index += 1;
         }
         (overlays, count)
     };
+
+    #[inline]
+    fn by_rules(rules: &SurfaceRules, site: Site) -> Self {
+        let mut cover = Self([0.0; _]);
+        for (depth, overlay) in cover.0.iter_mut().zip(Self::OVERLAYS) {
+            *depth = overlay.traits().inside.map_or(0.0, |inside| (0.5 + inside(rules, site)).clamp(0.0, 1.0));
+        }
+        cover
+    }
+
+    pub fn index_of(overlay: Surface) -> Option<usize> {
+        Self::OVERLAYS.iter().position(|&other| other == overlay)
+    }
 
     pub fn surface(self) -> Surface {
         self.0.iter().rposition(|&depth| depth > 0.5).map_or(Surface::Grass, |index| Self::OVERLAYS[index])
@@ -31,26 +45,42 @@ impl Cover {
 }
 
 impl Scenery {
-    pub fn site(&self, point: DVec3, normal: DVec3) -> Site {
-        Site::new(point.y as f32, normal.y as f32, self.borders.at(point.xz()), self.water_surface(point.xz()))
+    pub fn site(&self, point: DVec3, normal: DVec3, survey: &Survey) -> Site {
+        Site::new(point.y as f32, normal.y as f32, self.borders.at(point.xz()), self.water_in(survey))
     }
 
-    /// Before any paint.
+    /// Before any road or paint.
     #[inline]
-    pub fn cover(&self, site: Site) -> Cover {
-        let mut cover = Cover([0.0; _]);
-        for (depth, overlay) in cover.0.iter_mut().zip(Cover::OVERLAYS) {
-            *depth = overlay.material().inside.map_or(0.0, |inside| (0.5 + inside(&self.rules, site)).clamp(0.0, 1.0));
+    pub fn cover(&self, site: Site, survey: &Survey) -> Cover {
+        if self.regions.has_biomes() { self.blended_cover(site, survey) } else { Cover::by_rules(&self.rules, site) }
+    }
+
+    fn blended_cover(&self, site: Site, survey: &Survey) -> Cover {
+        let (mut means, mut squares) = ([0.0; Cover::COUNT], [0.0; Cover::COUNT]);
+        for (region, share) in self.regions.at(survey) {
+            for (k, depth) in Cover::by_rules(&region.rules, site).0.into_iter().enumerate() {
+                (means[k], squares[k]) = (means[k] + share * depth, squares[k] + share * depth * depth);
+            }
         }
-        cover
+        // Where biomes disagree, the pattern of borders breaks one into patches within the other.
+        let ragged = |k: usize| means[k] + 1.8 * site.border * (squares[k] - means[k] * means[k]);
+        Cover(std::array::from_fn(|k| ragged(k).clamp(0.0, 1.0)))
     }
 
     /// The surface at a point of the ground.
     pub fn surface(&self, point: DVec3, normal: DVec3) -> Surface {
-        if self.water_over(point).is_some() {
+        self.surface_in(point, normal, &self.survey(point.xz()))
+    }
+
+    /// The same, given the survey of that point.
+    pub fn surface_in(&self, point: DVec3, normal: DVec3, survey: &Survey) -> Surface {
+        if self.water_in(survey).is_some_and(|level| point.y < level) {
             return Surface::Water;
         }
-        let cover = self.cover(self.site(point, normal));
+        let cover = match self.roads().filter(|roads| f64::from(survey.road) < roads.width / 2.0) {
+            Some(roads) => Cover(Cover::OVERLAYS.map(|overlay| (overlay == roads.surface).into())),
+            None => self.cover(self.site(point, normal, survey), survey),
+        };
         self.paint.at(point.xz()).map_or(cover, |painted| painted.over(cover)).surface()
     }
 }

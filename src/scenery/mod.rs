@@ -3,6 +3,7 @@
 mod cover;
 mod paint;
 mod placed;
+mod regions;
 mod scatter;
 
 use std::sync::Arc;
@@ -13,13 +14,16 @@ pub(crate) use self::cover::Cover;
 use self::paint::Paint;
 pub(crate) use self::placed::Placed;
 use self::placed::PropEdits;
+pub(crate) use self::regions::Palette;
+use self::regions::Regions;
 pub use self::scatter::Prop;
+use self::scatter::Scatter;
 pub(crate) use self::scatter::candidate;
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
-use crate::recipe::{Layer, NoiseLayer, Recipe, ScatterRule, SurfaceRules};
+use crate::recipe::{Layer, NoiseLayer, Recipe, Roads, SurfaceRules};
 use crate::settings::Settings;
-use crate::source::{GridSlice, Kernel};
+use crate::source::{Geography, GridSlice, Kernel, Network, Survey};
 
 /// The distance between the samples of a [`Pattern`], in metres.
 const PATTERN_SPACING: f64 = 4.0;
@@ -29,7 +33,9 @@ pub(crate) struct Scenery {
     pub rules: SurfaceRules,
     /// Makes the borders between surfaces ragged.
     pub borders: Pattern,
-    pub scatter: Vec<ScatterRule>,
+    pub geography: Option<Arc<Geography>>,
+    pub regions: Arc<Regions>,
+    pub scatter: Arc<[Scatter]>,
     /// Where trees stand thickly.
     pub stands: Pattern,
     pub random: Random,
@@ -38,14 +44,19 @@ pub(crate) struct Scenery {
 }
 
 impl Scenery {
-    pub fn new(recipe: &Recipe, ground: &Grid) -> Self {
+    /// The `network` is the ground's, which the recipe may not have made.
+    pub fn new(recipe: &Recipe, ground: &Grid, network: Option<Network>) -> Self {
         // The complement keeps these streams apart from the layers'.
         let mut random = Random::new(!recipe.seed);
+        let [borders, stands] =
+            [(420.0, 0.7), (1100.0, 0.55)].map(|(size, gain)| Pattern::new(random.bits(), size, gain));
         Self {
             rules: recipe.surface.clone(),
-            borders: Pattern::new(random.bits(), 420.0, 0.7),
-            scatter: recipe.scatter.clone(),
-            stands: Pattern::new(random.bits(), 1100.0, 0.55),
+            borders,
+            geography: Geography::around(network, recipe).map(Arc::new),
+            regions: Arc::new(Regions::new(recipe)),
+            scatter: Scatter::all(recipe, &random),
+            stands,
             random,
             paint: Paint::new(ground),
             prop_edits: PropEdits::default(),
@@ -62,11 +73,34 @@ impl Scenery {
         Arc::ptr_eq(&self.borders.0, &other.borders.0)
     }
 
-    /// The height that water stands at around (x, z), in metres, whether or not the ground rises above it.
-    /// All that asks about water asks this.
     #[inline]
-    pub fn water_surface(&self, _at: DVec2) -> Option<f64> {
-        self.rules.sea_level
+    pub fn network(&self) -> Option<&Network> {
+        self.geography.as_ref()?.network.as_ref()
+    }
+
+    #[inline]
+    pub fn roads(&self) -> Option<&Roads> {
+        self.network()?.roads.as_ref()
+    }
+
+    /// The water, roads and biomes at (x, z).
+    #[inline]
+    pub fn survey(&self, at: DVec2) -> Survey {
+        self.geography.as_ref().map_or(Survey::NOWHERE, |geography| geography.survey(at))
+    }
+
+    /// The height that water stands at around a survey's point, in metres, whether or not the ground rises
+    /// above it. All that asks about water asks this.
+    #[inline]
+    pub fn water_in(&self, survey: &Survey) -> Option<f64> {
+        let Some(network) = self.network() else { return self.rules.sea_level };
+        Some((network.sea_level + f64::from(survey.water)).max(self.rules.sea_level.unwrap_or(f64::MIN)))
+    }
+
+    /// The same around (x, z).
+    #[inline]
+    pub fn water_surface(&self, at: DVec2) -> Option<f64> {
+        self.network().map_or(self.rules.sea_level, |_| self.water_in(&self.survey(at)))
     }
 
     /// The height of the water over a point, if it is under any.
@@ -77,10 +111,8 @@ impl Scenery {
     pub fn hash_into(&self, hash: Random) -> Random {
         let hash =
             hash.branch(self.random.clone().bits()).branch_text(&self.rules.clone().changes_from(Default::default()));
-        let add = |hash: Random, rule: &ScatterRule| {
-            hash.branch_text("scatter").branch_text(&rule.clone().changes_from(Default::default()))
-        };
-        self.scatter.iter().fold(hash, add)
+        let rules: Vec<_> = self.scatter.iter().map(|scatter| scatter.rule.clone()).collect();
+        self.regions.hash_into(hash.branch_tables("scatter", &rules))
     }
 }
 

@@ -73,7 +73,7 @@ impl Stroke for Coat {
         let weight = |gap: f64| ((0.5 - gap / self.feather).clamp(0.0, 1.0) * 255.0 + 0.5) as u8;
         coated.cleared = coated.cleared.max(self.verge.map_or(0, |verge| weight(gap - verge)));
         if let Some(material) = self.material {
-            let (own, weight) = (Cover::OVERLAYS.iter().position(|&overlay| overlay == material), weight(gap));
+            let (own, weight) = (Cover::index_of(material), weight(gap));
             for (index, depths) in coated.depths.iter_mut().enumerate() {
                 *depths = depths.map(|depth| {
                     if own == Some(index) {

@@ -1,12 +1,14 @@
 //! Which candidates of a scatter rule become trees and boulders.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::{Cover, Placed, Scenery};
 use crate::random::Random;
-use crate::recipe::{Origin, PropId, PropKind, ScatterRule, Site, Solid};
+use crate::recipe::{BiomeSet, Origin, PropId, PropKind, Recipe, ScatterRule, Site, Solid};
+use crate::source::Survey;
 
 /// Woods thin out over this many metres below their highest ground.
 const TREE_LINE_DEPTH: f32 = 160.0;
@@ -14,6 +16,34 @@ const TREE_LINE_DEPTH: f32 = 160.0;
 const INSET: f64 = 0.1;
 /// Metres that a trunk reaches below its foot, so that nothing passes under it on a slope.
 const ROOT_DEPTH: f64 = 1.0;
+
+/// Metres from a road's edge within which nothing stands.
+const ROADSIDE: f32 = 3.5;
+/// A rule is left out of a square this many metres wide if the middle has none of its biomes.
+const BIOME_SQUARE: f64 = 256.0;
+
+/// A scatter rule as its recipe has placed it.
+pub(crate) struct Scatter {
+    pub rule: ScatterRule,
+    biomes: BiomeSet,
+    /// That of its grid of candidates.
+    pub random: Random,
+}
+
+impl Scatter {
+    pub fn all(recipe: &Recipe, random: &Random) -> Arc<[Self]> {
+        let mut turns = 0..;
+        let scatter = |rule: &ScatterRule| Self {
+            rule: rule.clone(),
+            biomes: recipe.biome_set(&rule.biomes),
+            random: match rule.seed {
+                Some(seed) => random.branch_text("own").branch(seed),
+                None => random.branch(turns.next().unwrap_or_default()),
+            },
+        };
+        recipe.scatter.iter().map(scatter).collect()
+    }
+}
 
 /// A tree, bush or boulder.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,11 +101,13 @@ impl ScatterRule {
     /// The share that the ground lets through.
     fn fitness(&self, site: Site, cover: Cover) -> f32 {
         let lowest = [self.min_height, site.water].into_iter().flatten().fold(f64::MIN, f64::max);
-        if f64::from(site.height) < lowest || cover.surface().material().soil < self.kind.traits().needs {
+        if f64::from(site.height) < lowest || cover.surface().traits().soil < self.kind.traits().needs {
             return 0.0;
         }
         let headroom = self.max_height.map_or(1.0, |highest| (highest as f32 - site.height) / TREE_LINE_DEPTH);
-        headroom.clamp(0.0, 1.0) * ((self.max_slope as f32 - site.slope) / 4.0).clamp(0.0, 1.0)
+        let steep_enough =
+            self.min_slope.map_or(1.0, |gentlest| ((site.slope - gentlest as f32) / 4.0).clamp(0.0, 1.0));
+        headroom.clamp(0.0, 1.0) * ((self.max_slope as f32 - site.slope) / 4.0).clamp(0.0, 1.0) * steep_enough
     }
 }
 
@@ -89,21 +121,42 @@ pub(crate) fn candidate(grid: &Random, spacing: f64, square: I64Vec2) -> (DVec2,
 impl Scenery {
     /// The same for the rule at `index`, if there is one.
     pub fn candidate_of(&self, index: usize, square: I64Vec2) -> Option<(DVec2, Random)> {
-        Some(candidate(&self.random.branch(index as u64), self.scatter.get(index)?.spacing, square))
+        self.scatter.get(index).map(|scatter| candidate(&scatter.random, scatter.rule.spacing, square))
     }
 
     pub fn has_trees(&self) -> bool {
-        self.scatter.iter().any(|rule| rule.kind.traits().is_tree)
+        self.scatter.iter().any(|scatter| scatter.rule.kind.traits().is_tree)
     }
 
     /// The share of the ground that is under crowns, from 0 to 1.
-    pub fn canopy(&self, site: Site, cover: Cover, stands: f32) -> f32 {
-        let shade = |rule: &ScatterRule| {
-            let share = rule.size / rule.spacing;
-            let crowding = (0.7 * (share * share) as f32).min(1.0);
-            crowding * rule.thickness(stands) * rule.fitness(site, cover)
+    pub fn canopy(&self, site: Site, cover: Cover, stands: f32, survey: &Survey) -> f32 {
+        let shade = |Scatter { rule, biomes, .. }: &Scatter| {
+            let (share, size) = (biomes.share(survey), rule.size / rule.spacing);
+            if share == 0.0 || !rule.kind.traits().is_tree {
+                return 0.0;
+            }
+            let crowding = (0.7 * (size * size) as f32).min(1.0);
+            crowding * rule.thickness(stands) * rule.fitness(site, cover) * share
         };
-        self.scatter.iter().filter(|rule| rule.kind.traits().is_tree).map(shade).sum::<f32>().min(1.0)
+        self.scatter.iter().map(shade).sum::<f32>().min(1.0)
+            * (self.past_roadside(survey) / ROADSIDE + 1.0).clamp(0.0, 1.0)
+    }
+
+    /// In metres. It is negative on a road and beside it.
+    fn past_roadside(&self, survey: &Survey) -> f32 {
+        self.roads().map_or(f32::MAX, |roads| survey.road - roads.width as f32 / 2.0 - ROADSIDE)
+    }
+
+    /// A quick test of places for the rule at `index`. It remembers its last answer.
+    pub fn biome_filter(&self, index: usize) -> impl FnMut(DVec2) -> bool {
+        let (biomes, mut last) = (self.scatter.get(index).map(|scatter| scatter.biomes).unwrap_or_default(), None);
+        move |place| {
+            biomes.is_everywhere() || {
+                let middle = ((place / BIOME_SQUARE).floor() + 0.5) * BIOME_SQUARE;
+                last.take_if(|(known, _)| *known != middle);
+                last.get_or_insert_with(|| (middle, biomes.share(&self.survey(middle)) > 0.0)).1
+            }
+        }
     }
 
     /// The prop that a candidate of the rule at `index` becomes, if any. `ground` gives the point and the normal at its place.
@@ -114,23 +167,28 @@ impl Scenery {
         mut random: Random,
         ground: impl FnOnce() -> Option<(DVec3, DVec3)>,
     ) -> Option<Prop> {
-        let rule = &self.scatter[index];
+        let Scatter { rule, biomes, .. } = &self.scatter[index];
         // The pattern is ten times cheaper than the ground, so it goes first.
         let (luck, thickness) = (random.between(0.0, 1.0) as f32, rule.thickness(self.stands.at(place)));
         let (position, normal) = (luck < thickness).then(ground)??;
-        let site = self.site(position, normal);
-        let (cover, painted) = (self.cover(site), self.paint.at(place));
+        let survey = self.survey(place);
+        let (site, thickness) = (self.site(position, normal, &survey), thickness * biomes.share(&survey));
+        let (cover, painted) = (self.cover(site, &survey), self.paint.at(place));
         let id = PropId(Origin::Scattered(index as u8, (place / rule.spacing).floor().as_i64vec2()));
         if painted.is_some_and(|painted| painted.cleared > 0.5) || self.prop_edits.is_removed(id) {
             return None;
         }
-        (luck < thickness * rule.fitness(site, painted.map_or(cover, |painted| painted.over(cover)))).then(|| Prop {
-            id,
-            kind: rule.kind,
-            position,
-            height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
-            turn: random.between(0.0, TAU),
-            variety: random.between(0.0, 1.0),
-        })
+        let prop =
+            (luck < thickness * rule.fitness(site, painted.map_or(cover, |painted| painted.over(cover)))).then(|| {
+                Prop {
+                    id,
+                    kind: rule.kind,
+                    position,
+                    height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
+                    turn: random.between(0.0, TAU),
+                    variety: random.between(0.0, 1.0),
+                }
+            });
+        prop.filter(|prop| f64::from(self.past_roadside(&survey)) > prop.radius())
     }
 }

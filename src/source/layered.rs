@@ -20,8 +20,8 @@ pub struct Layered {
     ceiling: Option<Sampled>,
     floor: Option<Sampled>,
     heights: [f64; 2],
-    seed: u64,
-    layers: Vec<Layer>,
+    /// It has no edits.
+    recipe: Recipe,
 }
 
 /// A function of position, and how far it can be from what a few samples suggest.
@@ -56,8 +56,7 @@ impl Layered {
             floor: kernel.envelope(Side::Below).map(sampled),
             ground: sampled(kernel),
             heights: [whole.low, whole.high],
-            seed: recipe.seed,
-            layers: recipe.layers.clone(),
+            recipe: recipe.without_edits(),
         }
     }
 
@@ -70,6 +69,19 @@ impl Layered {
     pub fn envelope(&self, side: Side) -> &Sampled {
         if side == Side::Above { &self.ceiling } else { &self.floor }.as_ref().unwrap_or(&self.ground)
     }
+}
+
+fn revision_of(recipe: &Recipe) -> u64 {
+    let start = Random::new(recipe.seed).branch_text("layers").branch(recipe.cell_size.to_bits());
+    let add = |hash: Random, layer: &Layer| {
+        let default = Layer::of_kind(layer.kind()).expect("it is of that kind");
+        hash.branch_text(layer.kind()).branch_text(&layer.clone().changes_from(default))
+    };
+    let hash = recipe.layers.iter().fold(start, add).branch_tables("rivers", recipe.rivers.as_slice());
+    let hash =
+        recipe.rivers.as_ref().and(recipe.surface.sea_level).map_or(hash.clone(), |level| hash.branch(level.to_bits()));
+    let hash = hash.branch_tables("roads", recipe.roads.as_slice()).branch_tables("climate", &recipe.climates);
+    hash.branch_tables("biome", &recipe.biomes).bits()
 }
 
 impl Source for Layered {
@@ -132,12 +144,7 @@ impl Source for Layered {
     }
 
     fn revision(&self) -> u64 {
-        let start = Random::new(self.seed).branch_text("layers").branch(self.grid.cell_size.x.to_bits());
-        let add = |hash: Random, layer: &Layer| {
-            let default = Layer::of_kind(layer.kind()).expect("it is of that kind");
-            hash.branch_text(layer.kind()).branch_text(&layer.clone().changes_from(default))
-        };
-        self.layers.iter().fold(start, add).bits()
+        revision_of(&self.recipe)
     }
 
     fn remembers(&self) -> bool {

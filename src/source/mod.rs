@@ -26,9 +26,9 @@ pub(crate) use self::chord_errors::ChordErrors;
 pub(crate) use self::function::Function;
 pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
-pub(crate) use self::kernel::Kernel;
 #[cfg(test)]
 pub(crate) use self::kernel::tests::simd_levels;
+pub(crate) use self::kernel::{Geography, Kernel, Network, Survey};
 pub(crate) use self::layered::Layered;
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
@@ -71,7 +71,6 @@ pub(crate) trait Source: Send + Sync {
     fn may_have_holes(&self) -> bool;
 
     /// A height for a cell that is a hole, so that a coarse mesh can span it.
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     fn height_near(&self, cell: I64Vec2) -> f32;
 
     /// The most cells that one query may cover. It keeps regeneration from running for minutes.

@@ -16,7 +16,7 @@ use crate::random::Random;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
 use crate::source::edited::Edited;
-use crate::source::{Function, Layered, Lifetime, Refined, Source, Stored};
+use crate::source::{Function, Layered, Lifetime, Network, Refined, Source, Stored};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -93,13 +93,17 @@ impl Terrain {
         Ok(Self { scenery: Arc::new(self.scenery.on(&grid)), ..Self::assemble(source, &Recipe::default()) })
     }
 
-    /// The same ground with a recipe's surfaces, water, trees and rocks. Its layers and edits play no part,
-    /// and this terrain keeps its own edits.
+    /// The same ground with a recipe's surfaces, sea, biomes, trees and rocks. Its layers, rivers, roads and
+    /// edits play no part, and this terrain keeps its own.
     pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
         let (paint, prop_edits) = (self.scenery.paint.clone(), self.scenery.prop_edits.clone());
         Ok(Self {
-            scenery: Arc::new(Scenery { paint, prop_edits, ..Scenery::new(recipe, &self.grid) }),
+            scenery: Arc::new(Scenery {
+                paint,
+                prop_edits,
+                ..Scenery::new(recipe, &self.grid, self.scenery.network().cloned())
+            }),
             ..self.clone()
         })
     }
@@ -133,7 +137,13 @@ impl Terrain {
     fn assemble(source: impl Source + 'static, look: &Recipe) -> Self {
         let grid = *source.grid();
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
-        Self { grid, source: Arc::new(source), edited: None, scenery: Arc::new(Scenery::new(look, &grid)), heights }
+        Self {
+            grid,
+            source: Arc::new(source),
+            edited: None,
+            scenery: Arc::new(Scenery::new(look, &grid, Network::new(look))),
+            heights,
+        }
     }
 
     /// The distance between vertices along x and z, in metres.

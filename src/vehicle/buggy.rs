@@ -116,7 +116,8 @@ impl Buggy {
         }
         self.bear_on(&footings, &axes, controls, &mut solver);
         self.body.velocity.y -= GRAVITY * STEP;
-        handling::drag(&mut self.body, terrain.scenery.water_surface(start.xz()), &self.settings);
+        let survey = terrain.scenery.survey(start.xz());
+        handling::drag(&mut self.body, terrain.scenery.water_in(&survey), survey.flow.as_dvec2(), &self.settings);
         let gripping = solver.tyres.iter().any(Option::is_some);
         if gripping {
             handling::catch_slide(&mut self.body, &axes, slide, controls, &self.settings);
@@ -208,7 +209,9 @@ impl Buggy {
             && !wheel.on_boulder
             && let Some(contact) = &mut wheel.contact
         {
-            wheel.surface = terrain.scenery.surface(contact.point, contact.normal);
+            let survey = terrain.scenery.survey(contact.point.xz());
+            wheel.surface = terrain.scenery.surface_in(contact.point, contact.normal, &survey);
+            wheel.grip = terrain.scenery.regions.main(&survey).grip(wheel.surface);
             contact.surface = wheel.surface;
         }
         let tyres_down = self.wheels.iter().filter(|wheel| wheel.contact.is_some()).count();

@@ -1,10 +1,13 @@
 //! The engine, the steering, drag, and the help that makes a buggy drivable with keys.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::body::Body;
 use super::wheel::WHEELBASE;
 use super::{BuggySettings, Controls, GRAVITY, STEP};
+
+/// A sunken buggy's acceleration for each metre a second of current, per second.
+const CURRENT_PUSH: f64 = 2.5;
 
 /// The engine's impulse, forwards.
 pub(super) fn drive(body: &Body, axes: &DMat3, controls: Controls, settings: &BuggySettings) -> f64 {
@@ -57,12 +60,16 @@ pub(super) fn level_in_air(body: &mut Body, axes: &DMat3, landing: DVec3, steeri
     }
 }
 
-/// Slows the buggy in air and in water.
-pub(super) fn drag(body: &mut Body, water: Option<f64>, settings: &BuggySettings) {
+/// Slows the buggy in air and in water, and carries it with the water's `flow`.
+pub(super) fn drag(body: &mut Body, water: Option<f64>, flow: DVec2, settings: &BuggySettings) {
     // From 0 where the tyres get wet to 1 where the seats do.
     let sunk = water.map_or(0.0, |level| ((level - body.position.y + 0.55) / 1.2).clamp(0.0, 1.0));
     let speed = body.velocity.length();
     let rate = settings.air_drag / settings.mass * speed + sunk * (0.6 + 0.08 * speed);
+    if flow != DVec2::ZERO {
+        // Water that piles up against the body pushes far harder than its drag alone would.
+        body.velocity += DVec3::new(flow.x, 0.0, flow.y) * (sunk * CURRENT_PUSH * STEP);
+    }
     body.velocity /= 1.0 + rate * STEP;
     body.spin /= 1.0 + (0.05 + 3.0 * sunk) * STEP;
 }

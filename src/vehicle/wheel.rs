@@ -55,6 +55,8 @@ pub(super) struct Wheel {
     pub spin: f64,
     tread_speed: f64,
     pub surface: Surface,
+    /// The share of its grip that it has on that.
+    pub grip: f64,
     pub on_boulder: bool,
     pub contact: Option<TyreContact>,
     /// The last step's friction, from which the solver starts.
@@ -95,6 +97,7 @@ impl Wheel {
             spin: 0.0,
             tread_speed: 0.0,
             surface: Surface::Grass,
+            grip: Surface::Grass.traits().grip,
             on_boulder: false,
             contact: None,
             impulse: DVec2::ZERO,
@@ -173,10 +176,11 @@ impl Wheel {
         let along = footing.normal().cross(footing.axle).normalize();
         let arm = footing.arm + footing.up * ROLL_CENTRE;
         let speed = body.velocity_at(arm).dot(along).abs();
-        let material = self.bearing_surface().material();
+        let material = self.bearing_surface().traits();
+        let grip = if self.on_boulder { material.grip } else { self.grip };
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
-        let limit = settings.grip * material.grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
+        let limit = settings.grip * grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
         // Left alone at a crawl, it stops and stays on a slope of up to 15°.
         let idle = controls.throttle == 0.0 && speed < 1.0;
         let engine_braking = if idle { 0.27 } else { 0.06 * (1.0 - controls.throttle.abs()) };

@@ -35,6 +35,16 @@ fn control(ui: &mut Ui, name: &str, value: Value<'_>, range: RangeInclusive<f64>
             ui.vertical(|ui| points.iter_mut().for_each(|point| drop(ui.horizontal(|ui| pair(ui, point)))));
         }
         Value::Colour(colour) => drop(ui.color_edit_button_srgb(colour)),
+        Value::OptionalColour(colour) => {
+            optional(ui, colour, [128; 3], |ui, colour| drop(ui.color_edit_button_srgb(colour)));
+        }
+        Value::Seed(seed) => optional(ui, seed, 1, seed_box),
+        Value::Name(text) => name_box(ui, text),
+        Value::Names(names) => several(ui, names, String::new(), name_box),
+        Value::NamedRamps(ramps) => several(ui, ramps, (String::new(), [0.0, 0.2]), |ui, (text, ends)| {
+            name_box(ui, text);
+            pair(ui, ends);
+        }),
         Value::Choice(choice) => {
             egui::ComboBox::from_id_salt(name).selected_text(choice.chosen()).show_ui(ui, |ui| {
                 for (index, &option) in choice.names().iter().enumerate() {
@@ -47,8 +57,33 @@ fn control(ui: &mut Ui, name: &str, value: Value<'_>, range: RangeInclusive<f64>
     }
 }
 
+/// As text, because egui's number fields hold only 53 bits.
+pub fn seed_box(ui: &mut Ui, seed: &mut u64) {
+    let mut text = seed.to_string();
+    name_box(ui, &mut text);
+    *seed = text.parse().unwrap_or(if text.is_empty() { 0 } else { *seed });
+}
+
+fn name_box(ui: &mut Ui, text: &mut String) {
+    ui.add(egui::TextEdit::singleline(text).desired_width(110.0));
+}
+
+/// A row for each item, and buttons that remove one and add a `new` one.
+fn several<T>(ui: &mut Ui, items: &mut Vec<T>, new: T, edit: impl Fn(&mut Ui, &mut T)) {
+    ui.vertical(|ui| {
+        items.retain_mut(|item| {
+            let row = ui.horizontal(|ui| {
+                edit(ui, item);
+                !ui.small_button("Remove").clicked()
+            });
+            row.inner
+        });
+        items.extend(ui.small_button("Add").clicked().then_some(new));
+    });
+}
+
 /// A box that turns a setting on, at `first`, and off.
-fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&mut Ui, &mut T)) {
+pub fn optional<T>(ui: &mut Ui, value: &mut Option<T>, first: T, edit: impl FnOnce(&mut Ui, &mut T)) {
     let mut is_on = value.is_some();
     ui.checkbox(&mut is_on, "");
     if is_on { edit(ui, value.get_or_insert(first)) } else { *value = None }

@@ -3,7 +3,7 @@
 use egui::collapsing_header::CollapsingState;
 use egui::{Context, Slider, Ui};
 
-use super::controls::grid;
+use super::controls::{grid, optional, seed_box};
 use crate::recipe::{Layer, PropKind, Recipe, ScatterRule};
 use crate::settings::Settings;
 
@@ -33,18 +33,16 @@ impl Editor {
                 }
             });
             ui.horizontal(|ui| {
-                // As text, because egui's number fields hold only 53 bits.
-                let mut seed = self.draft.seed.to_string();
                 ui.label("Seed");
-                ui.add(egui::TextEdit::singleline(&mut seed).desired_width(110.0));
-                self.draft.seed = seed.parse().unwrap_or(if seed.is_empty() { 0 } else { self.draft.seed });
+                seed_box(ui, &mut self.draft.seed);
                 self.draft.seed = self.draft.seed.wrapping_add(ui.button("Next").clicked().into());
                 self.save |= ui.button("Save recipe").clicked();
             });
             ui.add(Slider::new(hour, 0.0..=24.0).text("hour"));
             egui::ScrollArea::vertical().max_height(context.content_rect().height() - 220.0).show(ui, |ui| {
-                let Recipe { layers, surface, scatter, .. } = &mut self.draft;
-                list(ui, "layer", layers, Layer::kind);
+                let Recipe { layers, surface, scatter, climates, biomes, materials, rivers, roads, .. } =
+                    &mut self.draft;
+                list(ui, "layer", layers, |layer| layer.kind());
                 layers.extend(
                     adder(ui, "Add a layer", Layer::KINDS.iter().copied())
                         .and_then(|index| Layer::of_kind(Layer::KINDS[index])),
@@ -55,6 +53,12 @@ impl Editor {
                 list(ui, "scatter", scatter, |rule| rule.kind.name());
                 let added = adder(ui, "Add a scatter rule", PropKind::ALL.iter().map(|kind| kind.name()));
                 scatter.extend(added.map(|index| ScatterRule { kind: PropKind::ALL[index], ..Default::default() }));
+                ui.separator();
+                named(ui, "climate", climates, |climate| &climate.name);
+                named(ui, "biome", biomes, |biome| &biome.name);
+                named(ui, "material", materials, |material| &material.name);
+                switched(ui, "rivers", rivers);
+                switched(ui, "roads", roads);
             });
         });
         self.open = open;
@@ -63,7 +67,7 @@ impl Editor {
 }
 
 /// Each item's settings under a title, with buttons that move and remove it.
-fn list<T: Settings>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn(&T) -> &'static str) {
+fn list<T: Settings>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn(&T) -> &str) {
     let (mut swapped, mut removed, count) = (None, None, items.len());
     for (index, item) in items.iter_mut().enumerate() {
         let id = format!("{name} {index}");
@@ -83,6 +87,17 @@ fn list<T: Settings>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn
     }
     swapped.inspect(|&index| items.swap(index, index + 1));
     removed.inspect(|&index| drop(items.remove(index)));
+}
+
+fn named<T: Settings + Default>(ui: &mut Ui, name: &str, items: &mut Vec<T>, title: impl Fn(&T) -> &str) {
+    ui.collapsing(format!("{name}s"), |ui| {
+        list(ui, name, items, title);
+        items.extend(ui.button(format!("Add a {name}")).clicked().then(T::default));
+    });
+}
+
+fn switched<T: Settings + Default>(ui: &mut Ui, name: &str, part: &mut Option<T>) {
+    ui.collapsing(name, |ui| optional(ui, part, T::default(), |ui, part| grid(ui, name, part.fields())));
 }
 
 /// The index of the kind that was chosen to be added, if one was.

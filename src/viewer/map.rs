@@ -1,12 +1,16 @@
 //! Shaded relief, with north at the top.
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
+use crate::grid::cells_between;
 use crate::recipe::{Surface, Texture};
+use crate::source::Survey;
 use crate::terrain::Terrain;
 
 const NO_GROUND: [u8; 3] = [28, 30, 36];
+/// For the lines of rivers and of roads.
+const INKS: [[f64; 3]; 2] = [[84.0, 158.0, 205.0], [58.0, 44.0, 40.0]];
 /// Rows that are shaded together, from one set of heights.
 const BAND: usize = 32;
 
@@ -18,7 +22,46 @@ pub fn relief_map(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2) -
     pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
         shade_band(terrain, first + DVec2::Y * (band * BAND) as f64 * spacing, spacing, size, pixels);
     });
+    draw_network(terrain, centre, spacing, size, &mut pixels);
     pixels
+}
+
+/// Rivers and roads that are narrower than a few pixels are drawn as lines, as on any map.
+fn draw_network(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixels: &mut [[u8; 3]]) {
+    let Some(network) = terrain.scenery.network().filter(|network| spacing < network.rivers.spacing / 6.0) else {
+        return;
+    };
+    let (vertex, middle) = (terrain.grid.nearest_cell(centre), (size.as_dvec2() - 1.0) / 2.0);
+    let (start, mut inks) = (terrain.grid.position(vertex) - centre, vec![[0_u8; 2]; pixels.len()]);
+    // Crowded lines are fainter, or they would hide the land.
+    let boldness = (network.rivers.spacing / spacing / 45.0).clamp(0.3, 1.0);
+    network.trace(vertex, middle.length() * spacing, 2.0 * spacing, |stroke| {
+        let least = if stroke.is_river { 0.5 + stroke.width / 12.0 } else { 1.3 } * boldness;
+        let [from, to] = stroke.ends.map(|end| (start + end) / spacing + middle);
+        if stroke.width / spacing > least + 1.0 {
+            return;
+        }
+        let width = least.max(stroke.width / spacing);
+        let (first, last) =
+            ((from.min(to) - width - 1.0).max(DVec2::ZERO), (from.max(to) + width + 1.0).min(2.0 * middle));
+        for pixel in cells_between(first.ceil().as_i64vec2(), last.floor().as_i64vec2()) {
+            let (offset, along) = (pixel.as_dvec2() - from, to - from);
+            let distance = (offset - along * (offset.dot(along) / along.length_squared()).clamp(0.0, 1.0)).length();
+            let ink = &mut inks[(pixel.y * i64::from(size.x) + pixel.x) as usize][usize::from(!stroke.is_river)];
+            *ink = (*ink).max((255.0 * (0.5 + width.max(1.0) / 2.0 - distance).clamp(0.0, 1.0) * width.min(1.0)) as u8);
+        }
+    });
+    pixels.par_iter_mut().zip(inks).enumerate().filter(|(_, (_, inks))| *inks != [0; 2]).for_each(
+        |(index, (pixel, mut inks))| {
+            let at = centre + (UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() - middle) * spacing;
+            // A river's line runs on under the lake or sea that it ends in.
+            inks[0] *= u8::from(terrain.water_flow(at.x, at.y) != Some(DVec2::ZERO));
+            for (ink, colour) in inks.into_iter().zip(INKS) {
+                let blend = |k: usize| f64::from(pixel[k]) + (colour[k] - f64::from(pixel[k])) * f64::from(ink) / 255.0;
+                *pixel = std::array::from_fn(|k| blend(k) as u8);
+            }
+        },
+    );
 }
 
 fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels: &mut [[u8; 3]]) {
@@ -31,26 +74,24 @@ fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels
 
     for (index, pixel) in pixels.iter_mut().enumerate() {
         let k = (index / size.x as usize + 1) * columns + index % size.x as usize + 1;
-        let Some(surface) = terrain.surface(points[k].x, points[k].y) else { continue };
+        let Some((point, normal)) = terrain.point_and_normal(points[k]) else { continue };
+        let survey = terrain.scenery.survey(points[k]);
+        let surface = terrain.scenery.surface_in(point, normal, &survey);
         let [west, east, north, south] = [k - 1, k + 1, k - columns, k + columns]
             .map(|other| if heights[other].is_nan() { heights[k] } else { heights[other] });
         let normal = DVec3::new(west - east, 2.0 * spacing, north - south).normalize();
-        *pixel = colour(terrain, surface, DVec3::new(points[k].x, heights[k], points[k].y), normal)
-            .to_array()
-            .map(|level| level as u8);
+        *pixel = colour(terrain, surface, &survey, point.y, normal).to_array().map(|level| level as u8);
     }
 }
 
-fn colour(terrain: &Terrain, surface: Surface, point: DVec3, normal: DVec3) -> DVec3 {
-    let (rules, material) = (terrain.surface_rules(), surface.material());
-    let above_water = point.y - terrain.scenery.water_surface(point.xz()).unwrap_or(0.0);
-    let rgb = |colour: [u8; 3]| DVec3::from(colour.map(f64::from));
-    let own = rgb((material.colour)(rules));
+fn colour(terrain: &Terrain, surface: Surface, survey: &Survey, height: f64, normal: DVec3) -> DVec3 {
+    let (palette, material) = (terrain.scenery.regions.palette(survey), surface.traits());
+    let (above_water, own) = (height - terrain.scenery.water_in(survey).unwrap_or(0.0), palette.of(surface).as_dvec3());
     let paint = match material.texture {
         Texture::Waves => return (own * 1.5).lerp(DVec3::new(105.0, 175.0, 190.0), (above_water / 25.0).exp()),
-        Texture::Turf => own.lerp(rgb(rules.dry_colour), (above_water / 700.0).clamp(0.0, 1.0)) * 1.15,
+        Texture::Turf => own.lerp(palette.dry().as_dvec3(), (above_water / 700.0).clamp(0.0, 1.0)) * 1.15,
         Texture::Grains | Texture::Powder => own * 0.9,
-        Texture::Stone | Texture::Packed => own,
+        Texture::Stone | Texture::Packed | Texture::Paved => own,
     };
     // Light from the north-west, or hills would read as hollows. Shade is bluer than sunlight.
     let sun = normal.dot(DVec3::new(-1.0, 1.2, -1.0).normalize()).max(0.0);

@@ -71,9 +71,7 @@ impl World {
 
     /// Its recipe but for the edits, of which there may be millions.
     pub fn settings(&self) -> Recipe {
-        let Recipe { seed, cell_size, layers, surface, scatter, edits: _ } = &self.recipe;
-        let (layers, surface, scatter) = (layers.clone(), surface.clone(), scatter.clone());
-        Recipe { seed: *seed, cell_size: *cell_size, layers, surface, scatter, edits: Vec::new() }
+        self.recipe.without_edits()
     }
 
     /// The place, or else the middle of the ground.

@@ -318,6 +318,16 @@ impl<S: Simd> Layout for Batch<S> {
         );
     }
 
+    #[cfg_attr(optimised, inline(always))]
+    fn lattice_point(&self, k: usize, octave: &Octave) -> LatticePoint<S::f32s> {
+        self.locate(k, octave, octave.coordinates(self.base))
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn vectorize<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.simd.vectorize(work)
+    }
+
     #[inline(never)]
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Each<S::f32s> {
         let mut values = [self.constant(0.0); _];

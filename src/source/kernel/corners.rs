@@ -133,6 +133,16 @@ impl<S: Simd> Layout for Corners<S> {
     }
 
     #[cfg_attr(optimised, inline(always))]
+    fn lattice_point(&self, _: usize, octave: &Octave) -> LatticePoint<f32x4<S>> {
+        self.locate(octave)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn vectorize<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.simd.vectorize(work)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Each<f32x4<S>> {
         let lane =
             |corner| if self.unused == Some(corner) { 0.0 } else { value((self.cell + CORNERS[corner]).as_dvec2()) };

@@ -1,9 +1,11 @@
 //! Gates, which keep a layer to part of the world.
 
 use super::dual::Dual;
+use super::geography::Place;
 use super::lanes::Real;
 use super::layout::Layout;
 use super::state::{Intervals, State};
+use crate::recipe::{BiomeSet, Recipe};
 use crate::source::Interval;
 
 /// The steepest slope of a smoothstep.
@@ -17,6 +19,7 @@ pub struct Ramp {
 }
 
 impl Ramp {
+    #[inline(always)]
     pub fn new([from, to]: [f64; 2]) -> Self {
         Self { start: from as f32, scale: (1.0 / (to - from)) as f32 }
     }
@@ -31,7 +34,7 @@ impl Ramp {
         self.progress(field).smoothstep()
     }
 
-    fn interval(self, field: Interval) -> Interval {
+    pub fn interval(self, field: Interval) -> Interval {
         field.scaled(self.scale.into()).through([0.0, 1.0], STEEPEST, 6.0).rounded(1.0)
     }
 }
@@ -40,17 +43,30 @@ impl Ramp {
 pub struct Gate {
     pub mask: Option<Ramp>,
     pub heights: Option<Ramp>,
+    pub biomes: BiomeSet,
+    pub valley: Option<Ramp>,
 }
 
 impl Gate {
-    pub fn new(gate: &crate::recipe::Gate) -> Self {
-        Self { mask: gate.mask.map(Ramp::new), heights: gate.heights.map(Ramp::new) }
+    pub fn new(gate: &crate::recipe::Gate, recipe: &Recipe) -> Self {
+        let [mask, heights, valley] = [gate.mask, gate.heights, gate.valley].map(|ends| ends.map(Ramp::new));
+        Self { mask, heights, biomes: recipe.biome_set(&gate.biomes), valley }
+    }
+
+    #[inline(always)]
+    pub fn reads_geography(&self) -> bool {
+        self.valley.is_some() || !self.biomes.is_everywhere()
+    }
+
+    #[inline(always)]
+    pub fn is_always_open(&self) -> bool {
+        self.mask.is_none() && self.heights.is_none() && !self.reads_geography()
     }
 
     /// Whether it lets nothing through in any lane. Its slopes are then 0 too.
     #[cfg_attr(optimised, inline(always))]
-    pub fn is_shut<L: Layout>(&self, layout: &L, state: &State<L::V>) -> bool {
-        if self.mask.is_none() && self.heights.is_none() {
+    pub fn is_shut<L: Layout>(&self, layout: &L, state: &State<L::V>, place: Option<&Place<L::V>>) -> bool {
+        if self.is_always_open() {
             return false;
         }
         for k in layout.vectors() {
@@ -61,6 +77,14 @@ impl Gate {
             if let Some(ramp) = self.heights {
                 least = least.lesser(ramp.progress(state.height[k]).value);
             }
+            if let Some(place) = place {
+                if !self.biomes.is_everywhere() {
+                    least = least.lesser(place.share_of(self.biomes, k).value);
+                }
+                if let Some(ramp) = self.valley {
+                    least = least.lesser(ramp.progress(place.land[k].valley).value);
+                }
+            }
             if least.is_anywhere_positive() {
                 return false;
             }
@@ -70,21 +94,30 @@ impl Gate {
 
     /// What it lets through of a `change` to vector `k`.
     #[cfg_attr(optimised, inline(always))]
-    pub fn apply<V: Real>(&self, mut change: Dual<V>, state: &State<V>, k: usize) -> Dual<V> {
+    pub fn apply<V: Real>(&self, mut change: Dual<V>, state: &State<V>, place: Option<&Place<V>>, k: usize) -> Dual<V> {
         if let Some(ramp) = self.mask {
             change = change.times(ramp.fade_in(state.mask[k]));
         }
         if let Some(ramp) = self.heights {
             change = change.times(ramp.fade_in(state.height[k]));
         }
+        if let Some(place) = place {
+            if !self.biomes.is_everywhere() {
+                change = change.times(place.share_of(self.biomes, k));
+            }
+            if let Some(ramp) = self.valley {
+                change = change.times(ramp.fade_in(place.land[k].valley));
+            }
+        }
         change
     }
 
     pub fn interval(&self, change: Interval, so_far: &Intervals) -> Interval {
         let ramps = [(self.mask, so_far.mask), (self.heights, so_far.height)];
-        ramps
-            .into_iter()
-            .fold(change, |change, (ramp, field)| ramp.map_or(change, |ramp| change.times(ramp.interval(field))))
+        let place = so_far.place.as_ref();
+        let biomes = place.filter(|_| !self.biomes.is_everywhere()).map(|place| place.share_of(self.biomes));
+        let ramps = ramps.into_iter().chain(place.map(|place| (self.valley, place.valley)));
+        ramps.filter_map(|(ramp, field)| Some(ramp?.interval(field))).chain(biomes).fold(change, Interval::times)
     }
 
     /// The most that a gated `change` falls, by the gate's doing, as the ground rises by a metre.

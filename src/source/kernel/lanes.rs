@@ -29,6 +29,12 @@ pub trait Real:
     fn lesser(self, other: Self) -> Self;
     fn at_least(self, limit: f32) -> Self;
     fn is_anywhere_positive(self) -> bool;
+    /// `self` in the lanes where `test` is positive, and `other` in the rest.
+    fn if_positive(self, test: Self, other: Self) -> Self;
+    /// 1 in the lanes that have this pair of words, and 0 in the rest.
+    fn where_equal(self, pairs: [Self::Words; 2], pair: [u32; 2]) -> Self;
+    /// The pair of words in the first lane that is positive.
+    fn first_positive(self, pairs: [Self::Words; 2]) -> Option<[u32; 2]>;
     /// The words read as `i32`, rounded to the nearest `f32`.
     fn from_signed(words: Self::Words) -> Self;
     /// A whole number within the range of `i32`, as its bits.
@@ -105,6 +111,20 @@ where
     #[cfg_attr(optimised, inline(always))]
     fn is_anywhere_positive(self) -> bool {
         self.simd_gt(0.0).any_true()
+    }
+    #[cfg_attr(optimised, inline(always))]
+    fn if_positive(self, test: Self, other: Self) -> Self {
+        test.simd_gt(0.0).select(self, other)
+    }
+    #[cfg_attr(optimised, inline(always))]
+    fn where_equal(self, [first, second]: [V::Bits; 2], pair: [u32; 2]) -> Self {
+        let difference = Self::from_signed((first ^ pair[0]) | (second ^ pair[1]));
+        difference.abs().taken_from(1.0).at_least(0.0)
+    }
+    #[cfg_attr(optimised, inline(always))]
+    fn first_positive(self, [first, second]: [V::Bits; 2]) -> Option<[u32; 2]> {
+        let lane = self.simd_gt(0.0).to_bitmask().trailing_zeros() as usize;
+        Some([*first.as_slice().get(lane)?, *second.as_slice().get(lane)?])
     }
     #[cfg_attr(optimised, inline(always))]
     fn from_signed(words: V::Bits) -> Self {

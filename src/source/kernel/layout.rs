@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::dual::Dual;
 use super::lanes::Real;
-use super::noise::Profile;
+use super::noise::{LatticePoint, Profile};
 use super::octave::{Octave, Octaves};
 use super::stripes::{Stripes, Wave};
 
@@ -44,6 +44,12 @@ pub trait Layout {
         stripes: &Each<Stripes<Self::V>>,
         waves: &mut Each<Wave<Self::V>>,
     );
+
+    /// Where vector `k` lies on an octave's lattice.
+    fn lattice_point(&self, k: usize, octave: &Octave) -> LatticePoint<Self::V>;
+
+    /// Gives code that is out of line the CPU's features again.
+    fn vectorize<T>(&self, work: impl FnOnce() -> T) -> T;
 
     /// Calls a scalar function with the position, in cells, of each vertex that is wanted.
     fn each_position(&self, value: impl Fn(DVec2) -> f32) -> Each<Self::V>;

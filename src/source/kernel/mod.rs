@@ -6,6 +6,7 @@ mod dual;
 #[cfg(test)]
 mod formulas;
 mod gate;
+mod geography;
 mod lanes;
 mod layers;
 mod layout;
@@ -15,7 +16,6 @@ mod octave;
 mod perlin;
 mod program;
 mod rotated;
-#[cfg(test)]
 mod scalar;
 mod separable;
 mod single;
@@ -24,11 +24,13 @@ mod stripes;
 #[cfg(test)]
 pub(super) mod tests;
 pub(super) mod trigonometry;
+#[cfg(test)]
+mod vertex;
 mod wide;
 
 use fearless_simd::Level;
 
-use self::gate::Gate;
+pub use self::geography::{Geography, Network, Survey};
 use self::layers::Compiled;
 use self::layout::{Each, Layout};
 use self::octave::Octaves;
@@ -52,8 +54,12 @@ impl Kernel {
     }
 
     fn running(program: Program) -> Self {
-        let plain = match &program.0[..] {
-            [Step { layer: Compiled::Noise(noise), gate: Gate { mask: None, heights: None }, .. }] => noise.plain(),
+        let plain = match &program.steps[..] {
+            [Step { layer: Compiled::Noise(noise), gate, .. }]
+                if gate.is_always_open() && program.geography.is_none() =>
+            {
+                noise.plain()
+            }
             _ => None,
         };
         Self { level: Level::new(), plain: plain.cloned(), program }

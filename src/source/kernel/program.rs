@@ -1,7 +1,10 @@
 //! A recipe's layers, compiled into steps that run in order.
 
+use std::sync::Arc;
+
 use super::dual::Dual;
 use super::gate::Gate;
+use super::geography::{Finish, Geography, Place};
 use super::layers::{Compiled, Operation, Order};
 use super::layout::{Each, Layout};
 use super::state::{Intervals, State, capped};
@@ -18,7 +21,12 @@ pub struct Step {
 }
 
 #[derive(Clone)]
-pub struct Program(pub Vec<Step>);
+pub struct Program {
+    pub steps: Vec<Step>,
+    /// If a gate or the finish reads it.
+    pub geography: Option<Arc<Geography>>,
+    finish: Option<Finish>,
+}
 
 /// Which side of the ground an [envelope](Program::envelope) is on.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,33 +41,50 @@ impl Program {
         let world = Random::new(recipe.seed);
         let step = |(index, layer): (usize, &Layer)| {
             // Keyed by kind and turn, so that adding a layer of another kind reshuffles nothing.
-            let turn = recipe.layers[..index].iter().filter(|other| other.kind() == layer.kind()).count();
-            let random = world.branch_text(layer.kind()).branch(turn as u64);
-            let gate = layer.gate().map(Gate::new).unwrap_or_default();
+            let is_alike = |other: &&Layer| other.kind() == layer.kind() && other.seed().is_none();
+            let random = match layer.seed() {
+                Some(seed) => world.branch_text(layer.kind()).branch_text("own").branch(seed),
+                None => world
+                    .branch_text(layer.kind())
+                    .branch(recipe.layers[..index].iter().filter(is_alike).count() as u64),
+            };
+            let gate = layer.gate().map(|gate| Gate::new(gate, recipe)).unwrap_or_default();
             Step { layer: Compiled::compile(layer, random, recipe.cell_size), gate, slopes: false }
         };
         let mut steps: Vec<_> = recipe.layers.iter().enumerate().map(step).collect();
         let last_reader = steps.iter().rposition(|step| step.layer.reads_slopes());
         steps[..last_reader.unwrap_or(0)].iter_mut().for_each(|step| step.slopes = true);
-        Self(steps)
+        let is_read = recipe.rivers.is_some() || steps.iter().any(|step| step.gate.reads_geography());
+        let geography = is_read.then(|| Geography::new(recipe)).flatten().map(Arc::new);
+        let finish = geography.as_ref().and_then(|geography| geography.network.as_ref()).map(Finish::new);
+        Self { steps, geography, finish }
     }
 
     /// The height of each vertex of `layout`.
     #[cfg_attr(optimised, inline(always))]
     pub fn heights<L: Layout>(&self, layout: &L) -> Each<L::V> {
         let (mut state, mut change) = (State::flat(layout), layout.level(0.0));
-        for step in &self.0 {
-            if step.gate.is_shut(layout, &state) {
+        let (mut surveyed, mut place) = (None, None);
+        if let Some(geography) = &self.geography {
+            let surveyed = surveyed.insert(Place::nowhere(layout));
+            geography.place(layout, false, surveyed);
+            place = Some(&*surveyed);
+        }
+        for step in &self.steps {
+            if step.gate.is_shut(layout, &state, place) {
                 continue;
             }
             if step.slopes {
-                step.run::<L, true>(layout, &mut state, &mut change)
+                step.run::<L, true>(layout, &mut state, place, &mut change)
             } else {
-                step.run::<L, false>(layout, &mut state, &mut change)
+                step.run::<L, false>(layout, &mut state, place, &mut change)
             }
         }
         let mut heights = [layout.constant(0.0); _];
         for k in layout.vectors() {
+            if let (Some(finish), Some(place)) = (&self.finish, place) {
+                state.height[k].value = finish.height(state.height[k].value, &place.land[k]);
+            }
             // CPUs disagree on the sign of a zero that `min` or `max` returns. This makes it positive.
             heights[k] = state.height[k].value + 0.0;
         }
@@ -68,9 +93,9 @@ impl Program {
 
     /// Bounds on the function that the steps sample, for one `reach` in metres.
     pub fn interval(&self, reach: f64) -> Interval {
-        let mut so_far = Intervals::flat(reach);
-        self.0.iter().for_each(|step| _ = step.bound(&mut so_far));
-        so_far.height
+        let mut so_far = Intervals::flat(reach, self.geography.as_deref());
+        self.steps.iter().for_each(|step| _ = step.bound(&mut so_far));
+        self.finish.zip(so_far.place).map_or(so_far.height, |(finish, place)| finish.interval(so_far.height, &place))
     }
 
     /// Steps whose ground is nowhere past this one's on one `side`, and has no rough layer. `None` if
@@ -79,9 +104,15 @@ impl Program {
     /// Rough layers become the most that they can add. From there on the height is only a bound, and
     /// stays one through each step that keeps the order of heights. Any other step is replaced too.
     pub fn envelope(&self, side: Side) -> Option<Self> {
-        let first_rough = self.0.iter().position(|step| step.layer.order() == Order::Rough)?;
+        let finish = self.finish.map(|finish| finish.on_side(side));
+        if finish.is_some() && side == Side::Below {
+            // A road or a channel can cut through all of the relief.
+            return Some(Self { steps: Vec::new(), geography: self.geography.clone(), finish });
+        }
+        let first_rough = self.steps.iter().position(|step| step.layer.order() == Order::Rough);
+        let first_rough = first_rough.or(finish.map(|_| self.steps.len()))?;
         let extreme = |interval: Interval| if side == Side::Above { interval.high } else { interval.low };
-        let (mut so_far, mut steps) = (Intervals::flat(0.0), self.0.clone());
+        let (mut so_far, mut steps) = (Intervals::flat(0.0, self.geography.as_deref()), self.steps.clone());
         for (index, step) in steps.iter_mut().enumerate() {
             step.slopes = false;
             let mut change = step.bound(&mut so_far);
@@ -100,19 +131,25 @@ impl Program {
                 };
             }
         }
-        Some(Self(steps))
+        Some(Self { steps, geography: self.geography.clone(), finish })
     }
 }
 
 impl Step {
     #[cfg_attr(optimised, inline(always))]
-    fn run<L: Layout, const SLOPES: bool>(&self, layout: &L, state: &mut State<L::V>, change: &mut Each<Dual<L::V>>) {
+    fn run<L: Layout, const SLOPES: bool>(
+        &self,
+        layout: &L,
+        state: &mut State<L::V>,
+        place: Option<&Place<L::V>>,
+        change: &mut Each<Dual<L::V>>,
+    ) {
         for k in layout.vectors() {
             change[k].set::<SLOPES>(Dual::level(layout.constant(0.0)));
         }
         self.layer.evaluate::<L, SLOPES>(layout, state, change);
         for k in layout.vectors() {
-            let height = state.height[k].plus(self.gate.apply(change[k], state, k));
+            let height = state.height[k].plus(self.gate.apply(change[k], state, place, k));
             state.height[k].set::<SLOPES>(capped(height));
         }
     }

@@ -1,6 +1,7 @@
 //! What the layers so far have made, and what is proven about it.
 
 use super::dual::Dual;
+use super::geography::{Geography, PlaceIntervals};
 use super::lanes::Real;
 use super::layout::{Each, Layout, Warp};
 use crate::source::Interval;
@@ -54,12 +55,19 @@ pub struct Intervals {
     /// Position along a line in metres, after the warp and without it.
     pub path: Interval,
     pub straight: Interval,
+    pub place: Option<PlaceIntervals>,
 }
 
 impl Intervals {
     /// `reach` is in metres.
-    pub fn flat(reach: f64) -> Self {
+    pub fn flat(reach: f64, geography: Option<&Geography>) -> Self {
         let (zero, straight) = (Interval::constant(0.0), Interval::distance(reach));
-        Self { height: zero, mask: zero, path: straight, straight }
+        Self {
+            height: zero,
+            mask: zero,
+            path: straight,
+            straight,
+            place: geography.map(|geography| geography.intervals(straight)),
+        }
     }
 }

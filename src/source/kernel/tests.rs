@@ -2,7 +2,8 @@ use fearless_simd::{Level, Simd};
 use glam::{DVec2, I64Vec2};
 
 use super::noise::{MAX_CURVATURE, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
-use super::scalar::{Scalar, Vertex, plain_height};
+use super::scalar::Scalar;
+use super::vertex::{Vertex, plain_height};
 use super::*;
 use crate::grid::{CORNERS, Cells, ENDLESS_CELLS, Grid, Spot};
 use crate::random::Random;

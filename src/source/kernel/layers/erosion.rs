@@ -30,13 +30,6 @@ struct Steering<V> {
     first_presence: V,
 }
 
-/// Rises from 0 with slope 2, and levels off at 1.
-#[cfg_attr(optimised, inline(always))]
-fn ease_out<V: Real>(t: V) -> V {
-    let t = t.at_most(1.0);
-    t * t.taken_from(2.0)
-}
-
 impl Erosion {
     #[cfg_attr(optimised, inline(always))]
     fn start<V: Real>(&self, ground: Dual<V>) -> Steering<V> {
@@ -44,9 +37,9 @@ impl Erosion {
             Some(ramp) => ramp.fade_in(ground).value * 2.0 - 1.0,
             None => ground.value.constant(0.0),
         };
-        let steepness = (ground.dx * ground.dx + ground.dz * ground.dz).root() * (1.0 / self.onset);
+        let steepness = ground.steepness() * (1.0 / self.onset);
         // Squared at the start, because on gentle ground the direction turns quickly and would draw swirls.
-        let presence = ease_out(Dual::level(steepness).smoothstep().value);
+        let presence = ease_out(smoothstep(steepness));
         Steering { slope: [ground.dx, ground.dz], inherited, presence, first_presence: presence }
     }
 

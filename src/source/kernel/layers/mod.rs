@@ -126,7 +126,7 @@ impl Compiled {
 
 /// What every kind's file needs.
 mod prelude {
-    pub(super) use super::super::dual::Dual;
+    pub(super) use super::super::dual::{Dual, ease_out, smoothstep};
     pub(super) use super::super::lanes::Real;
     pub(super) use super::super::layout::{Each, Layout};
     pub(super) use super::super::octave::{Octaves, Spectrum};

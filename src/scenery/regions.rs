@@ -1,0 +1,123 @@
+//! The rules, colours and materials of each biome, and of the ground outside them all.
+
+use glam::{Vec3, Vec4};
+
+use crate::random::Random;
+use crate::recipe::{Biome, BiomeSet, Climate, Material, Recipe, Surface, SurfaceRules};
+use crate::source::Survey;
+
+pub(crate) struct Regions {
+    /// The biomes' in order, and then that of the rest.
+    list: Vec<Region>,
+    /// What they were made from, for the revision.
+    parts: (Vec<Climate>, Vec<Biome>, Vec<Material>),
+}
+
+pub(crate) struct Region {
+    pub name: Option<String>,
+    pub rules: SurfaceRules,
+    /// What takes the place of each surface.
+    materials: [Option<Material>; Surface::ALL.len()],
+    palette: Palette,
+}
+
+/// sRGB levels, from 0 to 255.
+#[derive(Clone, Copy)]
+pub(crate) struct Palette {
+    surfaces: [Vec3; Surface::ALL.len()],
+    /// The colour of dry grass, and then the strength of strata from 0 to 1.
+    dry_and_strata: Vec4,
+}
+
+impl Palette {
+    pub fn of(&self, surface: Surface) -> Vec3 {
+        self.surfaces[surface as usize]
+    }
+
+    pub fn dry(&self) -> Vec3 {
+        self.dry_and_strata.truncate()
+    }
+
+    pub fn strata(&self) -> f32 {
+        self.dry_and_strata.w
+    }
+}
+
+impl Region {
+    fn new(recipe: &Recipe, index: usize) -> Self {
+        let biome = recipe.biomes.get(index);
+        let rules = biome.map_or_else(|| recipe.surface.clone(), |biome| biome.rules(&recipe.surface));
+        let lies_here = |material: &&Material| {
+            let biomes = recipe.biome_set(&material.biomes);
+            biomes.is_everywhere() || biomes.indices().any(|other| other == index)
+        };
+        let materials: [_; Surface::ALL.len()] = std::array::from_fn(|k| {
+            recipe.materials.iter().filter(lies_here).rfind(|material| material.replaces == Surface::ALL[k]).cloned()
+        });
+        let own_colour = |surface: Surface| materials[surface as usize].as_ref().and_then(|material| material.colour);
+        let levels = |colour: [u8; 3]| Vec3::from(colour.map(f32::from));
+        let colour =
+            |surface: Surface| levels(own_colour(surface).unwrap_or_else(|| (surface.traits().colour)(&rules)));
+        let palette = Palette {
+            surfaces: std::array::from_fn(|k| colour(Surface::ALL[k])),
+            dry_and_strata: levels(own_colour(Surface::Grass).unwrap_or(rules.dry_colour)).extend(rules.strata as f32),
+        };
+        Self { name: biome.map(|biome| biome.name.clone()), rules, materials, palette }
+    }
+
+    pub fn material_name(&self, surface: Surface) -> &str {
+        self.materials[surface as usize].as_ref().map_or(surface.name(), |material| &material.name)
+    }
+
+    pub fn grip(&self, surface: Surface) -> f64 {
+        self.materials[surface as usize].as_ref().and_then(|material| material.grip).unwrap_or(surface.traits().grip)
+    }
+}
+
+impl Regions {
+    pub fn new(recipe: &Recipe) -> Self {
+        Self {
+            list: (0..=recipe.biomes.len()).map(|index| Region::new(recipe, index)).collect(),
+            parts: (recipe.climates.clone(), recipe.biomes.clone(), recipe.materials.clone()),
+        }
+    }
+
+    pub fn has_biomes(&self) -> bool {
+        self.list.len() > 1
+    }
+
+    /// Those that have a share of a point, with that share.
+    #[inline]
+    pub fn at(&self, survey: &Survey) -> impl Iterator<Item = (&Region, f32)> + use<'_> {
+        let (shares, count) = (survey.shares, self.list.len() - 1);
+        let rest = 1.0 - shares[..count].iter().sum::<f32>();
+        self.list.iter().zip(shares.into_iter().take(count).chain([rest])).filter(|(_, share)| *share > 1e-4)
+    }
+
+    /// The one with the largest share.
+    pub fn main(&self, survey: &Survey) -> &Region {
+        self.at(survey).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&self.list[0], |(region, _)| region)
+    }
+
+    pub fn palette(&self, survey: &Survey) -> Palette {
+        let mut blend = Palette { surfaces: [Vec3::ZERO; _], dry_and_strata: Vec4::ZERO };
+        for (Region { palette, .. }, share) in self.at(survey) {
+            blend.surfaces.iter_mut().zip(palette.surfaces).for_each(|(sum, colour)| *sum += colour * share);
+            blend.dry_and_strata += palette.dry_and_strata * share;
+        }
+        blend
+    }
+
+    pub fn hash_into(&self, hash: Random) -> Random {
+        let (climates, biomes, materials) = &self.parts;
+        hash.branch_tables("climate", climates).branch_tables("biome", biomes).branch_tables("material", materials)
+    }
+}
+
+impl BiomeSet {
+    /// The share of a point that is theirs.
+    #[inline]
+    pub fn share(self, survey: &Survey) -> f32 {
+        if self.is_everywhere() { 1.0 } else { self.indices().map(|index| survey.shares[index]).sum() }
+    }
+}

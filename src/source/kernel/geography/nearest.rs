@@ -1,0 +1,104 @@
+//! The point of road that is nearest to a place.
+
+use glam::{DVec2, I64Vec2};
+
+use super::lattice::{LatticePlace, STRETCH, to_corner, to_lengths};
+use super::network::Network;
+use super::pieces::{Found, Piece};
+use super::plan::Plan;
+use crate::grid::cells_between;
+
+/// The search ends this many cells of the lattice out.
+const MAX_RINGS: i64 = 64;
+/// A piece is cut into spans of at most this many edges. None bends enough to come near a place twice.
+const SPAN: f64 = 0.024;
+/// All of a node's roads lie within this many edges of it.
+const NODE_EXTENT: f64 = 1.12;
+
+struct Search<'a> {
+    network: &'a Network,
+    /// The place, before the warp and after it.
+    plain: LatticePlace,
+    warped: LatticePlace,
+    /// In metres. It shrinks to what has been found.
+    reach: f64,
+    best: Option<Found>,
+}
+
+impl Search<'_> {
+    /// Whether something so many edges away on the lattice could be within reach.
+    fn may_reach(&self, edges: f64) -> bool {
+        edges * self.network.rivers.spacing / STRETCH <= self.reach
+    }
+
+    fn visit(&mut self, plan: &Plan, piece: &Piece) {
+        let corner = to_lengths(to_corner(self.warped, plan.cell));
+        let edges_to = |share: f64| (corner + piece.at(plan, share)[0]).length();
+        // Halves of halves, the nearer first, so that most are never unwarped. Bends add less than a fifth.
+        let (mut pending, mut count) = ([[0.0, 1.0]; 16], 1);
+        while count > 0 {
+            count -= 1;
+            let [from, to]: [f64; 2] = pending[count];
+            let (middle, length) = (from.midpoint(to), (to - from) * piece.length());
+            if !self.may_reach(edges_to(middle) - 0.6 * length) {
+                continue;
+            }
+            if length <= SPAN {
+                self.close_in(plan, piece, [from, to]);
+                continue;
+            }
+            let [ahead, behind] = [[middle, to], [from, middle]];
+            let is_ahead = (corner + piece.at(plan, middle)[0]).dot(piece.at(plan, middle)[1]) < 0.0;
+            [pending[count], pending[count + 1]] = if is_ahead { [behind, ahead] } else { [ahead, behind] };
+            count += 2;
+        }
+    }
+
+    /// Finds where in a span the road passes the place, by false position.
+    fn close_in(&mut self, plan: &Plan, piece: &Piece, ends: [f64; 2]) {
+        let mut ends = ends.map(|share| (share, self.try_point(plan, piece, share)));
+        for _ in 0..12 {
+            let [(from, before), (to, after)] = ends;
+            if before >= -1e-3 || after <= 1e-3 {
+                return;
+            }
+            let share = from + (to - from) * before / (before - after);
+            let past = self.try_point(plan, piece, share);
+            ends[usize::from(past > 0.0)] = (share, past);
+        }
+    }
+
+    /// Keeps a point if it is the nearest so far. Returns how many metres along the road it is past the place.
+    fn try_point(&mut self, plan: &Plan, piece: &Piece, share: f64) -> f64 {
+        let found @ Found { offset, .. } = self.network.point_of(plan, piece, share, self.plain);
+        if offset.length() <= self.reach {
+            (self.reach, self.best) = (offset.length(), Some(found));
+        }
+        offset.dot(found.direction)
+    }
+}
+
+impl Network {
+    /// For the place that is `offset` metres from a vertex, and within `reach` metres of it.
+    pub fn nearest_road(&self, vertex: I64Vec2, offset: DVec2, reach: f64) -> Option<Found> {
+        self.roads.as_ref()?;
+        let plain = self.lattice.plain_point(vertex, offset);
+        let warped = self.lattice.warped_point(plain.0, plain.1);
+        let (mut search, mut plan) = (Search { network: self, plain, warped, reach, best: None }, Plan::BLANK);
+        for ring in 0..MAX_RINGS {
+            // The first ring is the cell's four corners.
+            let (first, last) = (I64Vec2::splat(-ring), I64Vec2::splat(ring + 1));
+            if !search.may_reach(0.866 * ring as f64 - NODE_EXTENT) {
+                break;
+            }
+            for step in cells_between(first, last).filter(|step| step.cmpeq(first).any() || step.cmpeq(last).any()) {
+                let cell = [0, 1].map(|axis| warped.0[axis].wrapping_add(step[axis] as u32));
+                if search.may_reach(to_lengths(to_corner(warped, cell)).length() - NODE_EXTENT) {
+                    self.planner.plan(cell, &mut plan);
+                    Piece::roads(&plan).for_each(|piece| search.visit(&plan, &piece));
+                }
+            }
+        }
+        search.best
+    }
+}

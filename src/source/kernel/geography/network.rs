@@ -1,0 +1,247 @@
+//! What the rivers and roads make of a vertex: its valley's floor, and how far it is from them.
+
+use super::lattice::{Lattice, ROW, Spot};
+use super::plan::{CORNER_NODES, CORNERS, Plan, Planner, WAYS, in_frame, place_of};
+use super::rivers::{self, BANK_WIDTH, Reach};
+use super::roads::{self, VERGE_WIDTH};
+use crate::inner_loop::set_bits;
+use crate::random::Random;
+use crate::recipe::{Recipe, Rivers, Roads};
+use crate::source::Interval;
+use crate::source::kernel::dual::{Dual, smoothstep};
+use crate::source::kernel::gate::Ramp;
+use crate::source::kernel::lanes::Real;
+use crate::source::kernel::layout::{Each, Layout};
+
+// Lengths are in edges of the lattice.
+/// A river or a road is felt this far off. One that touches no corner of a cell is further from it.
+const REACH: f32 = 0.75;
+/// Distances are blunted over this, which bounds their curvature.
+const BLUNTING: f32 = 0.04;
+/// Bounds on the first and second derivatives of a blended distance. A test searches for them.
+pub(super) const DISTANCE_SLOPE: f64 = 1.7;
+pub(super) const DISTANCE_CURVATURE: f64 = 45.0;
+/// The floor is level within this share of the way from a node, and follows an edge alone that near to it.
+const LEVEL: f32 = 0.1;
+/// The land swells between rivers, by up to this many edges of height at this distance. Roads cross it as passes.
+const SWELL: [f32; 2] = [0.017, 0.55];
+/// The elevations in metres over which the swell, and the distance from the sea, fade in.
+const UPLANDS: [f64; 2] = [0.0, 190.0];
+const COAST: [f64; 2] = [-30.0, 45.0];
+
+#[derive(Clone)]
+pub struct Network {
+    pub cell_size: f64,
+    pub sea_level: f64,
+    pub rivers: Rivers,
+    pub roads: Option<Roads>,
+    pub(super) lattice: Lattice,
+    pub(super) planner: Planner,
+}
+
+/// Lengths are in metres, and heights count from the sea level.
+#[derive(Clone, Copy)]
+pub struct Land<V> {
+    /// The height that water stands at, unless the sea is higher. It only falls along a river.
+    pub floor: V,
+    /// A smoother stand-in for the floor.
+    pub elevation: V,
+    pub swell: V,
+    /// About how far the nearest river, lake, road or sea is.
+    pub valley: Dual<V>,
+    /// The way to the edge of a river or lake, up to [`BANK_WIDTH`]. It is negative in the water.
+    pub shore: V,
+    /// The way from the middle of a road, up to [`VERGE_WIDTH`]. Its sign tells the road's two sides apart.
+    pub road: V,
+    /// Along x and z, in metres a second.
+    pub flow: [V; 2],
+}
+
+impl<V: Real> Land<V> {
+    #[cfg_attr(optimised, inline(always))]
+    pub fn far_from_all(zero: V) -> Self {
+        let (shore, road) = (zero.constant(BANK_WIDTH), zero.constant(VERGE_WIDTH));
+        Self { floor: zero, elevation: zero, swell: zero, valley: Dual::level(zero), shore, road, flow: [zero; 2] }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn if_positive(self, test: V, other: Self) -> Self {
+        let (own, others) = (self.valley, other.valley);
+        Self {
+            floor: self.floor.if_positive(test, other.floor),
+            elevation: self.elevation.if_positive(test, other.elevation),
+            swell: self.swell.if_positive(test, other.swell),
+            valley: Dual {
+                value: own.value.if_positive(test, others.value),
+                dx: own.dx.if_positive(test, others.dx),
+                dz: own.dz.if_positive(test, others.dz),
+            },
+            shore: self.shore.if_positive(test, other.shore),
+            road: self.road.if_positive(test, other.road),
+            flow: [self.flow[0].if_positive(test, other.flow[0]), self.flow[1].if_positive(test, other.flow[1])],
+        }
+    }
+}
+
+/// A smooth least of some distances. It is about the least of them where that is small, and levels off at [`REACH`].
+#[derive(Clone, Copy)]
+pub(super) struct Nearness<V> {
+    total: V,
+    /// A quarter of the total's fall along x and y.
+    fall: [V; 2],
+}
+
+impl<V: Real> Nearness<V> {
+    #[cfg_attr(optimised, inline(always))]
+    pub fn none(zero: V) -> Self {
+        Self { total: zero, fall: [zero; 2] }
+    }
+
+    /// Counts something that is the (x, y) `offset` away, and is felt out to `reach`.
+    #[cfg_attr(optimised, inline(always))]
+    fn add(&mut self, offset: [V; 2], reach: f32) {
+        let per_square =
+            offset[0].constant(1.0) / (offset[0] * offset[0] + offset[1] * offset[1] + BLUNTING * BLUNTING);
+        let nearness = (per_square * (REACH * REACH) - REACH * REACH / (reach * reach)).at_least(0.0);
+        let rate = nearness * (per_square * per_square * (REACH * REACH));
+        self.total = self.total + nearness * nearness;
+        self.fall = [self.fall[0] + rate * offset[0], self.fall[1] + rate * offset[1]];
+    }
+
+    /// Counts an edge from `start` on, and returns the square of the distance to it.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn add_edge(&mut self, point: [Dual<V>; 2], origin: [f32; 2], way: [f32; 2], start: f32) -> V {
+        let [along, left] = in_frame(point, origin, way);
+        let (past, left) = (along.value - along.value.within(start, 1.0), left.value);
+        self.add([past * way[0] - left * way[1], past * way[1] + left * way[0]], REACH);
+        past * past + left * left
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    pub fn distance(&self, [x, y]: [Dual<V>; 2]) -> Dual<V> {
+        let per_total = self.total.constant(1.0) / (self.total + 1.0);
+        let distance = per_total.root().root() * REACH;
+        let (along_x, along_y) = (self.fall[0] * per_total * distance, self.fall[1] * per_total * distance);
+        Dual { value: distance - BLUNTING, dx: along_x * x.dx + along_y * y.dx, dz: along_x * x.dz + along_y * y.dz }
+    }
+}
+
+impl Network {
+    /// `recipe` has been checked.
+    pub fn new(recipe: &Recipe) -> Option<Self> {
+        let (rivers, random) = (recipe.rivers.clone()?, Random::new(recipe.seed).branch_text("rivers"));
+        Some(Self {
+            cell_size: recipe.cell_size,
+            sea_level: recipe.surface.sea_level?,
+            lattice: Lattice::new(random.branch(0), rivers.spacing, recipe.cell_size),
+            planner: Planner::new(random.branch(1), &rivers, recipe.roads.is_some()),
+            roads: recipe.roads.clone(),
+            rivers,
+        })
+    }
+
+    /// Each lane is answered from its own cell's plan, so its bits do not depend on its neighbours.
+    #[cfg_attr(optimised, inline(always))]
+    pub(super) fn survey<L: Layout>(&self, layout: &L, flow: bool, lands: &mut Each<Land<L::V>>) {
+        let mut spots: Each<_> = [self.lattice.locate(layout, 0); _];
+        for k in layout.vectors().skip(1) {
+            spots[k] = self.lattice.locate(layout, k);
+        }
+        let (mut pending, mut plan): (Each<_>, _) = ([layout.constant(1.0); _], Plan::BLANK);
+        for first in layout.vectors() {
+            while let Some(cell) = pending[first].first_positive(spots[first].cell) {
+                self.planner.plan(cell, &mut plan);
+                for k in first..layout.vectors().end {
+                    let inside = pending[k].where_equal(spots[k].cell, cell);
+                    if inside.is_anywhere_positive() {
+                        lands[k] = self.land(&plan, spots[k], flow).if_positive(inside, lands[k]);
+                        pending[k] = pending[k] - inside;
+                    }
+                }
+            }
+        }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn land<V: Real>(&self, plan: &Plan, Spot { within: [u, v], .. }: Spot<V>, flow: bool) -> Land<V> {
+        let (zero, spacing) = (u.value.constant(0.0), self.rivers.spacing as f32);
+        let (point, mut land, mut nearness) =
+            ([u.combined(v, [1.0, 0.5]), v.scaled(ROW)], Land::far_from_all(zero), Nearness::none(zero));
+        (land.floor, land.elevation) = (floor(plan, u.value, v.value), elevation(plan, u.value, v.value));
+
+        let mut current = rivers::Current::still(zero);
+        for node in set_bits(plan.rivers) {
+            let reach = Reach::new(plan, node);
+            let squared = nearness.add_edge(point, place_of(node), WAYS[reach.way], reach.start);
+            reach.carve(plan, &self.rivers, point, squared, &mut land, flow.then_some(&mut current));
+        }
+        for node in set_bits(plan.lakes & CORNERS) {
+            let [x, y] = place_of(node);
+            let (offset, radius) = ([point[0].value - x, point[1].value - y], rivers::lake_radius(plan, node));
+            let distance = (offset[0] * offset[0] + offset[1] * offset[1] + 1e-12).root();
+            let outside = (distance - radius).at_least(0.0) / distance;
+            nearness.add([offset[0] * outside, offset[1] * outside], 0.6);
+            let shore = (distance - rivers::lake_outline(plan.hashes[node], offset, radius) * radius) * spacing;
+            current.calm(shore);
+            land.shore = land.shore.lesser(shore);
+        }
+        land.flow = current.flow(land.floor);
+        let uplands = Ramp::new(UPLANDS).fade_in(Dual::level(land.elevation)).value;
+        land.swell = smoothstep(nearness.distance(point).value * (1.0 / SWELL[1])) * uplands * (SWELL[0] * spacing);
+
+        let beside = [point[0].raised(-roads::OFFSET[0]), point[1].raised(-roads::OFFSET[1])];
+        for (node, way) in plan.roads_touching(CORNERS) {
+            let squared = nearness.add_edge(beside, place_of(node), WAYS[way], 0.0);
+            roads::lay_edge(plan, node, way, beside, squared, &mut land.road);
+        }
+        for node in CORNER_NODES {
+            roads::lay_junction(plan, node, beside, &mut land.road);
+        }
+        let inland = Ramp::new(COAST).fade_in(Dual::level(land.elevation)).value * spacing;
+        let distance = nearness.distance(point);
+        land.valley = distance.through(distance.value * inland, inland);
+        land
+    }
+
+    /// Bounds on the valley, the floor, the swell and the elevation of a [`Land`].
+    pub(super) fn intervals(&self, straight: Interval) -> [Interval; 4] {
+        let (spacing, (heights, step)) = (self.rivers.spacing, self.planner.bounds());
+        let path = Lattice::interval(straight, spacing);
+        let of_heights =
+            |slope: f64, curvature: f64| path.through(heights, slope * step, curvature * step).rounded(heights[1]);
+        let (floor, elevation) = (of_heights(12.0, f64::INFINITY), of_heights(3.0, 42.0));
+        let distance =
+            path.through([-f64::from(BLUNTING), REACH.into()], DISTANCE_SLOPE, DISTANCE_CURVATURE).rounded(1.0);
+        let swell = Ramp::new([0.0, SWELL[1].into()]).interval(distance).times(Ramp::new(UPLANDS).interval(elevation));
+        let valley = distance.times(Ramp::new(COAST).interval(elevation));
+        [valley.scaled(spacing), floor, swell.scaled(f64::from(SWELL[0]) * spacing), elevation]
+    }
+}
+
+/// A blend of the heights of the triangle's nodes. Along an edge it runs one way, from one height to the other.
+#[cfg_attr(optimised, inline(always))]
+fn floor<V: Real>(plan: &Plan, u: V, v: V) -> V {
+    let (rest_u, rest_v) = (u.taken_from(1.0), v.taken_from(1.0));
+    let (shares, mut weights) = ([rest_u - v, u.lesser(rest_v), v.lesser(rest_u), u - rest_v], [u; 4]);
+    for corner in 0..4 {
+        weights[corner] = smoothstep((shares[corner] - LEVEL) * (1.0 / (1.0 - 2.0 * LEVEL)));
+    }
+    for lake in (0..4).filter(|&corner| plan.lakes >> CORNER_NODES[corner] & 1 == 1) {
+        let ashore = smoothstep(shares[lake].taken_from(rivers::LAKE_LEVEL) * 2.5);
+        for (corner, weight) in weights.iter_mut().enumerate() {
+            *weight = if corner == lake { *weight } else { *weight * ashore };
+        }
+    }
+    let (total, mut floor) = ((weights[0] + weights[1]) + (weights[2] + weights[3]), u.constant(0.0));
+    for corner in 0..4 {
+        // A lone weight becomes exactly 1, so a lake is level to the bit.
+        floor = floor + weights[corner] / total * plan.heights[CORNER_NODES[corner]];
+    }
+    floor
+}
+
+#[cfg_attr(optimised, inline(always))]
+fn elevation<V: Real>(plan: &Plan, u: V, v: V) -> V {
+    let ([a, b, c, d], along_u) = (CORNER_NODES.map(|node| plan.heights[node]), smoothstep(u));
+    (along_u * (b - a) + a).mix(along_u * (d - c) + c, smoothstep(v))
+}

@@ -1,0 +1,124 @@
+//! Roads and rivers as lines in the world, a piece at a time.
+
+use std::f64::consts::PI;
+
+#[cfg(feature = "viewer")]
+use glam::I64Vec2;
+use glam::{DVec2, Vec2};
+
+use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
+use super::network::Network;
+use super::plan::{CORNER_NODES, Plan, WAYS};
+use super::rivers::Reach;
+use super::roads::{self, ARC_RADIUS, Arc, OFFSET, TRIM};
+use crate::source::kernel::dual::Dual;
+use crate::source::kernel::scalar::Scalar;
+
+/// A line that starts at a cell's first corner.
+pub enum Piece {
+    Edge {
+        way: usize,
+    },
+    Arc(Arc),
+    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
+    River(Reach),
+}
+
+/// A point of a line, in metres from the place that was asked about, and the line's unit direction there.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub offset: DVec2,
+    pub direction: DVec2,
+}
+
+/// A short, straight part of a line. Lengths are in metres.
+#[cfg(feature = "viewer")]
+pub struct Stroke {
+    pub ends: [DVec2; 2],
+    pub width: f64,
+    pub is_river: bool,
+}
+
+impl Piece {
+    pub fn roads(plan: &Plan) -> impl Iterator<Item = Self> {
+        let edges = plan.roads_touching(1 << CORNER_NODES[0]).filter(|&(node, _)| node == CORNER_NODES[0]);
+        edges.map(|(_, way)| Self::Edge { way }).chain(roads::arcs(plan, CORNER_NODES[0]).map(Self::Arc))
+    }
+
+    /// In edges.
+    pub fn length(&self) -> f64 {
+        match self {
+            Self::Edge { .. } | Self::River(_) => 1.0,
+            Self::Arc(arc) => f64::from(ARC_RADIUS) * 2.0 * half_angle(arc),
+        }
+    }
+
+    /// The (x, y) that is a `share` of the way along, from the cell's first corner, and the direction there.
+    pub fn at(&self, plan: &Plan, share: f64) -> [DVec2; 2] {
+        let pair = |pair: [f32; 2]| Vec2::from(pair).as_dvec2();
+        let on_edge = |origin, way: usize, [from, to]: [f32; 2], course: &dyn Fn(Dual<Scalar>) -> Dual<Scalar>| {
+            let (along, way) = (from + share as f32 * (to - from), pair(WAYS[way]));
+            let left = course(Dual { value: Scalar(along), dx: Scalar(1.0), dz: Scalar(0.0) });
+            [pair(origin) + way.rotate(pair([along, left.value.0])), way.rotate(pair([1.0, left.dx.0]))]
+        };
+        match self {
+            &Self::Edge { way } => {
+                on_edge(OFFSET, way, [TRIM, 1.0 - TRIM], &|along| roads::course(plan, CORNER_NODES[0], way, along))
+            }
+            Self::River(reach) => on_edge([0.0; 2], reach.way, [reach.start, 1.0], &|along| reach.course(plan, along)),
+            Self::Arc(arc) => {
+                let middle = pair(arc.way) * if arc.is_loop { -1.0 } else { 1.0 };
+                let outwards = middle.rotate(unit(half_angle(arc) * (2.0 * share - 1.0)));
+                [pair(OFFSET) + pair(arc.centre) + outwards * f64::from(ARC_RADIUS), outwards.perp()]
+            }
+        }
+    }
+}
+
+fn half_angle(arc: &Arc) -> f64 {
+    if arc.is_loop { 5.0 * PI / 6.0 } else { PI / 6.0 }
+}
+
+impl Network {
+    /// `place` is before the warp.
+    pub(super) fn point_of(&self, plan: &Plan, piece: &Piece, share: f64, place: LatticePlace) -> Found {
+        let [point, way] = piece.at(plan, share).map(to_nodes);
+        let [point, way] = self.lattice.unwarped(plan.cell, point, way);
+        let offset = self.lattice.in_metres(to_corner(place, plan.cell) + point);
+        Found { offset, direction: self.lattice.in_metres(way).normalize() }
+    }
+
+    /// Every river and road within `reach` metres of a vertex, in strokes of about `length` that count from it.
+    #[cfg(feature = "viewer")]
+    pub fn trace(&self, vertex: I64Vec2, reach: f64, length: f64, mut draw: impl FnMut(Stroke)) {
+        let (place, spacing, mut plan) =
+            (self.lattice.plain_point(vertex, DVec2::ZERO), self.rivers.spacing, Plan::BLANK);
+        let rings = I64Vec2::splat((1.16 * reach / spacing) as i64 + 4);
+        for step in crate::grid::cells_between(-rings, rings) {
+            self.planner.plan([0, 1].map(|axis| place.0[axis].wrapping_add(step[axis] as u32)), &mut plan);
+            let node = CORNER_NODES[0];
+            let river = (plan.linked >> node & 1 == 1).then(|| Piece::River(Reach::new(&plan, node)));
+            for piece in river.into_iter().chain(Piece::roads(&plan)) {
+                let count = (piece.length() * spacing / length).ceil().clamp(2.0, 200.0);
+                let mut last = self.point_of(&plan, &piece, 0.0, place).offset;
+                for share in (1..=count as u32).map(|k| f64::from(k) / count) {
+                    let next = self.point_of(&plan, &piece, share, place).offset;
+                    let width = match &piece {
+                        Piece::River(reach) => {
+                            let [from, to] = [node, plan.outflow(node).1].map(|node| plan.heights[node]);
+                            let along = reach.start + share as f32 * (1.0 - reach.start);
+                            2.0 * f64::from(
+                                reach
+                                    .half_width(&plan, &self.rivers, Scalar(along), Scalar(from + along * (to - from)))
+                                    .0,
+                            )
+                        }
+                        _ => self.roads.as_ref().map_or(0.0, |roads| roads.width),
+                    };
+                    draw(Stroke { ends: [last, next], width, is_river: matches!(piece, Piece::River(_)) });
+                    last = next;
+                }
+            }
+        }
+    }
+}

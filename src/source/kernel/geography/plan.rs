@@ -1,0 +1,311 @@
+//! Which edges around one cell of the lattice are rivers and roads.
+//!
+//! It is worked out afresh for 8 × 8 nodes, as bitboards: bit `8 v + u` is a node. Each step looks one
+//! node further, and so is right on a smaller square, which still holds all that reaches the cell.
+//!
+//! ```text
+//!   8 × 8  heights        4 × 4  which nodes a river runs into, and the roads
+//!   6 × 6  links, pits    2 × 2  the cell's corners: which nodes a second reach runs into
+//! ```
+
+use std::array::from_fn;
+use std::f64::consts::TAU;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, u32x16};
+
+use super::lattice::{ROW, rates_along_axes, unit};
+use crate::inner_loop::set_bits;
+use crate::random::Random;
+use crate::recipe::Rivers;
+use crate::source::kernel::dual::Dual;
+use crate::source::kernel::lanes::Real;
+use crate::source::kernel::noise::{HASH_U, HASH_V, LatticePoint, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
+
+/// The six ways out of a node, anticlockwise: as steps between bits, and as unit (x, y).
+const STEPS: [i32; 6] = [1, 8, 7, -1, -8, -7];
+pub const WAYS: [[f32; 2]; 6] = [[1.0, 0.0], [0.5, ROW], [-0.5, ROW], [-1.0, 0.0], [-0.5, -ROW], [0.5, -ROW]];
+/// The cell's corners, along u first.
+pub const CORNER_NODES: [usize; 4] = [27, 28, 35, 36];
+pub const CORNERS: u64 = 3 << 27 | 3 << 35;
+
+/// The continents' octaves: their wavelengths in edges, and their amplitudes as shares of the rise.
+const OCTAVES: [[f64; 2]; 2] = [[23.0, 1.0], [6.7, 0.17]];
+/// No node is within this many metres of the sea level, so that each is plainly land or sea.
+const FREEBOARD: f32 = 2.5;
+/// Roads pass by these nodes, so rivers are less drawn to them, and more often share a road's valley.
+const PULL_OFF_ROAD: f32 = 0.5;
+
+/// Each node's `(u - v) mod 3`. Roads join nodes of the first two colours, which makes a honeycomb.
+const COLOURS: [u64; 3] = {
+    let (mut boards, mut node) = ([0; 3], 0);
+    while node < 64 {
+        boards[(node % 8 + 2 * (node / 8)) % 3] |= 1 << node;
+        node += 1;
+    }
+    boards
+};
+
+#[derive(Clone)]
+pub struct Planner {
+    level: Level,
+    octaves: [Continents; 2],
+    /// Metres that the octaves' sum is raised by.
+    lift: f32,
+    salt: u32,
+    /// A spring is a lake if a byte of its hash is below this.
+    lake_chance: u32,
+    has_roads: bool,
+}
+
+/// An octave of noise on the nodes. Its steps are whole 1024ths, so a node has the same height in every plan.
+#[derive(Clone)]
+struct Continents {
+    /// For each of its own two axes.
+    steps: [[i64; 2]; 2],
+    starts: [u64; 2],
+    offsets: [[f32; 64]; 2],
+    scale: f32,
+}
+
+pub struct Plan {
+    pub cell: [u32; 2],
+    /// Metres above the sea.
+    pub heights: [f32; 64],
+    pub hashes: [u32; 64],
+    /// The way that each node drains, if it is among `linked`.
+    ways: [i32; 64],
+    pub linked: u64,
+    /// The nodes whose rivers touch a corner.
+    pub rivers: u64,
+    /// The nodes that a river runs into, and those where that river has a reach above it.
+    pub fed: u64,
+    pub fed_twice: u64,
+    pub lakes: u64,
+    /// For each of three ways: the nodes of the first colour that a road leaves by it.
+    roads: [u64; 3],
+    first_colour: u64,
+}
+
+/// The nodes that are one step along a `way` from some.
+#[inline(always)]
+fn stepped(nodes: u64, way: usize) -> u64 {
+    let step = STEPS[way % 6];
+    if step > 0 { nodes << step } else { nodes >> -step }
+}
+
+/// The nodes that are one step short of some.
+#[inline(always)]
+fn short_of(nodes: u64, way: usize) -> u64 {
+    stepped(nodes, way + 3)
+}
+
+/// A node's (x, y) from the cell's first corner.
+#[inline(always)]
+pub fn place_of(node: usize) -> [f32; 2] {
+    const PLACES: [[f32; 2]; 64] = {
+        let (mut places, mut node) = ([[0.0; 2]; 64], 0);
+        while node < 64 {
+            let (u, v) = ((node % 8) as f32 - 3.0, (node / 8) as f32 - 3.0);
+            places[node] = [u + v / 2.0, v * ROW];
+            node += 1;
+        }
+        places
+    };
+    PLACES[node % 64]
+}
+
+/// Points as (along, to the left), from an `origin` and a unit `way`.
+#[cfg_attr(optimised, inline(always))]
+pub fn in_frame<V: Real>([x, y]: [Dual<V>; 2], origin: [f32; 2], way: [f32; 2]) -> [Dual<V>; 2] {
+    let (x, y) = (x.raised(-origin[0]), y.raised(-origin[1]));
+    [x.combined(y, way), x.combined(y, [-way[1], way[0]])]
+}
+
+/// Numbers from 0 to 1 that follow from a node's hash, one for each `key`.
+#[inline(always)]
+pub fn chance(hash: u32, key: u32) -> f32 {
+    let mixed = (hash ^ key.wrapping_mul(HASH_U)).wrapping_mul(HASH_V);
+    ((mixed ^ mixed >> 15).wrapping_mul(HASH_U) >> 16) as f32 / 65536.0
+}
+
+impl Continents {
+    fn new(random: &mut Random, [wavelength, amplitude]: [f64; 2]) -> Self {
+        let way = unit(random.between(0.0, TAU)) * (1024.0 / wavelength);
+        let steps = [way, way.perp()].map(|way| rates_along_axes(way).as_i64vec2().to_array());
+        let offset =
+            |[along_u, along_v]: [i64; 2], node: i64| (node % 8 * along_u + node / 8 * along_v) as f32 / 1024.0;
+        Self {
+            steps,
+            starts: [random.bits(), random.bits()],
+            offsets: steps.map(|steps| from_fn(|node| offset(steps, node as i64))),
+            scale: amplitude as f32 * SCALE,
+        }
+    }
+
+    /// Metres for two rows of nodes.
+    #[cfg_attr(optimised, inline(always))]
+    fn heights<S: Simd>(&self, simd: S, cell: [u32; 2], first: usize) -> f32x16<S> {
+        let zero = f32x16::splat(simd, 0.0);
+        let mut point = LatticePoint { cell: [zero.to_signed(); 2], fraction: [zero; 2] };
+        for axis in 0..2 {
+            let [along_u, along_v] = self.steps[axis];
+            let start =
+                self.starts[axis].wrapping_add_signed(i64::from(cell[0]) * along_u + i64::from(cell[1]) * along_v);
+            let place = f32x16::from_slice(simd, &self.offsets[axis][first..][..16]) + (start % 1024) as f32 / 1024.0;
+            point.cell[axis] = place.floor().to_signed() + (start / 1024) as u32;
+            point.fraction[axis] = place - place.floor();
+        }
+        gradient_noise(point, [zero; 2]).value * self.scale
+    }
+}
+
+impl Planner {
+    pub fn new(mut random: Random, rivers: &Rivers, has_roads: bool) -> Self {
+        Self {
+            level: Level::new(),
+            octaves: OCTAVES.map(|[wavelength, share]| Continents::new(&mut random, [wavelength, share * rivers.rise])),
+            // Roughly the noise's quantile.
+            lift: (rivers.rise * 1.25 * (0.5 - rivers.sea)) as f32,
+            salt: random.bits() as u32,
+            lake_chance: (rivers.lakes * 256.0) as u32,
+            has_roads,
+        }
+    }
+
+    /// The lowest and highest node, and the most that neighbours differ, in metres.
+    pub fn bounds(&self) -> ([f64; 2], f64) {
+        let amplitudes = self.octaves.each_ref().map(|octave| f64::from(octave.scale / SCALE));
+        let (swing, gap) = (MAX_VALUE * amplitudes.iter().sum::<f64>(), f64::from(FREEBOARD) + 0.01);
+        let slope: f64 =
+            amplitudes.iter().zip(OCTAVES).map(|(amplitude, [wavelength, _])| amplitude / wavelength).sum();
+        ([-swing - gap, swing + gap].map(|end| end + f64::from(self.lift)), 1.05 * MAX_SLOPE * slope + 2.0 * gap)
+    }
+
+    #[inline(never)]
+    pub fn plan(&self, cell: [u32; 2], plan: &mut Plan) {
+        dispatch!(self.level, simd => self.plan_in(simd, cell, plan));
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn plan_in<S: Simd>(&self, simd: S, cell: [u32; 2], plan: &mut Plan) {
+        let colour = ((u64::from(cell[0]) + 2 * u64::from(cell[1])) % 3) as usize;
+        let (first_colour, off_road) = (COLOURS[(3 - colour) % 3], COLOURS[(5 - colour) % 3]);
+        let [columns, rows] = [from_fn(|lane| lane as u32 % 8), from_fn(|lane| lane as u32 / 8)];
+        let (columns, rows) = (u32x16::load_array(simd, columns) + cell[0], u32x16::load_array(simd, rows) + cell[1]);
+
+        let (mut land, mut ponded, mut choices, mut pulls) = (0, 0, [0; 2], [0.0; 64]);
+        for first in [0, 16, 32, 48] {
+            let height =
+                self.octaves[0].heights(simd, cell, first) + self.octaves[1].heights(simd, cell, first) + self.lift;
+            (height + FREEBOARD).if_positive(height, height - FREEBOARD).store_slice(&mut plan.heights[first..][..16]);
+            land |= height.simd_gt(0.0).to_bitmask() << first;
+
+            let hash = ((columns * HASH_U) ^ ((rows + first as u32 / 8) * HASH_V) ^ self.salt) * HASH_U;
+            let hash = (hash ^ (hash >> 15)) * HASH_V;
+            let hash = hash ^ (hash >> 16);
+            hash.store_slice(&mut plan.hashes[first..][..16]);
+            ponded |= (hash & 0xff).simd_lt(self.lake_chance).to_bitmask() << first;
+            choices[0] |= (hash & 0xff00).simd_lt(0x5500).to_bitmask() << first;
+            choices[1] |= (hash & 0xff00).simd_ge(0xab00).to_bitmask() << first;
+            // Neighbours agree on which nodes draw water, so their rivers join instead of running side by side.
+            let pull = f32x16::from_signed(hash >> 16) * (1.0 / 65536.0) + 0.25;
+            let pull = mask32x16::from_bitmask(simd, off_road >> first).select(pull * PULL_OFF_ROAD, pull);
+            (pull * pull).store_slice(&mut pulls[first..][..16]);
+        }
+
+        let (mut links, mut linked) = ([0; 6], 0);
+        for first in [8, 24, 40] {
+            let (own, mut best) = (f32x16::from_slice(simd, &plan.heights[first..][..16]), i32x16::splat(simd, 7));
+            for (way, step) in STEPS.into_iter().enumerate() {
+                let next = first.wrapping_add_signed(step as isize);
+                let fall = own - f32x16::from_slice(simd, &plan.heights[next..][..16]);
+                // Positive floats have the order of their bits, and the lowest three carry the way.
+                let score: i32x16<S> = (fall * f32x16::from_slice(simd, &pulls[next..][..16])).bitcast();
+                best = best.max((score & !7) | way as i32);
+            }
+            (best & 7).store_slice(&mut plan.ways[first..][..16]);
+            linked |= best.simd_gt(7).to_bitmask() << first;
+            for (way, links) in links.iter_mut().enumerate() {
+                *links |= (best & 7).simd_eq(way as i32).to_bitmask() << first;
+            }
+        }
+
+        (plan.cell, plan.first_colour, plan.linked) = (cell, first_colour, linked & land);
+        (plan.fed, plan.fed_twice, plan.rivers) = (0, 0, CORNERS & plan.linked);
+        for (way, links) in links.iter_mut().enumerate() {
+            *links &= land;
+            plan.fed |= stepped(*links, way);
+            plan.rivers |= *links & short_of(CORNERS, way);
+        }
+        for (way, links) in links.into_iter().enumerate() {
+            plan.fed_twice |= stepped(links & plan.fed, way);
+        }
+        plan.lakes = land & (!linked | (ponded & off_road & !plan.fed));
+        let choices = [choices[0], choices[1], !(choices[0] | choices[1])];
+        plan.roads = if self.has_roads { roads(first_colour, plan.linked, &links, choices) } else { [0; 3] };
+    }
+}
+
+/// The honeycomb's edges between `dry` nodes, less some that have no river. Each junction offers up one
+/// such edge, by its `choices`, and an edge goes if both of its ends offer it. So no road is left to end.
+#[inline(always)]
+fn roads(first_colour: u64, dry: u64, links: &[u64; 6], choices: [u64; 3]) -> [u64; 3] {
+    let (mut edges, mut junctions, mut riverless) = ([0; 3], u64::MAX, [0; 3]);
+    for k in 0..3 {
+        edges[k] = first_colour & dry & short_of(dry, 2 * k);
+        junctions &= edges[k] | stepped(edges[k], 2 * k);
+        let free = edges[k] & !links[2 * k] & !short_of(links[(2 * k + 3) % 6], 2 * k);
+        riverless[k] = free | stepped(free, 2 * k);
+    }
+    for k in 0..3 {
+        let (before, after) = ((k + 2) % 3, (k + 1) % 3);
+        let offered =
+            junctions & riverless[k] & (choices[k] | (!riverless[before] & (choices[before] | !riverless[after])));
+        edges[k] &= !(offered & short_of(offered, 2 * k));
+    }
+    edges
+}
+
+impl Plan {
+    /// For a cell that no vertex lies in.
+    pub const BLANK: Self = Self {
+        cell: [0; 2],
+        heights: [0.0; 64],
+        hashes: [0; 64],
+        ways: [0; 64],
+        linked: 0,
+        rivers: 0,
+        fed: 0,
+        fed_twice: 0,
+        lakes: 0,
+        roads: [0; 3],
+        first_colour: 0,
+    };
+
+    /// The way that a linked node drains, and the node that it drains to.
+    #[inline(always)]
+    pub fn outflow(&self, node: usize) -> (usize, usize) {
+        let way = (self.ways[node % 64] as usize).min(5);
+        (way, node.wrapping_add_signed(STEPS[way] as isize) % 64)
+    }
+
+    /// The roads that touch some nodes: the node that each starts from, and its way.
+    #[inline(always)]
+    pub fn roads_touching(&self, nodes: u64) -> impl Iterator<Item = (usize, usize)> {
+        // Three small boards fit in one, since nodes of one colour are three bits apart.
+        let touching = |k: usize| (self.roads[k] & (nodes | short_of(nodes, 2 * k))) << (k as u32);
+        let (first, second, third) = (touching(0), touching(1), touching(2));
+        set_bits(first | second | third).map(move |bit| {
+            let k = (second >> bit & 1) as usize + 2 * (third >> bit & 1) as usize;
+            (bit - k, 2 * k)
+        })
+    }
+
+    /// The three ways that a road could leave a corner by, and whether one does.
+    #[inline(always)]
+    pub fn roads_from(&self, node: usize) -> [(usize, bool); 3] {
+        let back = if self.first_colour >> node & 1 == 1 { 0 } else { 3 };
+        from_fn(|k| ((2 * k + back) % 6, (self.roads[k] | stepped(self.roads[k], 2 * k)) >> node & 1 == 1))
+    }
+}

@@ -1,0 +1,103 @@
+//! The line of a road: bends along an edge of the lattice, and arcs from edge to edge at a node.
+//!
+//! ```text
+//!      ╲                   ╲   ╱                 ╭──╮
+//!       ╲                   ╲─╱                  │  │
+//!        │  a bend           V   a junction       ╲╱   a loop, at the sea or a lake
+//!        │                   │                    │
+//! ```
+
+use super::lattice::ROW;
+use super::plan::{Plan, WAYS, chance, in_frame, place_of};
+use crate::source::kernel::dual::Dual;
+use crate::source::kernel::lanes::Real;
+
+/// Metres from the middle of a road within which it shapes the ground.
+pub const VERGE_WIDTH: f32 = 32.0;
+
+// Lengths are in edges.
+/// Roads are this (x, y) from the lattice, halfway between two of its ways. So they run beside rivers, and
+/// cross them at 60°.
+pub const OFFSET: [f32; 2] = [0.1 * ROW, 0.05];
+/// Arcs take this much of each end of an edge.
+pub const TRIM: f32 = 0.02;
+pub const ARC_RADIUS: f32 = 2.0 * ROW * TRIM;
+/// Each wave's least number of periods, and its amplitude.
+const BENDS: [[f32; 2]; 2] = [[4.4, 0.0085], [9.5, 0.0017]];
+/// Bends fade out over this much of each end.
+const CALM: f32 = 0.17;
+/// No edge's road is felt further than this from it, and no node's further than this from it.
+const EDGE_REACH: f32 = 0.045;
+pub const NODE_REACH: f32 = 0.11;
+
+/// A sixth of a circle that joins two edges, or the other five sixths.
+pub struct Arc {
+    pub centre: [f32; 2],
+    /// From the centre to the node.
+    pub way: [f32; 2],
+    pub is_loop: bool,
+}
+
+/// How far to the left of its edge a road runs.
+#[cfg_attr(optimised, inline(always))]
+pub fn course<V: Real>(plan: &Plan, node: usize, way: usize, along: Dual<V>) -> Dual<V> {
+    let (hash, mut bends) =
+        (plan.hashes[node % 64].rotate_left(way as u32 + 1), Dual::level(along.value.constant(0.0)));
+    for (key, [periods, amplitude]) in (0..).zip(BENDS) {
+        let wave = along.scaled(periods * (1.0 + 0.4 * chance(hash, 2 * key))).raised(chance(hash, 2 * key + 1)).wave();
+        bends = bends.plus(wave.scaled(amplitude));
+    }
+    let (gone, left_to_go) = (along.raised(-TRIM), along.scaled(-1.0).raised(1.0 - TRIM));
+    bends.times(gone.scaled(1.0 / CALM).smoothstep().times(left_to_go.scaled(1.0 / CALM).smoothstep()))
+}
+
+/// The arcs at a corner of the plan's cell.
+#[inline(always)]
+pub fn arcs(plan: &Plan, node: usize) -> impl Iterator<Item = Arc> {
+    let (roads, [x, y]) = (plan.roads_from(node), place_of(node));
+    let count = roads.iter().filter(|(_, is_there)| *is_there).count();
+    // Each arc lies opposite a way, and joins the other two.
+    roads.into_iter().filter(move |&(_, is_there)| count % 2 == 1 || (count == 2 && !is_there)).map(
+        move |(way, is_there)| {
+            let way = WAYS[way];
+            Arc { centre: [x - 2.0 * TRIM * way[0], y - 2.0 * TRIM * way[1]], way, is_loop: count == 1 && is_there }
+        },
+    )
+}
+
+/// Brings `nearest` in to the road along an edge. `squared` is the square of the distance to that.
+#[cfg_attr(optimised, inline(always))]
+pub fn lay_edge<V: Real>(plan: &Plan, node: usize, way: usize, point: [Dual<V>; 2], squared: V, nearest: &mut V) {
+    let near = squared.taken_from(EDGE_REACH * EDGE_REACH);
+    if near.is_anywhere_positive() {
+        let [along, left] = in_frame(point, place_of(node), WAYS[way]);
+        let past = along.value - along.value.within(TRIM, 1.0 - TRIM);
+        lay(left.plus(course(plan, node, way, along).scaled(-1.0)), past, near, nearest);
+    }
+}
+
+/// The same for the arcs at a corner.
+#[cfg_attr(optimised, inline(always))]
+pub fn lay_junction<V: Real>(plan: &Plan, node: usize, point: [Dual<V>; 2], nearest: &mut V) {
+    let [x, y] = in_frame(point, place_of(node), WAYS[0]);
+    let near = (x.value * x.value + y.value * y.value).taken_from(NODE_REACH * NODE_REACH);
+    if near.is_anywhere_positive() {
+        for arc in arcs(plan, node) {
+            let [ahead, left] = in_frame(point, arc.centre, arc.way);
+            let squared = ahead.times(ahead).plus(left.times(left));
+            let radius = (squared.value + 1e-12).root();
+            let outside = left.value.magnitude() * ROW - ahead.value * 0.5;
+            let past = if arc.is_loop { -outside } else { outside }.at_least(0.0);
+            lay(squared.through(radius - ARC_RADIUS, radius.constant(0.5) / radius), past, near, nearest);
+        }
+    }
+}
+
+/// For the lanes that are `near` a piece of road, `aside` from its line and `past` its ends.
+#[cfg_attr(optimised, inline(always))]
+fn lay<V: Real>(aside: Dual<V>, past: V, near: V, nearest: &mut V) {
+    // The warp stretches the lattice, and the slope tells by how much.
+    let metres = (aside.value * aside.value + past * past).root() / (aside.steepness() + 1e-12);
+    let is_nearer = (nearest.magnitude() - metres).lesser(near);
+    *nearest = metres.if_positive(aside.value, -metres).if_positive(is_nearer, *nearest);
+}
