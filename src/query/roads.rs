@@ -16,7 +16,8 @@ pub struct RoadPoint {
 
 impl Terrain {
     /// The nearest point of the recipe's [roads](crate::Roads) to (x, z), if there is one within `max_distance`
-    /// metres as a map measures. It knows nothing of roads that edits have laid.
+    /// metres as a map measures. It knows nothing of roads that edits have laid, and gives `None`
+    /// if that point is in a hole or past the ground's edge.
     ///
     /// It looks at most 64 times the rivers' spacing out, and is quickest beside a road.
     ///
@@ -33,10 +34,7 @@ impl Terrain {
         let spot = self.grid.locate(at)?;
         let found = network.nearest_road(spot.id.cell, spot.fraction * self.grid.cell_size, max_distance)?;
         let DVec2 { x, y: z } = at + found.offset;
-        // A hole that an edit has made in the road leaves it at its own height.
-        let y = self
-            .height(x, z)
-            .unwrap_or_else(|| self.source.height_near(self.grid.nearest_cell(DVec2::new(x, z))).into());
+        let y = self.height(x, z)?;
         Some(RoadPoint { point: DVec3::new(x, y, z), direction: found.direction })
     }
 }

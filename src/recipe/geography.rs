@@ -16,8 +16,8 @@ settings! {
         name: String = String::new();
         /// The size of its regions, in metres.
         wavelength: f64 = 30000.0, in 1.0..=1e6;
-        /// More octaves give the regions more ragged borders.
-        octaves: u32 = 4, in 1..=16;
+        /// More octaves give the regions more ragged borders, and slow down rays.
+        octaves: u32 = 2, in 1..=16;
         /// Each octave's weight over the one before.
         gain: f64 = 0.45, in 0.0..=1.0;
     }
@@ -81,7 +81,7 @@ settings! {
         /// How far the valleys typically climb from the sea, in metres.
         rise: f64 = 240.0, in 50.0..=240.0;
         /// Roughly the share of the world that is sea. With less, more rivers end in lakes.
-        sea: f64 = 0.3, in 0.05..=0.7;
+        sea: f64 = 0.34, in 0.05..=0.7;
         /// The width of the largest rivers, in metres.
         width: f64 = 34.0, in 8.0..=40.0;
         /// The share of the springs away from roads that are lakes.

@@ -115,7 +115,7 @@ settings! {
         heights: Option<[f64; 2]> = None, in -1e5..=1e5;
         /// The biomes that the layer keeps to. It fades with them.
         biomes: Vec<String> = Vec::new();
-        /// Fades the layer in as the way to the nearest river, road or sea goes from about the first distance to the second, in metres.
+        /// Fades the layer in as the way to the nearest river, lake or road goes from about the first distance to the second, in metres.
         valley: Option<[f64; 2]> = None, in 0.0..=1e5;
     }
 }

@@ -71,6 +71,7 @@ pub(crate) trait Source: Send + Sync {
     fn may_have_holes(&self) -> bool;
 
     /// A height for a cell that is a hole, so that a coarse mesh can span it.
+    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     fn height_near(&self, cell: I64Vec2) -> f32;
 
     /// The most cells that one query may cover. It keeps regeneration from running for minutes.

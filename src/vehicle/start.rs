@@ -60,7 +60,7 @@ impl Buggy {
             .ok_or_else(|| Error::out_of_range("the buggy's (x, z)", [x, z], "on the ground, and not over a hole"))
     }
 
-    /// The (x, z) of a gentle, dry place near a point, which may be the point itself.
+    /// The (x, z) of a gentle, dry place near a point, which may be the point itself, as it is on a road.
     ///
     /// It is clear of trunks and boulders, and out of the woods if there is open ground within 1 km.
     /// It searches outwards for 50 km, and takes a rougher place if there is no gentle one.
@@ -68,6 +68,9 @@ impl Buggy {
     pub fn find_start(terrain: &Terrain, x: f64, z: f64) -> Option<DVec2> {
         let [min, max] = terrain.extent();
         let centre = Some(DVec2::new(x, z)).filter(|centre| !centre.is_nan())?.clamp(min, max);
+        if is_on_road(terrain, centre) {
+            return Some(centre);
+        }
         STANDARDS.into_iter().find_map(|Standard { slope, room, clearing, reach }| {
             outwards(centre, reach.min((max - min).length()))
                 .find(|&place| is_gentle(terrain, place, slope, room) && is_clear(terrain, place, clearing))
@@ -153,6 +156,13 @@ fn slope_around(terrain: &Terrain, place: DVec2, radius: f64) -> Option<f64> {
         let point = place + compass(f64::from(k) * TAU / 8.0) * radius;
         Some(steepest.max((terrain.height(point.x, point.y)? - centre).abs() / radius))
     })
+}
+
+/// A road is a good start, however near the water and the woods are.
+fn is_on_road(terrain: &Terrain, place: DVec2) -> bool {
+    terrain.scenery.roads().is_some_and(|roads| f64::from(terrain.scenery.survey(place).road) < roads.width / 2.0)
+        && is_gentle(terrain, place, 0.15, 1.7)
+        && is_clear(terrain, place, BUGGY_RADIUS)
 }
 
 fn is_gentle(terrain: &Terrain, place: DVec2, slope: f64, room: f64) -> bool {

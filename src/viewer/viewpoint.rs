@@ -19,6 +19,8 @@ const ENDLESS_RADIUS: f64 = 13_000.0;
 const SUN_HEADING: f64 = 245.0;
 /// Metres between the eye and the ground. The near plane's corners are well inside that.
 const CLEARANCE: f64 = 0.5;
+/// Metres from a road's centre line within which a drive starts along it.
+const ON_ROAD: f64 = 3.0;
 const SAMPLES: i32 = 26;
 
 /// Angles are radians.
@@ -57,13 +59,19 @@ impl Viewpoint {
     }
 
     pub fn choose(world: &World, options: &ViewOptions) -> Self {
-        Self::search(world, options, options.altitude, |_, _| 0.0)
+        Self::search(world, options, options.altitude, |place| place, |_, _| 0.0)
     }
 
-    /// A view from the ground, with an easy way ahead.
+    /// A view from the ground, with an easy way ahead. Where there are roads, it is along one.
     pub fn for_driving(world: &World, options: &ViewOptions) -> Self {
         let terrain = &world.terrain;
+        let road = |at: DVec2, reach: f64| terrain.nearest_road(at.x, at.y, reach);
+        let onto_road = |at: DVec2| road(at, if world.place.is_some() { 0.0 } else { 2e3 }).map_or(at, |road| road.point.xz().round());
         let trouble = |from: DVec2, heading: f64| {
+            if let Some(road) = road(from, ON_ROAD) {
+                // Far better than any way across country, unless it starts in a ford.
+                return if is_dry(terrain, from) { -20.0 - 4.0 * road.direction.dot(towards(heading)).abs() } else { 20.0 };
+            }
             let at = |metres: f64| {
                 let DVec2 { x, y: z } = from + towards(heading) * metres;
                 let dry = is_dry(terrain, DVec2::new(x, z));
@@ -75,14 +83,18 @@ impl Viewpoint {
                 .map_or(0, |props| props.filter(|prop| prop.height > 4.0).count());
             0.12 * (trees as f64 - 2.0).abs() + 3.0 * at(0.0) + at(20.0) + at(60.0) + at(130.0) + at(260.0) + at(450.0)
         };
-        Self::search(world, options, Some(3.0), trouble)
+        let view = Self::search(world, options, Some(3.0), onto_road, trouble);
+        let Some(road) = road(view.position.xz(), ON_ROAD).filter(|_| options.heading.is_none()) else { return view };
+        let way = road.direction * road.direction.dot(towards(view.heading)).signum();
+        Self { heading: way.x.atan2(-way.y), ..view }
     }
 
-    /// The view with the most appeal, less the `trouble` with its place and heading.
+    /// The view with the most appeal, less the `trouble` with its place and heading. `settle` moves each place that is tried.
     fn search(
         world: &World,
         options: &ViewOptions,
         altitude: Option<f64>,
+        settle: impl Fn(DVec2) -> DVec2,
         trouble: impl Fn(DVec2, f64) -> f64 + Sync,
     ) -> Self {
         let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
@@ -93,8 +105,10 @@ impl Viewpoint {
         let dip = (altitude / (0.3 * radius)).min(altitude / radius + 0.25);
         let reach = if world.place.is_some() { 0 } else { REACH };
         let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
-        let places: Vec<_> =
-            grid.map(|step| world.centre() + (step * 0.9 * radius / f64::from(REACH)).round()).collect();
+        // The middle of a world with roads may be far out at sea.
+        let ashore = |at: DVec2| terrain.nearest_road(at.x, at.y, f64::INFINITY).map_or(at, |road| road.point.xz().round());
+        let middle = world.place.unwrap_or_else(|| ashore(world.centre()));
+        let places: Vec<_> = grid.map(|step| settle(middle + (step * 0.9 * radius / f64::from(REACH)).round())).collect();
 
         let best_from = |place: &DVec2| {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);

@@ -4,9 +4,11 @@
 mod common;
 
 mod batches;
+mod biomes;
 mod cache;
 mod chunks;
 mod contacts;
+mod continent;
 mod edit_text;
 mod edited_scenery;
 mod edits;
@@ -28,6 +30,8 @@ mod rays;
 mod recipes;
 mod released;
 mod revisions;
+mod rivers;
+mod roads;
 mod routes;
 mod scenery;
 mod streaming;

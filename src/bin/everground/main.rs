@@ -28,9 +28,18 @@ use crate::cli::{Cli, Command, MapOptions, ShotOptions, WindowOptions};
 use crate::output::{Destination, warn};
 use crate::world::Opened;
 
+/// What it opens with no arguments at all: a road with a fine view.
+const WELCOME: &str = "--world continent --seed 1 --at 0,0";
+
 fn main() -> ExitCode {
     let _ = signals::clean_up_on_signal();
-    match run(Cli::parse()) {
+    let cli = if std::env::args_os().len() > 1 {
+        Cli::parse()
+    } else {
+        warn(format_args!("Opening {WELCOME}"));
+        Cli::parse_from(["everground"].into_iter().chain(WELCOME.split(' ')))
+    };
+    match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

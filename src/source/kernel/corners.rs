@@ -78,6 +78,7 @@ fn add_quarters<S: Simd>(lanes: f32x16<S>) -> f32x4<S> {
 
 impl<S: Simd> Layout for Corners<S> {
     type V = f32x4<S>;
+    const IS_ONE_CELL: bool = true;
 
     #[cfg_attr(optimised, inline(always))]
     fn constant(&self, value: f32) -> f32x4<S> {

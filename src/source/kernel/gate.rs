@@ -69,6 +69,9 @@ impl Gate {
         if self.is_always_open() {
             return false;
         }
+        if place.is_some_and(|place| !place.has_any_of(self.biomes)) {
+            return true;
+        }
         for k in layout.vectors() {
             let mut least = layout.constant(1.0);
             if let Some(ramp) = self.mask {
@@ -77,13 +80,8 @@ impl Gate {
             if let Some(ramp) = self.heights {
                 least = least.lesser(ramp.progress(state.height[k]).value);
             }
-            if let Some(place) = place {
-                if !self.biomes.is_everywhere() {
-                    least = least.lesser(place.share_of(self.biomes, k).value);
-                }
-                if let Some(ramp) = self.valley {
-                    least = least.lesser(ramp.progress(place.land[k].valley).value);
-                }
+            if let (Some(ramp), Some(place)) = (self.valley, place) {
+                least = least.lesser(ramp.progress(place.land[k].valley).value);
             }
             if least.is_anywhere_positive() {
                 return false;

@@ -21,6 +21,7 @@ pub type Warp<V> = [Each<Dual<V>>; 2];
 /// Some vertices that are evaluated together, one to a lane of `V`.
 pub trait Layout {
     type V: Real;
+    const IS_ONE_CELL: bool = false;
 
     fn constant(&self, value: f32) -> Self::V;
 

@@ -7,10 +7,13 @@ use crate::source::kernel::dual::Dual;
 use crate::source::kernel::gate::Ramp;
 use crate::source::kernel::lanes::Real;
 use crate::source::kernel::layout::{Each, Layout};
+use crate::source::kernel::noise::Profile;
 use crate::source::kernel::octave::{Octaves, Spectrum, sum_interval};
 
 pub struct Biomes {
-    climates: Vec<Octaves>,
+    /// Those of all the climates, so that they share vectors, and the climate that each belongs to.
+    octaves: Octaves,
+    owners: Vec<usize>,
     /// For each biome: its ramps, each on a climate or else on the elevation.
     ramps: Vec<Vec<(Option<usize>, Ramp)>>,
 }
@@ -18,33 +21,35 @@ pub struct Biomes {
 impl Biomes {
     pub fn new(recipe: &Recipe, random: Random, cell_size: f64) -> Self {
         let octaves = |climate: &Climate| {
-            let spectrum = Spectrum::new(1.0, climate.wavelength, climate.octaves).falling(climate.gain, 2.3);
-            spectrum.octaves(random.branch_text(&normalise(&climate.name)), cell_size).into()
+            let spectrum = Spectrum::new(1.0, climate.wavelength, climate.octaves).falling(climate.gain, 2.7);
+            spectrum.octaves(random.branch_text(&normalise(&climate.name)), cell_size)
         };
         let ramps = |biome: &Biome| {
             let climates = biome.climate.iter().map(|(name, ends)| (recipe.climate_index(name), Ramp::new(*ends)));
             climates.chain(biome.elevation.map(|ends| (None, Ramp::new(ends)))).collect()
         };
-        Self {
-            climates: recipe.climates.iter().map(octaves).collect(),
-            ramps: recipe.biomes.iter().map(ramps).collect(),
-        }
+        let owned = |(index, climate)| octaves(climate).into_iter().map(move |octave| (index, octave));
+        let (owners, octaves): (_, Vec<_>) = recipe.climates.iter().enumerate().flat_map(owned).unzip();
+        Self { octaves: octaves.into(), owners, ramps: recipe.biomes.iter().map(ramps).collect() }
     }
 
     #[cfg_attr(optimised, inline(always))]
     pub fn climates<L: Layout>(&self, layout: &L) -> [Each<L::V>; MAX_CLIMATES] {
-        let mut climates = [[layout.constant(0.0); _]; _];
-        for (octaves, climate) in self.climates.iter().zip(&mut climates) {
-            let mut total = layout.level(0.0);
-            layout.add_octaves::<false>(octaves, None, std::slice::from_mut(&mut total));
-            for k in layout.vectors() {
-                climate[k] = total[k].value;
-            }
-        }
+        let (mut climates, mut counts): ([Each<_>; _], Each<_>) = ([[layout.constant(0.0); _]; _], [0; _]);
+        layout.noise::<false>(
+            &self.octaves,
+            None,
+            Profile::Plain,
+            #[inline(always)]
+            |k, _, noise| {
+                let total = &mut climates[self.owners[counts[k]] % MAX_CLIMATES][k];
+                (*total, counts[k]) = (*total + noise.value, counts[k] + 1);
+            },
+        );
         climates
     }
 
-    /// The last biome takes its share first, and leaves the rest to those before it.
+    /// The last biome takes its share first, and leaves the rest to those before it. Returns a bit for each that has any.
     #[cfg_attr(optimised, inline(always))]
     pub fn share_out<V: Real>(
         &self,
@@ -52,8 +57,8 @@ impl Biomes {
         k: usize,
         elevation: V,
         shares: &mut [V; MAX_BIOMES],
-    ) {
-        let mut rest = elevation.constant(1.0);
+    ) -> u8 {
+        let (mut rest, mut present) = (elevation.constant(1.0), 0);
         for (ramps, share) in self.ramps.iter().zip(shares).rev() {
             let mut taken = rest;
             for &(climate, ramp) in ramps {
@@ -64,21 +69,21 @@ impl Biomes {
                 taken = taken * ramp.fade_in(Dual::level(field)).value;
             }
             (*share, rest) = (taken, rest - taken);
+            present = present << 1 | u8::from(taken.is_anywhere_positive());
         }
+        present
     }
 
+    /// Bounds on how much each biome takes of what is left to it.
     pub fn intervals(&self, straight: Interval, elevation: Interval) -> Vec<Interval> {
-        let climates: Vec<_> = self.climates.iter().map(|octaves| sum_interval(&octaves.list, straight)).collect();
-        let mut rest = Interval::constant(1.0);
-        let share = |ramps: &Vec<(Option<usize>, Ramp)>| {
-            let factors = ramps.iter().map(|(climate, ramp)| ramp.interval(climate.map_or(elevation, |k| climates[k])));
-            let weight = factors.fold(Interval::constant(1.0), Interval::times);
-            let share = rest.times(weight);
-            rest = rest.times(weight.scaled(-1.0).raised(1.0));
-            share
+        let climate = |index: usize| {
+            let own = self.octaves.list.iter().zip(&self.owners).filter(|(_, owner)| **owner == index);
+            sum_interval(own.map(|(octave, _)| octave), straight)
         };
-        let mut shares: Vec<_> = self.ramps.iter().rev().map(share).collect();
-        shares.reverse();
-        shares
+        let weight = |ramps: &Vec<(Option<usize>, Ramp)>| {
+            let factors = ramps.iter().map(|(index, ramp)| ramp.interval(index.map_or(elevation, climate)));
+            factors.fold(Interval::constant(1.0), Interval::times)
+        };
+        self.ramps.iter().map(weight).collect()
     }
 }

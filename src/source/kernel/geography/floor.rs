@@ -14,7 +14,7 @@ use super::rivers::BANK_WIDTH;
 use super::roads::VERGE_WIDTH;
 use crate::source::Interval;
 use crate::source::kernel::Side;
-use crate::source::kernel::dual::{ease_out, smoothstep};
+use crate::source::kernel::dual::{Dual, ease_out, smoothstep};
 use crate::source::kernel::gate::Ramp;
 use crate::source::kernel::lanes::Real;
 
@@ -30,6 +30,8 @@ const LAKE: f32 = 14.0;
 const LOWEST_RELIEF: f32 = 0.35;
 /// The level ground on each side of a road's surface. It is wider than a cell's diagonal.
 const SHOULDER: f32 = 1.6;
+/// The elevations over which the relief comes up out of the sea.
+const COAST: [f64; 2] = [-40.0, 55.0];
 /// The sea bed falls this much faster than the land rises.
 const SHELVING: f32 = 1.5;
 
@@ -61,12 +63,13 @@ impl Finish {
     #[cfg_attr(optimised, inline(always))]
     pub fn height<V: Real>(&self, mut relief: V, land: &Land<V>) -> V {
         let floor = land.floor + land.floor.at_most(0.0) * SHELVING + self.sea_level;
+        relief = relief * Ramp::new(COAST).fade_in(Dual::level(land.elevation)).value;
         if let Some(ramp) = self.valley {
             relief = relief * ramp.fade_in(land.valley).value;
         }
         let relief = (relief + (relief * relief + 4.0 * LOWEST_RELIEF * LOWEST_RELIEF).root()) * 0.5;
         match self.side {
-            Some(Side::Above) => return floor + (land.swell + relief + (BANK + CROWN)),
+            Some(Side::Above) => return land.floor + self.sea_level + (land.swell + relief + (BANK + CROWN)),
             Some(Side::Below) => return floor - (RIVER + LAKE),
             None => {}
         }
@@ -83,8 +86,9 @@ impl Finish {
     /// For the envelope above, the chord error is only how far it can rise over a chord.
     pub fn interval(&self, relief: Interval, place: &PlaceIntervals) -> Interval {
         let Interval { low, high, .. } = place.floor;
-        let shelving = f64::from(SHELVING);
+        let shelving = if self.side == Some(Side::Above) { 0.0 } else { f64::from(SHELVING) };
         let floor = place.floor.through([low + low.min(0.0) * shelving, high], 1.0 + shelving, f64::INFINITY);
+        let relief = relief.times(Ramp::new(COAST).interval(place.elevation));
         let relief = self.valley.map_or(relief, |ramp| relief.times(ramp.interval(place.valley)));
         // The curve is convex, so it adds nothing over a chord.
         let relief = relief.through([0.0, relief.high.max(0.0) + f64::from(LOWEST_RELIEF)], 1.0, 0.0);

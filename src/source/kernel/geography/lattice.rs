@@ -25,10 +25,10 @@ use crate::source::kernel::trigonometry::sine_and_cosine;
 /// The height of a triangle.
 pub const ROW: f32 = 0.866_025_4;
 /// Each stage's wavelength in edges, and the steepest shear of each of its three waves.
-const STAGES: [[f64; 2]; 3] = [[3.9, 0.36], [1.35, 0.33], [0.5, 0.27]];
+const STAGES: [[f64; 2]; 3] = [[3.9, 0.34], [1.35, 0.31], [0.5, 0.23]];
 /// Bounds on the first and the second derivative of the whole warp.
-pub const STRETCH: f64 = 2.5;
-const CURVATURE: f64 = 32.0;
+pub const STRETCH: f64 = 2.3;
+const CURVATURE: f64 = 30.0;
 
 #[derive(Clone)]
 pub struct Lattice {

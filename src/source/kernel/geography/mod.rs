@@ -43,6 +43,8 @@ pub struct Place<V> {
     pub land: Each<Land<V>>,
     /// How much of the ground is each biome's, from 0 to 1.
     shares: Each<[V; MAX_BIOMES]>,
+    /// The biomes that have a share of any of them.
+    present: u8,
 }
 
 /// Bounds on a [`Place`], for one reach.
@@ -50,7 +52,8 @@ pub struct PlaceIntervals {
     pub valley: Interval,
     floor: Interval,
     swell: Interval,
-    shares: Vec<Interval>,
+    elevation: Interval,
+    weights: Vec<Interval>,
 }
 
 impl Geography {
@@ -70,28 +73,37 @@ impl Geography {
         })
     }
 
-    /// Only a survey wants the `flow` of water.
-    #[inline(never)]
+    /// Only a survey wants the `flow` of water. One cell's is inlined, which keeps it in registers.
+    #[cfg_attr(optimised, inline(always))]
     pub(super) fn place<L: Layout>(&self, layout: &L, flow: bool, place: &mut Place<L::V>) {
+        if L::IS_ONE_CELL { self.place_inline(layout, flow, place) } else { self.place_apart(layout, flow, place) }
+    }
+
+    #[inline(never)]
+    fn place_apart<L: Layout>(&self, layout: &L, flow: bool, place: &mut Place<L::V>) {
         layout.vectorize(
             #[inline(always)]
-            || {
-                // The climates come first, since nothing else has to wait for them.
-                let climates = self.biomes.climates(layout);
-                if let Some(network) = &self.network {
-                    network.survey(layout, flow, &mut place.land);
-                }
-                for k in layout.vectors() {
-                    self.biomes.share_out(&climates, k, place.land[k].elevation, &mut place.shares[k]);
-                }
-            },
+            || self.place_inline(layout, flow, place),
         );
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn place_inline<L: Layout>(&self, layout: &L, flow: bool, place: &mut Place<L::V>) {
+        // The climates come first, since nothing else has to wait for them.
+        let climates = self.biomes.climates(layout);
+        if let Some(network) = &self.network {
+            network.survey(layout, flow, &mut place.land);
+        }
+        place.present = 0;
+        for k in layout.vectors() {
+            place.present |= self.biomes.share_out(&climates, k, place.land[k].elevation, &mut place.shares[k]);
+        }
     }
 
     pub(super) fn intervals(&self, straight: Interval) -> PlaceIntervals {
         let [valley, floor, swell, elevation] =
             self.network.as_ref().map_or([Interval::constant(0.0); 4], |network| network.intervals(straight));
-        PlaceIntervals { valley, floor, swell, shares: self.biomes.intervals(straight, elevation) }
+        PlaceIntervals { valley, floor, swell, elevation, weights: self.biomes.intervals(straight, elevation) }
     }
 }
 
@@ -99,14 +111,19 @@ impl<V: Real> Place<V> {
     #[cfg_attr(optimised, inline(always))]
     pub fn nowhere(layout: &impl Layout<V = V>) -> Self {
         let zero = layout.constant(0.0);
-        Self { land: [Land::far_from_all(zero); _], shares: [[zero; _]; _] }
+        Self { land: [Land::far_from_all(zero); _], shares: [[zero; _]; _], present: 0 }
+    }
+
+    #[inline(always)]
+    pub fn has_any_of(&self, biomes: BiomeSet) -> bool {
+        biomes.is_everywhere() || biomes.0 & self.present != 0
     }
 
     /// The share of vector `k` that some biomes have. Its slopes are too slight to steer anything.
     #[cfg_attr(optimised, inline(always))]
     pub fn share_of(&self, biomes: BiomeSet, k: usize) -> Dual<V> {
         let mut total = self.shares[k][0].constant(0.0);
-        for index in biomes.indices() {
+        for index in BiomeSet(biomes.0 & self.present).indices() {
             total = total + self.shares[k][index % MAX_BIOMES];
         }
         Dual::level(total)
@@ -115,7 +132,12 @@ impl<V: Real> Place<V> {
 
 impl PlaceIntervals {
     pub fn share_of(&self, biomes: BiomeSet) -> Interval {
-        let total = biomes.indices().fold(Interval::constant(0.0), |total, index| total.plus(self.shares[index]));
-        total.through([0.0, 1.0], 1.0, 0.0).rounded(1.0)
+        // Each biome blends the share so far towards 1 or 0. A border within the set then counts for nothing.
+        let rest = |share: Interval| share.scaled(-1.0).raised(1.0);
+        let blend = |share: Interval, (index, &weight): (usize, &Interval)| match biomes.0 >> index & 1 {
+            1 => rest(rest(share).times(rest(weight))),
+            _ => share.times(rest(weight)),
+        };
+        self.weights.iter().enumerate().fold(Interval::constant(0.0), blend).rounded(1.0)
     }
 }

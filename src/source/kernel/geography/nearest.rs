@@ -12,6 +12,8 @@ use crate::grid::cells_between;
 const MAX_RINGS: i64 = 64;
 /// A piece is cut into spans of at most this many edges. None bends enough to come near a place twice.
 const SPAN: f64 = 0.024;
+/// Metres along the road within which a point is abreast of the place.
+const ABREAST: f64 = 0.005;
 /// All of a node's roads lie within this many edges of it.
 const NODE_EXTENT: f64 = 1.12;
 
@@ -59,7 +61,7 @@ impl Search<'_> {
         let mut ends = ends.map(|share| (share, self.try_point(plan, piece, share)));
         for _ in 0..12 {
             let [(from, before), (to, after)] = ends;
-            if before >= -1e-3 || after <= 1e-3 {
+            if before >= -ABREAST || after <= ABREAST {
                 return;
             }
             let share = from + (to - from) * before / (before - after);
@@ -71,10 +73,13 @@ impl Search<'_> {
     /// Keeps a point if it is the nearest so far. Returns how many metres along the road it is past the place.
     fn try_point(&mut self, plan: &Plan, piece: &Piece, share: f64) -> f64 {
         let found @ Found { offset, .. } = self.network.point_of(plan, piece, share, self.plain);
-        if offset.length() <= self.reach {
-            (self.reach, self.best) = (offset.length(), Some(found));
+        // Rounding must not let a point that is only nearly abreast win over one that is.
+        let past = offset.dot(found.direction);
+        let distance = offset.length() + if past.abs() > ABREAST { ABREAST } else { 0.0 };
+        if distance <= self.reach {
+            (self.reach, self.best) = (distance, Some(found));
         }
-        offset.dot(found.direction)
+        past
     }
 }
 

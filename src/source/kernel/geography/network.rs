@@ -1,7 +1,7 @@
 //! What the rivers and roads make of a vertex: its valley's floor, and how far it is from them.
 
 use super::lattice::{Lattice, ROW, Spot};
-use super::plan::{CORNER_NODES, CORNERS, Plan, Planner, WAYS, in_frame, place_of};
+use super::plan::{CORNER_NODES, CORNERS, Plan, Planner, WAYS, place_of};
 use super::rivers::{self, BANK_WIDTH, Reach};
 use super::roads::{self, VERGE_WIDTH};
 use crate::inner_loop::set_bits;
@@ -21,13 +21,14 @@ const BLUNTING: f32 = 0.04;
 /// Bounds on the first and second derivatives of a blended distance. A test searches for them.
 pub(super) const DISTANCE_SLOPE: f64 = 1.7;
 pub(super) const DISTANCE_CURVATURE: f64 = 45.0;
+/// A bound on the floor's slope, in the greatest steps between nodes. The same test searches for it.
+pub(super) const FLOOR_SLOPE: f64 = 7.0;
 /// The floor is level within this share of the way from a node, and follows an edge alone that near to it.
 const LEVEL: f32 = 0.1;
-/// The land swells between rivers, by up to this many edges of height at this distance. Roads cross it as passes.
-const SWELL: [f32; 2] = [0.017, 0.55];
-/// The elevations in metres over which the swell, and the distance from the sea, fade in.
+/// The land swells between rivers, and roads cross that as passes: its slope, and the distance over which it sets in.
+const SWELL: [f32; 2] = [0.043, 0.12];
+/// The elevations in metres over which the swell fades in.
 const UPLANDS: [f64; 2] = [0.0, 190.0];
-const COAST: [f64; 2] = [-30.0, 45.0];
 
 #[derive(Clone)]
 pub struct Network {
@@ -47,7 +48,7 @@ pub struct Land<V> {
     /// A smoother stand-in for the floor.
     pub elevation: V,
     pub swell: V,
-    /// About how far the nearest river, lake, road or sea is.
+    /// About how far the nearest river, lake or road is.
     pub valley: Dual<V>,
     /// The way to the edge of a river or lake, up to [`BANK_WIDTH`]. It is negative in the water.
     pub shore: V,
@@ -87,7 +88,7 @@ impl<V: Real> Land<V> {
 #[derive(Clone, Copy)]
 pub(super) struct Nearness<V> {
     total: V,
-    /// A quarter of the total's fall along x and y.
+    /// The total's fall along x and y, times a quarter of the square of [`REACH`].
     fall: [V; 2],
 }
 
@@ -97,31 +98,32 @@ impl<V: Real> Nearness<V> {
         Self { total: zero, fall: [zero; 2] }
     }
 
-    /// Counts something that is the (x, y) `offset` away, and is felt out to `reach`.
+    /// Counts something that is the (x, y) `offset` away and is felt out to `reach`. Returns the square of the distance.
     #[cfg_attr(optimised, inline(always))]
-    fn add(&mut self, offset: [V; 2], reach: f32) {
-        let per_square =
-            offset[0].constant(1.0) / (offset[0] * offset[0] + offset[1] * offset[1] + BLUNTING * BLUNTING);
-        let nearness = (per_square * (REACH * REACH) - REACH * REACH / (reach * reach)).at_least(0.0);
-        let rate = nearness * (per_square * per_square * (REACH * REACH));
+    fn add(&mut self, offset: [V; 2], reach: f32) -> V {
+        let squared = offset[0] * offset[0] + offset[1] * offset[1];
+        let ratio = squared.constant(REACH * REACH) / (squared + BLUNTING * BLUNTING);
+        let nearness = (ratio - REACH * REACH / (reach * reach)).at_least(0.0);
+        let rate = nearness * (ratio * ratio);
         self.total = self.total + nearness * nearness;
         self.fall = [self.fall[0] + rate * offset[0], self.fall[1] + rate * offset[1]];
+        squared
     }
 
-    /// Counts an edge from `start` on, and returns the square of the distance to it.
+    /// The same for an edge from `start` on.
     #[cfg_attr(optimised, inline(always))]
-    pub fn add_edge(&mut self, point: [Dual<V>; 2], origin: [f32; 2], way: [f32; 2], start: f32) -> V {
-        let [along, left] = in_frame(point, origin, way);
-        let (past, left) = (along.value - along.value.within(start, 1.0), left.value);
-        self.add([past * way[0] - left * way[1], past * way[1] + left * way[0]], REACH);
-        past * past + left * left
+    pub fn add_edge(&mut self, [x, y]: [Dual<V>; 2], origin: [f32; 2], way: [f32; 2], start: f32) -> V {
+        let (x, y) = (x.value - origin[0], y.value - origin[1]);
+        let along = (x * way[0] + y * way[1]).within(start, 1.0);
+        self.add([x - along * way[0], y - along * way[1]], REACH)
     }
 
     #[cfg_attr(optimised, inline(always))]
     pub fn distance(&self, [x, y]: [Dual<V>; 2]) -> Dual<V> {
         let per_total = self.total.constant(1.0) / (self.total + 1.0);
         let distance = per_total.root().root() * REACH;
-        let (along_x, along_y) = (self.fall[0] * per_total * distance, self.fall[1] * per_total * distance);
+        let rate = per_total * (1.0 / (REACH * REACH)) * distance;
+        let (along_x, along_y) = (self.fall[0] * rate, self.fall[1] * rate);
         Dual { value: distance - BLUNTING, dx: along_x * x.dx + along_y * y.dx, dz: along_x * x.dz + along_y * y.dz }
     }
 }
@@ -187,7 +189,8 @@ impl Network {
         }
         land.flow = current.flow(land.floor);
         let uplands = Ramp::new(UPLANDS).fade_in(Dual::level(land.elevation)).value;
-        land.swell = smoothstep(nearness.distance(point).value * (1.0 / SWELL[1])) * uplands * (SWELL[0] * spacing);
+        let from_water = nearness.distance(point).value.at_least(0.0);
+        land.swell = from_water * from_water / (from_water + SWELL[1]) * uplands * (SWELL[0] * spacing);
 
         let beside = [point[0].raised(-roads::OFFSET[0]), point[1].raised(-roads::OFFSET[1])];
         for (node, way) in plan.roads_touching(CORNERS) {
@@ -197,9 +200,7 @@ impl Network {
         for node in CORNER_NODES {
             roads::lay_junction(plan, node, beside, &mut land.road);
         }
-        let inland = Ramp::new(COAST).fade_in(Dual::level(land.elevation)).value * spacing;
-        let distance = nearness.distance(point);
-        land.valley = distance.through(distance.value * inland, inland);
+        land.valley = nearness.distance(point).scaled(spacing);
         land
     }
 
@@ -209,12 +210,11 @@ impl Network {
         let path = Lattice::interval(straight, spacing);
         let of_heights =
             |slope: f64, curvature: f64| path.through(heights, slope * step, curvature * step).rounded(heights[1]);
-        let (floor, elevation) = (of_heights(12.0, f64::INFINITY), of_heights(3.0, 42.0));
+        let (floor, elevation) = (of_heights(FLOOR_SLOPE, f64::INFINITY), of_heights(3.0, 42.0));
         let distance =
             path.through([-f64::from(BLUNTING), REACH.into()], DISTANCE_SLOPE, DISTANCE_CURVATURE).rounded(1.0);
-        let swell = Ramp::new([0.0, SWELL[1].into()]).interval(distance).times(Ramp::new(UPLANDS).interval(elevation));
-        let valley = distance.times(Ramp::new(COAST).interval(elevation));
-        [valley.scaled(spacing), floor, swell.scaled(f64::from(SWELL[0]) * spacing), elevation]
+        let swell = distance.through([0.0, REACH.into()], 1.0, 2.0 / f64::from(SWELL[1])).times(Ramp::new(UPLANDS).interval(elevation));
+        [distance.scaled(spacing), floor, swell.scaled(f64::from(SWELL[0]) * spacing), elevation]
     }
 }
 
@@ -222,11 +222,15 @@ impl Network {
 #[cfg_attr(optimised, inline(always))]
 fn floor<V: Real>(plan: &Plan, u: V, v: V) -> V {
     let (rest_u, rest_v) = (u.taken_from(1.0), v.taken_from(1.0));
-    let (shares, mut weights) = ([rest_u - v, u.lesser(rest_v), v.lesser(rest_u), u - rest_v], [u; 4]);
+    let (mut shares, mut weights) = ([rest_u - v, u.lesser(rest_v), v.lesser(rest_u), u - rest_v], [u; 4]);
+    // Near an edge the far node's share goes to the other two, so that the floor is level across a river.
+    let spare = shares[0].magnitude().lesser(shares[1].lesser(shares[2])).at_most(LEVEL / 1.5) * 0.5;
     for corner in 0..4 {
+        shares[corner] = shares[corner] + spare;
         weights[corner] = smoothstep((shares[corner] - LEVEL) * (1.0 / (1.0 - 2.0 * LEVEL)));
     }
-    for lake in (0..4).filter(|&corner| plan.lakes >> CORNER_NODES[corner] & 1 == 1) {
+    for node in set_bits(plan.lakes & CORNERS) {
+        let lake = CORNER_NODES.iter().position(|&corner| corner == node).unwrap_or(0);
         let ashore = smoothstep(shares[lake].taken_from(rivers::LAKE_LEVEL) * 2.5);
         for (corner, weight) in weights.iter_mut().enumerate() {
             *weight = if corner == lake { *weight } else { *weight * ashore };

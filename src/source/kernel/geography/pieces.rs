@@ -10,7 +10,7 @@ use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
 use super::network::Network;
 use super::plan::{CORNER_NODES, Plan, WAYS};
 use super::rivers::Reach;
-use super::roads::{self, ARC_RADIUS, Arc, OFFSET, TRIM};
+use super::roads::{self, Arc, LOOP_TRIM, OFFSET, TRIM};
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::scalar::Scalar;
 
@@ -19,6 +19,8 @@ pub enum Piece {
     Edge {
         way: usize,
     },
+    /// From an edge to its loop.
+    Stub { way: usize },
     Arc(Arc),
     #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     River(Reach),
@@ -42,14 +44,16 @@ pub struct Stroke {
 impl Piece {
     pub fn roads(plan: &Plan) -> impl Iterator<Item = Self> {
         let edges = plan.roads_touching(1 << CORNER_NODES[0]).filter(|&(node, _)| node == CORNER_NODES[0]);
-        edges.map(|(_, way)| Self::Edge { way }).chain(roads::arcs(plan, CORNER_NODES[0]).map(Self::Arc))
+        let stub = roads::dead_end(plan, CORNER_NODES[0]).map(|way| Self::Stub { way });
+        edges.map(|(_, way)| Self::Edge { way }).chain(stub).chain(roads::arcs(plan, CORNER_NODES[0]).map(Self::Arc))
     }
 
     /// In edges.
     pub fn length(&self) -> f64 {
         match self {
             Self::Edge { .. } | Self::River(_) => 1.0,
-            Self::Arc(arc) => f64::from(ARC_RADIUS) * 2.0 * half_angle(arc),
+            Self::Stub { .. } => (TRIM - LOOP_TRIM).into(),
+            Self::Arc(arc) => f64::from(arc.radius) * 2.0 * half_angle(arc),
         }
     }
 
@@ -65,11 +69,12 @@ impl Piece {
             &Self::Edge { way } => {
                 on_edge(OFFSET, way, [TRIM, 1.0 - TRIM], &|along| roads::course(plan, CORNER_NODES[0], way, along))
             }
+            &Self::Stub { way } => on_edge(OFFSET, way, [LOOP_TRIM, TRIM], &|along| along.scaled(0.0)),
             Self::River(reach) => on_edge([0.0; 2], reach.way, [reach.start, 1.0], &|along| reach.course(plan, along)),
             Self::Arc(arc) => {
                 let middle = pair(arc.way) * if arc.is_loop { -1.0 } else { 1.0 };
                 let outwards = middle.rotate(unit(half_angle(arc) * (2.0 * share - 1.0)));
-                [pair(OFFSET) + pair(arc.centre) + outwards * f64::from(ARC_RADIUS), outwards.perp()]
+                [pair(OFFSET) + pair(arc.centre) + outwards * f64::from(arc.radius), outwards.perp()]
             }
         }
     }

@@ -9,7 +9,7 @@
 //! ```
 
 use std::array::from_fn;
-use std::f64::consts::TAU;
+use std::f64::consts::PI;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, mask32x16, u32x16};
@@ -20,7 +20,8 @@ use crate::random::Random;
 use crate::recipe::Rivers;
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::lanes::Real;
-use crate::source::kernel::noise::{HASH_U, HASH_V, LatticePoint, MAX_SLOPE, MAX_VALUE, SCALE, gradient_noise};
+use crate::source::kernel::noise::{HASH_U, HASH_V};
+use crate::source::kernel::octave::ONE;
 
 /// The six ways out of a node, anticlockwise: as steps between bits, and as unit (x, y).
 const STEPS: [i32; 6] = [1, 8, 7, -1, -8, -7];
@@ -29,8 +30,10 @@ pub const WAYS: [[f32; 2]; 6] = [[1.0, 0.0], [0.5, ROW], [-0.5, ROW], [-1.0, 0.0
 pub const CORNER_NODES: [usize; 4] = [27, 28, 35, 36];
 pub const CORNERS: u64 = 3 << 27 | 3 << 35;
 
-/// The continents' octaves: their wavelengths in edges, and their amplitudes as shares of the rise.
-const OCTAVES: [[f64; 2]; 2] = [[23.0, 1.0], [6.7, 0.17]];
+/// The continents are a sum of waves, which is far cheaper on 64 nodes than noise is. Each band of
+/// waves has its longest and shortest wavelength in edges, and each wave's amplitude as a share of the rise.
+const BANDS: [[f64; 3]; 3] = [[58.0, 34.0, 0.37], [29.0, 18.0, 0.11], [11.0, 6.5, 0.02]];
+const BAND_WAVES: usize = 3;
 /// No node is within this many metres of the sea level, so that each is plainly land or sea.
 const FREEBOARD: f32 = 2.5;
 /// Roads pass by these nodes, so rivers are less drawn to them, and more often share a road's valley.
@@ -49,8 +52,8 @@ const COLOURS: [u64; 3] = {
 #[derive(Clone)]
 pub struct Planner {
     level: Level,
-    octaves: [Continents; 2],
-    /// Metres that the octaves' sum is raised by.
+    waves: Vec<Undulation>,
+    /// Metres that the waves' sum is raised by.
     lift: f32,
     salt: u32,
     /// A spring is a lake if a byte of its hash is below this.
@@ -58,14 +61,16 @@ pub struct Planner {
     has_roads: bool,
 }
 
-/// An octave of noise on the nodes. Its steps are whole 1024ths, so a node has the same height in every plan.
+/// A wave over the nodes. Its phases are 32-bit fractions of a period, so a node has the same height in every plan.
 #[derive(Clone)]
-struct Continents {
-    /// For each of its own two axes.
-    steps: [[i64; 2]; 2],
-    starts: [u64; 2],
-    offsets: [[f32; 64]; 2],
-    scale: f32,
+#[repr(align(64))]
+struct Undulation {
+    /// For each node of the plan of cell (0, 0), and for a step along u and v.
+    phases: [u32; 64],
+    steps: [u32; 2],
+    /// In metres, and in edges.
+    amplitude: f32,
+    wavelength: f32,
 }
 
 pub struct Plan {
@@ -129,43 +134,43 @@ pub fn chance(hash: u32, key: u32) -> f32 {
     ((mixed ^ mixed >> 15).wrapping_mul(HASH_U) >> 16) as f32 / 65536.0
 }
 
-impl Continents {
-    fn new(random: &mut Random, [wavelength, amplitude]: [f64; 2]) -> Self {
-        let way = unit(random.between(0.0, TAU)) * (1024.0 / wavelength);
-        let steps = [way, way.perp()].map(|way| rates_along_axes(way).as_i64vec2().to_array());
-        let offset =
-            |[along_u, along_v]: [i64; 2], node: i64| (node % 8 * along_u + node / 8 * along_v) as f32 / 1024.0;
-        Self {
-            steps,
-            starts: [random.bits(), random.bits()],
-            offsets: steps.map(|steps| from_fn(|node| offset(steps, node as i64))),
-            scale: amplitude as f32 * SCALE,
-        }
+impl Undulation {
+    fn new(random: &mut Random, heading: f64, wavelength: f64, amplitude: f64) -> Self {
+        let steps = rates_along_axes(unit(heading) * (ONE / wavelength)).as_i64vec2().to_array().map(|step| step as u32 | 1);
+        let start = random.bits() as u32;
+        let phase = |node: u32| start.wrapping_add(steps[0].wrapping_mul(node % 8)).wrapping_add(steps[1].wrapping_mul(node / 8));
+        Self { phases: from_fn(|node| phase(node as u32)), steps, amplitude: amplitude as f32, wavelength: wavelength as f32 }
     }
 
-    /// Metres for two rows of nodes.
+    /// Adds a parabola for each half of a period, which is close to a sine.
     #[cfg_attr(optimised, inline(always))]
-    fn heights<S: Simd>(&self, simd: S, cell: [u32; 2], first: usize) -> f32x16<S> {
-        let zero = f32x16::splat(simd, 0.0);
-        let mut point = LatticePoint { cell: [zero.to_signed(); 2], fraction: [zero; 2] };
-        for axis in 0..2 {
-            let [along_u, along_v] = self.steps[axis];
-            let start =
-                self.starts[axis].wrapping_add_signed(i64::from(cell[0]) * along_u + i64::from(cell[1]) * along_v);
-            let place = f32x16::from_slice(simd, &self.offsets[axis][first..][..16]) + (start % 1024) as f32 / 1024.0;
-            point.cell[axis] = place.floor().to_signed() + (start / 1024) as u32;
-            point.fraction[axis] = place - place.floor();
+    fn add_to<S: Simd>(&self, simd: S, cell: [u32; 2], heights: &mut [f32x16<S>; 4]) {
+        const HALF: f32 = (ONE / 2.0) as f32;
+        let start = cell[0].wrapping_mul(self.steps[0]).wrapping_add(cell[1].wrapping_mul(self.steps[1]));
+        let scale = self.amplitude * (4.0 / (HALF * HALF));
+        for (heights, phases) in heights.iter_mut().zip(self.phases.as_chunks::<16>().0) {
+            let phase = f32x16::from_signed(u32x16::load_array(simd, *phases) + start);
+            *heights += phase * scale * phase.abs().taken_from(HALF);
         }
-        gradient_noise(point, [zero; 2]).value * self.scale
     }
 }
 
 impl Planner {
     pub fn new(mut random: Random, rivers: &Rivers, has_roads: bool) -> Self {
+        let mut waves = Vec::new();
+        for [longest, shortest, share] in BANDS {
+            // Their headings are spread round the compass, so that no coast is straight for long.
+            let first = random.between(0.0, PI);
+            for turn in 0..BAND_WAVES {
+                let heading = first + (turn as f64 + random.between(0.0, 0.5)) * PI / BAND_WAVES as f64;
+                let wavelength = random.between(shortest, longest);
+                waves.push(Undulation::new(&mut random, heading, wavelength, share * rivers.rise));
+            }
+        }
         Self {
             level: Level::new(),
-            octaves: OCTAVES.map(|[wavelength, share]| Continents::new(&mut random, [wavelength, share * rivers.rise])),
-            // Roughly the noise's quantile.
+            waves,
+            // Roughly their sum's quantile.
             lift: (rivers.rise * 1.25 * (0.5 - rivers.sea)) as f32,
             salt: random.bits() as u32,
             lake_chance: (rivers.lakes * 256.0) as u32,
@@ -175,11 +180,9 @@ impl Planner {
 
     /// The lowest and highest node, and the most that neighbours differ, in metres.
     pub fn bounds(&self) -> ([f64; 2], f64) {
-        let amplitudes = self.octaves.each_ref().map(|octave| f64::from(octave.scale / SCALE));
-        let (swing, gap) = (MAX_VALUE * amplitudes.iter().sum::<f64>(), f64::from(FREEBOARD) + 0.01);
-        let slope: f64 =
-            amplitudes.iter().zip(OCTAVES).map(|(amplitude, [wavelength, _])| amplitude / wavelength).sum();
-        ([-swing - gap, swing + gap].map(|end| end + f64::from(self.lift)), 1.05 * MAX_SLOPE * slope + 2.0 * gap)
+        let (swing, gap) = (self.waves.iter().map(|wave| wave.amplitude).sum::<f32>(), FREEBOARD + 0.01);
+        let slope: f32 = self.waves.iter().map(|wave| 8.0 * wave.amplitude / wave.wavelength).sum();
+        ([-swing - gap, swing + gap].map(|end| f64::from(end + self.lift)), f64::from(slope + 2.0 * gap))
     }
 
     #[inline(never)]
@@ -195,9 +198,12 @@ impl Planner {
         let (columns, rows) = (u32x16::load_array(simd, columns) + cell[0], u32x16::load_array(simd, rows) + cell[1]);
 
         let (mut land, mut ponded, mut choices, mut pulls) = (0, 0, [0; 2], [0.0; 64]);
+        let mut heights = [f32x16::splat(simd, self.lift); 4];
+        for wave in &self.waves {
+            wave.add_to(simd, cell, &mut heights);
+        }
         for first in [0, 16, 32, 48] {
-            let height =
-                self.octaves[0].heights(simd, cell, first) + self.octaves[1].heights(simd, cell, first) + self.lift;
+            let height = heights[first / 16];
             (height + FREEBOARD).if_positive(height, height - FREEBOARD).store_slice(&mut plan.heights[first..][..16]);
             land |= height.simd_gt(0.0).to_bitmask() << first;
 

@@ -19,22 +19,23 @@ pub const VERGE_WIDTH: f32 = 32.0;
 /// Roads are this (x, y) from the lattice, halfway between two of its ways. So they run beside rivers, and
 /// cross them at 60°.
 pub const OFFSET: [f32; 2] = [0.1 * ROW, 0.05];
-/// Arcs take this much of each end of an edge.
-pub const TRIM: f32 = 0.02;
-pub const ARC_RADIUS: f32 = 2.0 * ROW * TRIM;
+/// Turns take this much of each end of an edge. A loop starts nearer to its node, and so keeps clear of rivers.
+pub const TRIM: f32 = 0.03;
+pub const LOOP_TRIM: f32 = 0.0115;
 /// Each wave's least number of periods, and its amplitude.
-const BENDS: [[f32; 2]; 2] = [[4.4, 0.0085], [9.5, 0.0017]];
+const BENDS: [[f32; 2]; 2] = [[3.7, 0.009], [7.2, 0.0015]];
 /// Bends fade out over this much of each end.
 const CALM: f32 = 0.17;
 /// No edge's road is felt further than this from it, and no node's further than this from it.
 const EDGE_REACH: f32 = 0.045;
-pub const NODE_REACH: f32 = 0.11;
+const NODE_REACH: f32 = 0.08;
 
 /// A sixth of a circle that joins two edges, or the other five sixths.
 pub struct Arc {
     pub centre: [f32; 2],
     /// From the centre to the node.
     pub way: [f32; 2],
+    pub radius: f32,
     pub is_loop: bool,
 }
 
@@ -51,18 +52,24 @@ pub fn course<V: Real>(plan: &Plan, node: usize, way: usize, along: Dual<V>) -> 
     bends.times(gone.scaled(1.0 / CALM).smoothstep().times(left_to_go.scaled(1.0 / CALM).smoothstep()))
 }
 
+/// The way of a corner's road, if it has only one. That runs straight on to its loop.
+#[inline(always)]
+pub fn dead_end(plan: &Plan, node: usize) -> Option<usize> {
+    let mut ways = plan.roads_from(node).into_iter().filter_map(|(way, is_there)| is_there.then_some(way));
+    ways.next().filter(|_| ways.next().is_none())
+}
+
 /// The arcs at a corner of the plan's cell.
 #[inline(always)]
 pub fn arcs(plan: &Plan, node: usize) -> impl Iterator<Item = Arc> {
     let (roads, [x, y]) = (plan.roads_from(node), place_of(node));
     let count = roads.iter().filter(|(_, is_there)| *is_there).count();
+    let span = 2.0 * if count == 1 { LOOP_TRIM } else { TRIM };
     // Each arc lies opposite a way, and joins the other two.
-    roads.into_iter().filter(move |&(_, is_there)| count % 2 == 1 || (count == 2 && !is_there)).map(
-        move |(way, is_there)| {
-            let way = WAYS[way];
-            Arc { centre: [x - 2.0 * TRIM * way[0], y - 2.0 * TRIM * way[1]], way, is_loop: count == 1 && is_there }
-        },
-    )
+    roads.into_iter().filter(move |&(_, is_there)| count % 2 == 1 || (count == 2 && !is_there)).map(move |(way, is_there)| {
+        let way = WAYS[way];
+        Arc { centre: [x - span * way[0], y - span * way[1]], way, radius: span * ROW, is_loop: count == 1 && is_there }
+    })
 }
 
 /// Brings `nearest` in to the road along an edge. `squared` is the square of the distance to that.
@@ -82,13 +89,17 @@ pub fn lay_junction<V: Real>(plan: &Plan, node: usize, point: [Dual<V>; 2], near
     let [x, y] = in_frame(point, place_of(node), WAYS[0]);
     let near = (x.value * x.value + y.value * y.value).taken_from(NODE_REACH * NODE_REACH);
     if near.is_anywhere_positive() {
+        if let Some(way) = dead_end(plan, node) {
+            let [along, left] = in_frame(point, place_of(node), WAYS[way]);
+            lay(left, along.value - along.value.within(LOOP_TRIM, TRIM), near, nearest);
+        }
         for arc in arcs(plan, node) {
             let [ahead, left] = in_frame(point, arc.centre, arc.way);
             let squared = ahead.times(ahead).plus(left.times(left));
             let radius = (squared.value + 1e-12).root();
             let outside = left.value.magnitude() * ROW - ahead.value * 0.5;
             let past = if arc.is_loop { -outside } else { outside }.at_least(0.0);
-            lay(squared.through(radius - ARC_RADIUS, radius.constant(0.5) / radius), past, near, nearest);
+            lay(squared.through(radius - arc.radius, radius.constant(0.5) / radius), past, near, nearest);
         }
     }
 }

@@ -13,15 +13,17 @@ pub struct Ledges {
     riser: f32,
     strength: f32,
     onset: f32,
+    /// The slope at which a bed is two cells wide, and would only alias.
+    steepest: f32,
     phases: [f32; 2],
 }
 
 impl Operation for Ledges {
     type Settings = LedgeLayer;
 
-    fn compile(layer: &LedgeLayer, mut random: Random, _: f64) -> Self {
+    fn compile(layer: &LedgeLayer, mut random: Random, cell_size: f64) -> Self {
         let [step, riser, strength, onset] = [layer.step, layer.riser, layer.strength, layer.onset].map(|v| v as f32);
-        Self { step, riser, strength, onset, phases: [(); 2].map(|()| random.between(0.0, 1.0) as f32) }
+        Self { step, riser, strength, onset, steepest: step / (2.0 * cell_size as f32), phases: [(); 2].map(|()| random.between(0.0, 1.0) as f32) }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -42,12 +44,16 @@ impl Operation for Ledges {
             }
             let part = even.through(beds.value - beds.value.round_down(), stretch);
             let climbed = part.raised(-0.5).scaled(1.0 / self.riser).raised(0.5).smoothstep();
-            let mut depth = layout.constant(self.step * self.strength) / stretch.at_least(1.0);
-            if self.onset > 0.0 {
-                depth = depth * smoothstep(state.height[k].steepness() * (2.0 / self.onset) - 1.0);
-            }
+            let depth = layout.constant(self.step * self.strength) / stretch.at_least(1.0);
             let offset = climbed.plus(part.scaled(-1.0));
-            change[k].set::<SLOPES>(offset.through(offset.value * depth, depth));
+            if self.onset > 0.0 {
+                // Like outcrops, these hide their slopes.
+                let slope = state.height[k].steepness();
+                let presence = smoothstep((slope * (2.0 / self.onset) - 1.0).lesser((slope * (2.0 / self.steepest)).taken_from(2.0)));
+                change[k].value = offset.value * depth * presence;
+            } else {
+                change[k].set::<SLOPES>(offset.through(offset.value * depth, depth));
+            }
         }
     }
 

@@ -1,4 +1,6 @@
 //! Rock that stands out of the ground where noise passes a threshold, which falls as the slope grows.
+//!
+//! It hides its slopes, which turn within a metre and would make spikes of whatever they steered.
 
 use super::prelude::*;
 use crate::recipe::OutcropLayer;
@@ -41,23 +43,22 @@ impl Operation for Outcrops {
         change: &mut Each<Dual<L::V>>,
     ) {
         let mut fine = layout.level(0.0);
-        layout.noise::<SLOPES>(
+        layout.noise::<false>(
             &self.octaves,
             state.warp(),
             Profile::Plain,
             #[inline(always)]
             |k, octave, noise| {
-                change[k].add::<SLOPES>(noise);
-                fine[k].add::<SLOPES>(noise.scaled(if octave.amplitude < 1.0 { 1.0 } else { 0.0 }));
+                change[k].add::<false>(noise);
+                fine[k].add::<false>(noise.scaled(if octave.amplitude < 1.0 { 1.0 } else { 0.0 }));
             },
         );
         for k in layout.vectors() {
             let crowding = smoothstep(state.height[k].steepness() * (1.0 / self.onset));
             let past = Dual { value: change[k].value - crowding.taken_from(1.0) * self.threshold, ..change[k] };
             let top = past.combined(fine[k], [0.5, 0.8]).raised(0.45).smoothstep().scaled(0.7).raised(0.3);
-            change[k].set::<SLOPES>(past.scaled(1.0 / EDGE).smoothstep().times(top).scaled(self.amplitude));
+            change[k].set::<false>(past.scaled(1.0 / EDGE).smoothstep().times(top).scaled(self.amplitude));
         }
-        state.unwarp::<SLOPES>(layout, change);
     }
 
     fn bounds(&self, _: &mut Intervals) -> Option<Interval> {
