@@ -3,7 +3,7 @@
 /// Compiles the manual's examples.
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
-#[doc = include_str!("../docs/editing.md")]
+#[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"))]
 struct Manual;
 
 mod chunk;

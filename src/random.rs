@@ -1,8 +1,6 @@
 //! SplitMix64 (Steele, Lea and Flood, 2014). It is written out here because heights depend on its
 //! exact output for good, which no dependency promises.
 
-use crate::settings::Settings;
-
 /// A stream of well-mixed numbers. A chain of branches makes it a hash of their keys.
 #[derive(Clone, Debug)]
 pub(crate) struct Random(u64);
@@ -19,12 +17,6 @@ impl Random {
 
     pub fn branch_text(&self, text: &str) -> Self {
         text.bytes().fold(self.clone(), |random, byte| random.branch(byte.into()))
-    }
-
-    /// With no tables it stays as it is.
-    pub fn branch_tables<T: Settings + Clone + Default>(&self, name: &str, tables: &[T]) -> Self {
-        let add = |hash: Self, table: &T| hash.branch_text(name).branch_text(&table.clone().changes_from(T::default()));
-        tables.iter().fold(self.clone(), add)
     }
 
     /// All holes are alike, and so are the two zeros.

@@ -4,6 +4,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, check_range};
+use crate::random::Random;
 
 /// Declares a public struct of settings: `name: Type = default, in range;`.
 macro_rules! settings {
@@ -140,6 +141,14 @@ pub(crate) trait Settings {
         changed
             .map(|(field, _)| format!("{} = {}\n", field.about.name, field.value.text().unwrap_or_default()))
             .collect()
+    }
+}
+
+impl Random {
+    /// With no tables it stays as it is.
+    pub fn branch_tables<T: Settings + Clone + Default>(&self, name: &str, tables: &[T]) -> Self {
+        let add = |hash: Self, table: &T| hash.branch_text(name).branch_text(&table.clone().changes_from(T::default()));
+        tables.iter().fold(self.clone(), add)
     }
 }
 

@@ -9,7 +9,7 @@ use everground::glam::{DVec2, DVec3, I64Vec2};
 use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
-const HEIGHTS: [(&str, [u64; 3]); 7] = [
+const HEIGHTS: [(&str, [u64; 3]); 8] = [
     ("highlands", [0xc60d_794e_0430_2e87, 0xf154_d063_47d6_4545, 0x5050_f012_ddf8_eb74]),
     ("alpine", [0xb918_bde0_f34b_c039, 0xa861_d846_0de3_6e04, 0xf668_86a2_e97c_4388]),
     ("dunes", [0xa074_9207_beeb_820e, 0x9a7c_7695_2e90_9168, 0xa8b9_ea1e_963b_70ee]),
@@ -17,7 +17,11 @@ const HEIGHTS: [(&str, [u64; 3]); 7] = [
     ("islands", [0xf82e_d3c6_54e0_8c33, 0x0e37_1e00_5331_7c27, 0x3f49_7aae_bdfe_df6c]),
     ("fbm", [0x4504_f6b2_9f72_60aa, 0x40c8_fbb6_b783_b9c4, 0x7eb4_6e5c_9e75_5d05]),
     ("classic", [0x5d95_6940_7893_0269, 0x48b2_cac5_7b86_371d, 0x04d6_3c13_9d4f_1359]),
+    ("continent", [0x32db_bc49_d0e7_8bea, 0xea37_30bc_1a50_7bde, 0x6538_f5b4_84f6_395b]),
 ];
+
+/// Those of the first release, which some rows below run through.
+const FIRST_PRESETS: usize = 7;
 
 macro_rules! released {
     ($($name:literal => $hash:literal,)*) => {
@@ -25,12 +29,13 @@ macro_rules! released {
     };
 }
 
-/// Every layer kind, key, gate and default of format version 1. These must never change either.
-const RECIPES: [(&str, &str, u64); 7] = released! {
+/// Every layer kind, key, gate and default. These must never change either.
+const RECIPES: [(&str, &str, u64); 8] = released! {
     "damping" => 0xb65e_53ca_e76a_cafb,
     "defaults" => 0xa19d_7430_4912_e55b,
     "extremes" => 0x2b61_5b35_caa0_a732,
     "generators" => 0x16a8_8424_6c71_e379,
+    "geography" => 0xf230_84d8_2af8_76c9,
     "keys" => 0xf20e_c017_3116_5605,
     "lone-noise" => 0xaa27_e227_d74e_90f9,
     "repeats" => 0x6c8d_35ee_3de7_77ea,
@@ -42,12 +47,13 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 8] = [
-    // These four must never change either.
+const OTHERS: [Row; 9] = [
+    // These five must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
-    ("every preset's props and their ids", props, 0xb201_75e4_d434_a8ea),
+    ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0xe4c9_bd30_d2e6_5f71),
+    ("rivers, roads, biomes and their props", geography, 0xa816_f22b_2fa1_8632),
     ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
@@ -141,7 +147,7 @@ fn generators(hash: &mut Hash) {
 }
 
 fn rays(hash: &mut Hash) {
-    for (name, place) in HEIGHTS.iter().map(|row| row.0).zip(PLACES.into_iter().cycle()) {
+    for (name, place) in HEIGHTS.iter().map(|row| row.0).take(FIRST_PRESETS).zip(PLACES.into_iter().cycle()) {
         let terrain = preset(name);
         for (point, heading) in spread(place, 2e4, 24).zip(spread(DVec2::ZERO, 1.0, 25).skip(1)) {
             let ray = Ray::new(above(&terrain, point, 12.0), DVec3::new(heading.x, -0.15, heading.y), 400.0).unwrap();
@@ -180,9 +186,26 @@ fn add_props(hash: &mut Hash, terrain: &Terrain, centre: DVec2, reach: f64) {
 }
 
 fn props(hash: &mut Hash) {
-    for terrain in HEIGHTS.map(|(name, _)| preset(name)) {
+    for terrain in HEIGHTS[..FIRST_PRESETS].iter().map(|(name, _)| preset(name)) {
         spread(PLACES[2], 2e4, 12).for_each(|point| add_props(hash, &terrain, point, 25.0));
     }
+}
+
+/// Around roads, which pass by rivers.
+fn geography(hash: &mut Hash) {
+    let terrain = preset("continent");
+    for place in PLACES.into_iter().flat_map(|place| spread(place, 1e5, 8)) {
+        let road = terrain.nearest_road(place.x, place.y, f64::INFINITY).unwrap();
+        hash.add_vectors(&[road.point, road.direction.extend(0.0)]);
+        let road = DVec2::new(road.point.x, road.point.z);
+        add_props(hash, &terrain, road, 30.0);
+        for DVec2 { x, y: z } in spread(road, 12.0, 10).chain(spread(road, 400.0, 150)) {
+            hash.add([terrain.biome(x, z), terrain.material(x, z)].map(Option::unwrap).concat().bytes().map(f64::from));
+            hash.add(terrain.height(x, z).into_iter().chain(terrain.water_level(x, z)));
+            hash.add(terrain.water_flow(x, z).iter().flat_map(DVec2::to_array));
+        }
+    }
+    hash.add(terrain.revision().to_le_bytes().map(f64::from));
 }
 
 fn edits(hash: &mut Hash) {

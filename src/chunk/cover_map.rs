@@ -1,7 +1,7 @@
 //! What covers a chunk: a palette of materials, and a weight for each at every texel.
 
 use crate::recipe::Surface;
-use crate::scenery::Cover;
+use crate::scenery::{Cover, Scenery};
 
 #[derive(Clone)]
 pub(crate) struct CoverMap {
@@ -12,8 +12,10 @@ pub(crate) struct CoverMap {
 }
 
 impl CoverMap {
-    /// With every overlay in the palette.
-    pub const MAX_TEXEL_BYTES: usize = Cover::COUNT + 1;
+    /// With every overlay that a terrain's rules can lay: sand, rock, snow, and perhaps scree.
+    pub fn max_texel_bytes(scenery: &Scenery) -> usize {
+        4 + usize::from(scenery.regions.has_scree())
+    }
 
     pub fn new(texels: usize) -> Self {
         Self { palette: Vec::new(), canopy: vec![0; texels] }

@@ -38,7 +38,8 @@ pub struct StreamSettings {
     pub detail: f64,
     /// How far the ground is drawn, in metres, from 1 to 10⁶. Default: 24,000.
     pub view_distance: f64,
-    /// The most bytes that chunks may take. `detail` is lowered until they fit. Default: 256 MB.
+    /// The most bytes that chunks may take. `detail` is lowered until they fit. Dirt, gravel and
+    /// asphalt that edits lay come on top, at up to 17 kB each for a chunk that shows them. Default: 256 MB.
     pub memory_budget: usize,
 }
 

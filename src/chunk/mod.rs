@@ -117,11 +117,12 @@ impl Chunk {
     /// The vertices along a side. Neighbours share their edge vertices.
     pub const VERTICES: usize = Self::QUADS + 1;
 
-    /// The most memory that one chunk of a terrain holds.
+    /// The most memory that one chunk of a terrain holds, but for what edits paint.
     pub(crate) fn max_bytes(terrain: &Terrain) -> usize {
-        let waterways = terrain.scenery.network().map_or(0, |_| Shading::MAX_SIDE.pow(2) * Waterways::MAX_TEXEL_BYTES);
+        let waterways = terrain.scenery.network().map_or(0, |_| Waterways::MAX_TEXEL_BYTES);
         let tints = if terrain.scenery.regions.has_biomes() { Tints::MAX_BYTES } else { 0 };
-        size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_BYTES + waterways + tints
+        let texel = 4 + CoverMap::max_texel_bytes(&terrain.scenery) + waterways;
+        size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_SIDE.pow(2) * texel + tints
     }
 
     /// `key` is on the ground.

@@ -23,8 +23,6 @@ pub(crate) struct Shading {
 
 impl Shading {
     pub const MAX_SIDE: usize = 2 * Chunk::QUADS + 1;
-    /// Without waterways and tints.
-    pub const MAX_BYTES: usize = Self::MAX_SIDE.pow(2) * (4 + CoverMap::MAX_TEXEL_BYTES);
 
     pub(super) fn blank(terrain: &Terrain, key: ChunkKey) -> Self {
         let side = key.texels().size().x as usize;

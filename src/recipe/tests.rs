@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{Gate, Layer, Recipe, ScatterRule, SurfaceRules};
+use super::{Biome, Climate, Gate, Layer, Material, Recipe, Rivers, Roads, ScatterRule, SurfaceRules};
 use crate::settings::{Field, Settings, Value};
 
 fn allowed(field: &Field) -> String {
@@ -11,7 +11,11 @@ fn allowed(field: &Field) -> String {
     match (&field.value, range) {
         (Value::Ramp(_), Some(range)) => format!("a pair, each {range}"),
         (Value::Flag(_), _) => "`true`, `false`".into(),
-        (Value::Colour(_), _) => "`\"#rrggbb\"`".into(),
+        (Value::NamedRamps(_), _) => "`{ name = [from, to] }`".into(),
+        (Value::Seed(_), _) => "0 to 2⁶⁴ − 1".into(),
+        (Value::Name(_), _) => "a name".into(),
+        (Value::Names(_), _) => "a list of names".into(),
+        (Value::Colour(_) | Value::OptionalColour(_), _) => "`\"#rrggbb\"`".into(),
         (Value::Choice(choice), _) => {
             choice.names().iter().map(|name| format!("`{name:?}`")).collect::<Vec<_>>().join(", ")
         }
@@ -48,23 +52,36 @@ fn layers(docs: &Path) -> String {
 #[test]
 fn the_manual_lists_every_layer_and_key() {
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
-    let written = std::fs::read_to_string(docs.join("recipes.md")).unwrap().replace("\r\n", "\n");
-    let mut page = written.clone();
-    for (name, part) in [
+    let recipes = [
         ("layers", layers(&docs)),
         ("gates", table(&Gate::default().fields())),
         ("surface", table(&SurfaceRules::default().fields())),
         ("scatter", table(&ScatterRule::default().fields())),
-    ] {
+    ];
+    check_page(&docs.join("recipes.md"), &recipes);
+    let continents = [
+        ("climate", table(&Climate::default().fields())),
+        ("biome", table(&Biome::default().fields())),
+        ("material", table(&Material::default().fields())),
+        ("rivers", table(&Rivers::default().fields())),
+        ("roads", table(&Roads::default().fields())),
+    ];
+    check_page(&docs.join("continents.md"), &continents);
+}
+
+fn check_page(path: &Path, parts: &[(&str, String)]) {
+    let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let mut page = written.clone();
+    for (name, part) in parts {
         let mark = format!("<!-- settings: {name} -->\n");
         let start = page.find(&mark).unwrap() + mark.len();
         let end = start + page[start..].find("<!-- end -->").unwrap();
         page.replace_range(start..end, &format!("\n{}\n\n", part.trim_end()));
     }
     if std::env::var_os("UPDATE_MANUAL").is_some() {
-        return std::fs::write(docs.join("recipes.md"), page).unwrap();
+        return std::fs::write(path, page).unwrap();
     }
-    assert!(page == written, "docs/recipes.md is out of date: run this test with UPDATE_MANUAL=1");
+    assert!(page == written, "{} is out of date: run this test with UPDATE_MANUAL=1", path.display());
 }
 
 #[test]

@@ -86,6 +86,10 @@ impl Regions {
         self.list.len() > 1
     }
 
+    pub fn has_scree(&self) -> bool {
+        self.list.iter().any(|region| region.rules.scree_slope.is_some())
+    }
+
     /// Those that have a share of a point, with that share.
     #[inline]
     pub fn at(&self, survey: &Survey) -> impl Iterator<Item = (&Region, f32)> + use<'_> {

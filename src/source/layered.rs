@@ -50,7 +50,6 @@ impl Layered {
         };
         let kernel = Kernel::new(recipe);
         let whole = kernel.interval(0.0);
-        if std::env::var_os("CH").is_some() { let k = kernel.envelope(Side::Above).unwrap(); eprintln!("{:?}", [0.7,1.2,2.0,4.0,8.0].map(|r| (k.interval(r).change, k.interval(r).chord_error))); } // DEBUG
         Self {
             grid: Grid::endless(recipe.cell_size),
             ceiling: kernel.envelope(Side::Above).map(sampled),

@@ -66,11 +66,17 @@ impl Viewpoint {
     pub fn for_driving(world: &World, options: &ViewOptions) -> Self {
         let terrain = &world.terrain;
         let road = |at: DVec2, reach: f64| terrain.nearest_road(at.x, at.y, reach);
-        let onto_road = |at: DVec2| road(at, if world.place.is_some() { 0.0 } else { 2e3 }).map_or(at, |road| road.point.xz().round());
+        let onto_road = |at: DVec2| {
+            road(at, if world.place.is_some() { 0.0 } else { 2e3 }).map_or(at, |road| road.point.xz().round())
+        };
         let trouble = |from: DVec2, heading: f64| {
             if let Some(road) = road(from, ON_ROAD) {
                 // Far better than any way across country, unless it starts in a ford.
-                return if is_dry(terrain, from) { -20.0 - 4.0 * road.direction.dot(towards(heading)).abs() } else { 20.0 };
+                return if is_dry(terrain, from) {
+                    -20.0 - 4.0 * road.direction.dot(towards(heading)).abs()
+                } else {
+                    20.0
+                };
             }
             let at = |metres: f64| {
                 let DVec2 { x, y: z } = from + towards(heading) * metres;
@@ -106,9 +112,11 @@ impl Viewpoint {
         let reach = if world.place.is_some() { 0 } else { REACH };
         let grid = (-reach..=reach).flat_map(|z| (-reach..=reach).map(move |x| DVec2::new(x.into(), z.into())));
         // The middle of a world with roads may be far out at sea.
-        let ashore = |at: DVec2| terrain.nearest_road(at.x, at.y, f64::INFINITY).map_or(at, |road| road.point.xz().round());
+        let ashore =
+            |at: DVec2| terrain.nearest_road(at.x, at.y, f64::INFINITY).map_or(at, |road| road.point.xz().round());
         let middle = world.place.unwrap_or_else(|| ashore(world.centre()));
-        let places: Vec<_> = grid.map(|step| settle(middle + (step * 0.9 * radius / f64::from(REACH)).round())).collect();
+        let places: Vec<_> =
+            grid.map(|step| settle(middle + (step * 0.9 * radius / f64::from(REACH)).round())).collect();
 
         let best_from = |place: &DVec2| {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);

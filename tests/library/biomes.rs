@@ -25,9 +25,18 @@ fn biomes_gate_layers_surfaces_materials_and_props() {
     let mut seen = [0; 3];
     for at in scattered(DVec2::ZERO, 1e4, 1500) {
         let share = height(&terrain, at) / height(&ungated, at);
-        let found = (terrain.biome(at.x, at.y).unwrap(), terrain.surface(at.x, at.y).unwrap(), terrain.material(at.x, at.y).unwrap());
+        let found = (
+            terrain.biome(at.x, at.y).unwrap(),
+            terrain.surface(at.x, at.y).unwrap(),
+            terrain.material(at.x, at.y).unwrap(),
+        );
         let props: Vec<_> = terrain.props_in(at - 20.0, at + 20.0).unwrap().collect();
-        assert!(props.iter().all(|prop| terrain.prop_name(prop) == "cactus" && prop.position.y < height(&ungated, prop.position.xz())));
+        assert!(
+            props
+                .iter()
+                .all(|prop| terrain.prop_name(prop) == "cactus"
+                    && prop.position.y < height(&ungated, prop.position.xz()))
+        );
         if share == 0.0 {
             assert_eq!(found, ("low", Surface::Sand, "sand"));
             seen[2] += props.len();
@@ -42,7 +51,9 @@ fn biomes_gate_layers_surfaces_materials_and_props() {
 
     // They dress a height map in the same places.
     let dressed = unit_field(2000, |_, _| 0.0).with_scenery(&format!("version = 2{TWO}").parse().unwrap()).unwrap();
-    assert!(scattered(DVec2::splat(1e3), 999.0, 99).iter().all(|at| dressed.biome(at.x, at.y) == terrain.biome(at.x, at.y)));
+    assert!(
+        scattered(DVec2::splat(1e3), 999.0, 99).iter().all(|at| dressed.biome(at.x, at.y) == terrain.biome(at.x, at.y))
+    );
     assert_eq!(dressed.biome(-1.0, 0.0), None);
 }
 
@@ -51,7 +62,8 @@ fn a_materials_grip_limits_how_hard_a_buggy_can_pull() {
     let speed = |material: &str| {
         let terrain = from_toml(material);
         let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
-        (0..(2.0 / Buggy::STEP) as u32).for_each(|_| buggy.step(&terrain, Controls { throttle: 1.0, ..Controls::default() }));
+        (0..(2.0 / Buggy::STEP) as u32)
+            .for_each(|_| buggy.step(&terrain, Controls { throttle: 1.0, ..Controls::default() }));
         (buggy.velocity().length(), buggy.settings().grip)
     };
     let ((on_grass, grip), (on_ice, _)) = (speed(""), speed("[[material]]\nname = 'ice'\ngrip = 0.1"));
@@ -79,7 +91,8 @@ fn a_part_with_its_own_seed_reshuffles_nothing_and_is_not_reshuffled() {
 #[test]
 fn the_continent_has_six_biomes_and_no_seam() {
     let (terrain, mut counts) = (preset("continent", 2), HashMap::new());
-    let land: Vec<_> = scattered(DVec2::ZERO, 1e6, 5000).into_iter().filter(|&at| level(&terrain, at).is_none()).collect();
+    let land: Vec<_> =
+        scattered(DVec2::ZERO, 1e6, 5000).into_iter().filter(|&at| level(&terrain, at).is_none()).collect();
     land.iter().for_each(|at| *counts.entry(terrain.biome(at.x, at.y).unwrap()).or_insert(0) += 1);
     assert!(counts.len() == 6 && counts.values().all(|&count| count > land.len() / 25), "{counts:?}");
 
@@ -88,11 +101,11 @@ fn the_continent_has_six_biomes_and_no_seam() {
     recipe.cell_size = 0.01;
     let fine = Terrain::from_recipe(&recipe).unwrap();
     for start in scattered(DVec2::ZERO, 1e5, 24) {
-        let (points, mut heights): (Vec<_>, _) = ((0..200_000).map(|k| start + 0.02 * f64::from(k)).collect(), vec![0.0; 200_000]);
+        let (points, mut heights): (Vec<_>, _) =
+            ((0..200_000).map(|k| start + 0.02 * f64::from(k)).collect(), vec![0.0; 200_000]);
         fine.par_heights(&points, &mut heights);
         let steps: Vec<_> = heights.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
         let jump = steps.windows(5).position(|steps| steps[2] > 0.02 + 2.0 * steps[0].max(steps[4]));
-        if let Some(k) = jump { println!("{:?} {:?} {:?} {:?}", &heights[k-3..k+9], fine.biome(points[k].x, points[k].y), fine.surface(points[k].x, points[k].y), fine.nearest_road(points[k].x, points[k].y, 100.0)); } // DEBUG
         assert_eq!(jump.map(|k| points[k]), None);
     }
 }

@@ -13,7 +13,6 @@ pub fn on_many_continents<T: Send>(visit: impl Fn(&Terrain, DVec2) -> T + Sync) 
     let places = (0..seeds).flat_map(|seed| [DVec2::ZERO, DVec2::new(1e11, -1e11)].map(|place| (seed, place)));
     let visit = |(seed, place)| {
         let terrain = preset("continent", seed);
-        if std::env::var_os("V").is_some() { println!("seed {seed} {}", terrain.revision()%1000); } // DEBUG
         visit(&terrain, road_near(&terrain, place))
     };
     places.collect::<Vec<_>>().into_par_iter().map(visit).collect()

@@ -76,7 +76,7 @@ fn a_bad_line_names_its_fault() {
         (CRATER.replace("5.0", "nan"), &["radius is NaN"]),
         (CRATER.replace("-2.5", "0, 3"), &["centre", "two numbers"]),
         (CRATER.replace(" }", ", turn = 3 }"), &["turn", "left out"]),
-        ("{ kind = 'remove_prop', id = '9:0:0' }".into(), &["`9:0:0`", "1 to 8"]),
+        ("{ kind = 'remove_prop', id = '33:0:0' }".into(), &["`33:0:0`", "1 to 32"]),
         (format!("{{{}", " ".repeat(2 << 20)), &["size in bytes"]),
     ];
     for (line, parts) in cases {

@@ -39,7 +39,12 @@ fn float_down(terrain: &Terrain, mut at: DVec2) -> Voyage {
         assert!(voyage.length < 1e6, "the river goes round and round at {at}");
         lowest = lowest.min(level);
     }
-    Voyage { end: at, end_level: level(terrain, at).unwrap(), chords: voyage.chords + at.distance(chord_start), ..voyage }
+    Voyage {
+        end: at,
+        end_level: level(terrain, at).unwrap(),
+        chords: voyage.chords + at.distance(chord_start),
+        ..voyage
+    }
 }
 
 /// Metres to dry land, up to 60.
@@ -66,11 +71,17 @@ fn rivers_wind_join_and_widen_on_their_way_down_to_the_sea_or_a_lake() {
         voyages
     });
     let voyages: Vec<_> = groups.iter().flatten().collect();
-    let share = |test: &dyn Fn(&Voyage) -> bool| voyages.iter().filter(|v| test(v)).count() as f64 / voyages.len() as f64;
+    let share =
+        |test: &dyn Fn(&Voyage) -> bool| voyages.iter().filter(|v| test(v)).count() as f64 / voyages.len() as f64;
     let to_sea = share(&|voyage| voyage.end_level == 0.0);
     let joined = share(&|voyage| voyages.iter().filter(|other| other.end.distance(voyage.end) < 50.0).count() > 1);
     let [length, chords] = voyages.iter().fold([0.0; 2], |[length, chords], v| [length + v.length, chords + v.chords]);
-    println!("{} rivers, {:.0} km: {to_sea:.3} reach the sea, {joined:.2} join, sinuosity {:.2}", voyages.len(), length / 1e3, length / chords);
+    println!(
+        "{} rivers, {:.0} km: {to_sea:.3} reach the sea, {joined:.2} join, sinuosity {:.2}",
+        voyages.len(),
+        length / 1e3,
+        length / chords
+    );
     assert!(voyages.len() > 300 && (0.8..1.0).contains(&to_sea) && joined > 0.2 && length > 1.08 * chords);
 
     let median = |widths: &[f64]| {
@@ -82,7 +93,10 @@ fn rivers_wind_join_and_widen_on_their_way_down_to_the_sea_or_a_lake() {
         let medians: Vec<_> = widths.chunks_exact(16).map(median).collect();
         assert!(medians.windows(2).all(|pair| pair[1] >= pair[0] - 1.5), "it narrows on its way to {end}: {medians:?}");
     }
-    assert!(share(&|v| v.widths.len() > 48 && median(&v.widths[v.widths.len() - 16..]) > 1.5 * median(&v.widths[..16])) > 0.3);
+    assert!(
+        share(&|v| v.widths.len() > 48 && median(&v.widths[v.widths.len() - 16..]) > 1.5 * median(&v.widths[..16]))
+            > 0.3
+    );
 }
 
 #[test]
@@ -90,7 +104,8 @@ fn any_layers_leave_rivers_their_banks() {
     let wild = "[[layer]]\nkind = 'noise'\namplitude = 900\n[[layer]]\nkind = 'erosion'\n[surface]\nsea_level = -70";
     for rivers in ["", "valley = 0\nwidth = 40\nspacing = 3000", "spacing = 20000\nwidth = 8\nrise = 50\nlakes = 1"] {
         let terrain = from_toml(&format!("{wild}\n[rivers]\n{rivers}"));
-        let starts = scattered(DVec2::ZERO, 1e6, 16).into_iter().filter_map(|from| river_along(&terrain, from, DVec2::Y));
+        let starts =
+            scattered(DVec2::ZERO, 1e6, 16).into_iter().filter_map(|from| river_along(&terrain, from, DVec2::Y));
         assert!(starts.map(|start| float_down(&terrain, start)).any(|voyage| voyage.end_level == -70.0));
     }
 }
@@ -116,7 +131,9 @@ fn the_water_queries_agree_with_each_other() {
 #[test]
 fn a_river_carries_a_buggy_downstream() {
     let terrain = preset("continent", 3);
-    let rivers = scattered(road_near(&terrain, DVec2::ZERO), 2e4, 30).into_iter().filter_map(|at| river_along(&terrain, at, DVec2::X));
+    let rivers = scattered(road_near(&terrain, DVec2::ZERO), 2e4, 30)
+        .into_iter()
+        .filter_map(|at| river_along(&terrain, at, DVec2::X));
     let deep = rivers.into_iter().find(|&at| level(&terrain, at).unwrap() - height(&terrain, at) > 1.6).unwrap();
     let flow = current(&terrain, deep).unwrap();
     let mut buggy = Buggy::spawn_with(&terrain, deep.x, deep.y, flow.x.atan2(-flow.y), Default::default()).unwrap();

@@ -5,13 +5,13 @@ use std::hint::black_box;
 use everground::glam::{DVec2, DVec3};
 use everground::{Ray, Recipe, Terrain};
 
-use crate::names::{SCATTERED, SLANTED};
+use crate::names::SCATTERED;
 use crate::race::Race;
 use crate::support::common;
 use crate::table::Table;
 
 const POINTS: usize = 1 << 14;
-const RAYS: usize = 1 << 10;
+const RAYS: usize = 1 << 11;
 
 /// Nanoseconds, with nothing stored.
 pub fn measure() -> Table {
@@ -33,12 +33,12 @@ pub fn measure() -> Table {
         // From 30 m up and 8.5° down, as on the other worlds.
         let slanted = |(turn, at): (u32, &DVec2)| {
             let (way, y) = (DVec2::from_angle(turn.into()), terrain.height(at.x, at.y).unwrap() + 30.0);
-            Ray::new(DVec3::new(at.x, y, at.y), DVec3::new(way.x, -0.15, way.y), 700.0).unwrap()
+            Ray::new(DVec3::new(at.x, y, at.y), DVec3::new(way.x, -0.15, way.y), 5000.0).unwrap()
         };
         let slanted: Vec<_> = (0..).zip(&places[..RAYS]).map(slanted).collect();
         rays.enter(name, move || slanted.iter().map(|ray| black_box(terrain.cast_ray(ray))).count());
     }
-    for (work, race) in [(SCATTERED, heights), (SLANTED, rays)] {
+    for (work, race) in [(SCATTERED, heights), ("Slanted ray", rays)] {
         race.run().into_iter().for_each(|(name, time)| table.set(name, work, time));
     }
     table

@@ -3,6 +3,7 @@
 //! Given the names of sections, it remakes only those. Given a preset's, it prints that world's races.
 
 mod batches;
+mod biomes;
 mod chart;
 mod edits;
 mod embree;
@@ -26,7 +27,7 @@ use everground::Recipe;
 
 use self::names::LANDFORMS;
 
-const SECTIONS: [&str; 6] = ["worlds", "returns", "batches", "threads", "sizes", "edits"];
+const SECTIONS: [&str; 7] = ["worlds", "returns", "batches", "threads", "sizes", "edits", "biomes"];
 
 fn main() -> Result<()> {
     let mut sections: Vec<_> = std::env::args().skip(1).collect();
@@ -45,6 +46,10 @@ fn main() -> Result<()> {
                 publish("edited heights", edits::heights())?;
                 publish("crater", edits::one_crater())?;
                 publish("remade", edits::chunks())?;
+            }
+            "biomes" => {
+                publish("continent", queries::measure("continent").0)?;
+                publish("biomes", biomes::measure())?;
             }
             "sizes" => {
                 let sizes = sizes::measure()?;

@@ -10,13 +10,13 @@ const TURN: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 pub struct Race<'a> {
-    names: Vec<&'static str>,
+    names: Vec<&'a str>,
     /// Each call does some more of the work, and returns how many queries that was.
     entrants: Vec<Box<dyn FnMut() -> usize + 'a>>,
 }
 
 impl<'a> Race<'a> {
-    pub fn enter(&mut self, name: &'static str, work: impl FnMut() -> usize + 'a) {
+    pub fn enter(&mut self, name: &'a str, work: impl FnMut() -> usize + 'a) {
         self.names.push(name);
         self.entrants.push(Box::new(work));
     }
@@ -25,7 +25,7 @@ impl<'a> Race<'a> {
     /// turn ended, so that it does not find that turn's cells in cache.
     pub fn enter_queries<Q, A: Clone + Default + 'a>(
         &mut self,
-        name: &'static str,
+        name: &'a str,
         queries: &'a [Q],
         batch: usize,
         answer: impl Fn(&[Q], &mut [A]) + 'a,
@@ -38,7 +38,7 @@ impl<'a> Race<'a> {
     }
 
     /// Each entrant's nanoseconds per query.
-    pub fn run(mut self) -> Vec<(&'static str, f64)> {
+    pub fn run(mut self) -> Vec<(&'a str, f64)> {
         let mut times = vec![Vec::new(); self.entrants.len()];
         for _ in 0..ROUNDS {
             for (work, times) in self.entrants.iter_mut().zip(&mut times) {

@@ -7,7 +7,7 @@ use super::vertex::{Vertex, plain_height};
 use super::*;
 use crate::grid::{CORNERS, Cells, ENDLESS_CELLS, Grid, Spot};
 use crate::random::Random;
-use crate::recipe::Layer;
+use crate::recipe::{Layer, Rivers, Roads};
 use crate::settings::{Settings, Value};
 use crate::source::{ChordErrors, GridSlice, Layered, Source};
 
@@ -21,10 +21,20 @@ pub fn simd_levels() -> Vec<Level> {
     lower.into_iter().flatten().chain([best, Level::baseline()]).collect()
 }
 
-/// Up to six layers of any kind, each setting within a factor of four of its default.
+/// Up to six layers of any kind, each setting within a factor of four of its default. Some have biomes, and some rivers too.
 fn random_recipe(seed: u64) -> Recipe {
     let random = &mut Random::new(seed);
     let mut recipe = Recipe { seed, cell_size: [0.25, 1.0, 7.0][seed as usize % 3], ..Recipe::default() };
+    if seed % 5 < 2 {
+        let continent = Recipe::preset("continent", seed).unwrap();
+        (recipe.climates, recipe.biomes) = (continent.climates, continent.biomes);
+        recipe.biomes.retain(|biome| biome.elevation.is_none());
+        recipe.climates.iter_mut().for_each(|climate| climate.wavelength = 300.0);
+    }
+    if seed.is_multiple_of(5) {
+        (recipe.rivers, recipe.roads) = (Some(Rivers { spacing: 7000.0, ..Rivers::default() }), Some(Roads::default()));
+        recipe.surface.sea_level = Some(random.between(-99.0, 99.0));
+    }
     for _ in 0..1 + seed % 6 {
         let mut layer = Layer::of_kind(Layer::KINDS[random.bits() as usize % Layer::KINDS.len()]).unwrap();
         for field in layer.fields() {
@@ -37,6 +47,10 @@ fn random_recipe(seed: u64) -> Recipe {
                 }
                 Value::Count(count) => *count = 1 + random.bits() as u32 % 7,
                 Value::Flag(flag) => *flag = random.bits().is_multiple_of(2),
+                Value::Ramp(ends) if field.about.name == "valley" => {
+                    *ends = (seed.is_multiple_of(5) && random.bits().is_multiple_of(2))
+                        .then(|| [random.between(0.0, 900.0), 500.0]);
+                }
                 Value::Ramp(ends) if random.bits().is_multiple_of(3) => {
                     let start = random.between(-size, size);
                     *ends = Some([start, start - random.between(0.02, 2.0 * size).copysign(start)]);
@@ -45,6 +59,9 @@ fn random_recipe(seed: u64) -> Recipe {
                     *points = (-2..3).map(|k| [k as f64 * 60.0, random.between(-90.0, 90.0)]).collect()
                 }
                 Value::Choice(choice) => choice.choose(random.bits() as usize % choice.names().len()),
+                Value::Names(biomes) if seed % 5 < 2 && random.bits().is_multiple_of(2) => {
+                    biomes.push(["woods", "alps", "dunes"][random.bits() as usize % 3].into());
+                }
                 _ => {}
             }
         }
@@ -97,6 +114,31 @@ fn every_path_on_every_simd_level_agrees_with_the_scalar_version() {
                 assert_eq!(bits(&kernel.corners(cell, None)), bits(&expected), "cell on {level:?}:\n{recipe}");
             }
         }
+    }
+}
+
+#[test]
+fn every_path_agrees_where_rivers_and_roads_meet() {
+    let recipe = Recipe::preset("continent", 5).unwrap();
+    let mut kernel = Kernel::new(&recipe);
+    let geography = kernel.program.geography.clone().unwrap();
+    let random = &mut Random::new(16);
+    let vertices: Vec<_> =
+        (0..200_000).map(|_| I64Vec2::new(random.bits() as i64 >> 46, random.bits() as i64 >> 46)).collect();
+    let is_near = |survey: &Survey| survey.shore < Survey::NOWHERE.shore || survey.road < Survey::NOWHERE.road;
+    let near = vertices.iter().zip(geography.survey_vertices(&vertices)).filter(|(_, survey)| is_near(survey));
+    let vertices: Vec<_> = near.flat_map(|(&vertex, _)| [vertex, vertex + 40]).collect();
+    let expected: Vec<_> = vertices.iter().map(|&vertex| scalar_height(&kernel, vertex)).collect();
+    assert!(vertices.len() > 5000);
+    for level in simd_levels() {
+        let mut network = geography.network.clone().unwrap();
+        network.set_level(level);
+        (kernel.level, kernel.program.geography) = (level, Geography::around(Some(network), &recipe).map(Into::into));
+        let mut out = vec![f32::NAN; vertices.len()];
+        kernel.vertices(&vertices, &mut out);
+        assert!(
+            out == expected && vertices.iter().zip(out).all(|(&cell, height)| kernel.corners(cell, None)[0] == height)
+        );
     }
 }
 
@@ -254,7 +296,8 @@ fn rough_ground_lies_between_envelopes_that_follow_it() {
     };
     for (index, recipe) in recipes().enumerate() {
         let kernel = Kernel::new(&recipe);
-        let is_rough = recipe.layers.iter().any(|layer| matches!(layer, Layer::Erosion(_) | Layer::Dunes(_)));
+        let is_rough = recipe.rivers.is_some()
+            || recipe.layers.iter().any(|layer| ["erosion", "dunes", "ledges", "outcrops"].contains(&layer.kind()));
         let envelopes = kernel.envelope(Side::Below).zip(kernel.envelope(Side::Above));
         assert_eq!(envelopes.is_some(), is_rough, "{recipe}");
         let Some((floor, ceiling)) = envelopes else { continue };

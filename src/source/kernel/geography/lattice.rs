@@ -28,7 +28,7 @@ pub const ROW: f32 = 0.866_025_4;
 const STAGES: [[f64; 2]; 3] = [[3.9, 0.34], [1.35, 0.31], [0.5, 0.23]];
 /// Bounds on the first and the second derivative of the whole warp.
 pub const STRETCH: f64 = 2.3;
-const CURVATURE: f64 = 30.0;
+pub const CURVATURE: f64 = 30.0;
 
 #[derive(Clone)]
 pub struct Lattice {
@@ -134,7 +134,7 @@ impl Lattice {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn warp<V: Real>(&self, cell: [V::Words; 2], [u, v]: [V; 2]) -> Spot<V> {
+    pub fn warp<V: Real>(&self, cell: [V::Words; 2], [u, v]: [V; 2]) -> Spot<V> {
         let [u_x, v_x, u_z, v_z] = self.per_metre.as_mat2().to_cols_array();
         let mut within = [
             Dual { value: u, dx: u.constant(u_x), dz: u.constant(u_z) },

@@ -14,6 +14,8 @@ mod plan;
 mod rivers;
 mod roads;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::Level;
 

@@ -1,5 +1,7 @@
 //! What the rivers and roads make of a vertex: its valley's floor, and how far it is from them.
 
+use glam::{DVec2, I64Vec2};
+
 use super::lattice::{Lattice, ROW, Spot};
 use super::plan::{CORNER_NODES, CORNERS, Plan, Planner, WAYS, place_of};
 use super::rivers::{self, BANK_WIDTH, Reach};
@@ -19,10 +21,10 @@ const REACH: f32 = 0.75;
 /// Distances are blunted over this, which bounds their curvature.
 const BLUNTING: f32 = 0.04;
 /// Bounds on the first and second derivatives of a blended distance. A test searches for them.
-pub(super) const DISTANCE_SLOPE: f64 = 1.7;
-pub(super) const DISTANCE_CURVATURE: f64 = 45.0;
+pub(super) const DISTANCE_SLOPE: f64 = 2.05;
+pub(super) const DISTANCE_CURVATURE: f64 = 42.0;
 /// A bound on the floor's slope, in the greatest steps between nodes. The same test searches for it.
-pub(super) const FLOOR_SLOPE: f64 = 7.0;
+pub(super) const FLOOR_SLOPE: f64 = 4.6;
 /// The floor is level within this share of the way from a node, and follows an edge alone that near to it.
 const LEVEL: f32 = 0.1;
 /// The land swells between rivers, and roads cross that as passes: its slope, and the distance over which it sets in.
@@ -132,14 +134,27 @@ impl Network {
     /// `recipe` has been checked.
     pub fn new(recipe: &Recipe) -> Option<Self> {
         let (rivers, random) = (recipe.rivers.clone()?, Random::new(recipe.seed).branch_text("rivers"));
+        let planner = Planner::new(random.branch(0), &rivers, recipe.roads.is_some());
+        // The lattice is laid so that the origin, where people start, is on land.
+        let lattice = |attempt| Lattice::new(random.branch(attempt), rivers.spacing, recipe.cell_size);
+        let is_ashore = |lattice: &Lattice| {
+            let ((cell, within), mut plan) = (lattice.plain_point(I64Vec2::ZERO, DVec2::ZERO), Plan::BLANK);
+            planner.plan(lattice.warped_point(cell, within).0, &mut plan);
+            CORNER_NODES.iter().all(|&node| f64::from(plan.heights[node]) > 0.1 * rivers.rise)
+        };
         Some(Self {
             cell_size: recipe.cell_size,
             sea_level: recipe.surface.sea_level?,
-            lattice: Lattice::new(random.branch(0), rivers.spacing, recipe.cell_size),
-            planner: Planner::new(random.branch(1), &rivers, recipe.roads.is_some()),
+            lattice: (1..100).map(lattice).find(is_ashore).unwrap_or_else(|| lattice(1)),
+            planner,
             roads: recipe.roads.clone(),
             rivers,
         })
+    }
+
+    #[cfg(test)]
+    pub fn set_level(&mut self, level: fearless_simd::Level) {
+        self.planner.level = level;
     }
 
     /// Each lane is answered from its own cell's plan, so its bits do not depend on its neighbours.
@@ -165,7 +180,7 @@ impl Network {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    fn land<V: Real>(&self, plan: &Plan, Spot { within: [u, v], .. }: Spot<V>, flow: bool) -> Land<V> {
+    pub(super) fn land<V: Real>(&self, plan: &Plan, Spot { within: [u, v], .. }: Spot<V>, flow: bool) -> Land<V> {
         let (zero, spacing) = (u.value.constant(0.0), self.rivers.spacing as f32);
         let (point, mut land, mut nearness) =
             ([u.combined(v, [1.0, 0.5]), v.scaled(ROW)], Land::far_from_all(zero), Nearness::none(zero));
@@ -188,6 +203,8 @@ impl Network {
             land.shore = land.shore.lesser(shore);
         }
         land.flow = current.flow(land.floor);
+        // A channel ends a little way out to sea.
+        land.shore = (land.shore + (-land.floor - 3.0).at_least(0.0) * 12.0).at_most(BANK_WIDTH);
         let uplands = Ramp::new(UPLANDS).fade_in(Dual::level(land.elevation)).value;
         let from_water = nearness.distance(point).value.at_least(0.0);
         land.swell = from_water * from_water / (from_water + SWELL[1]) * uplands * (SWELL[0] * spacing);
@@ -213,7 +230,9 @@ impl Network {
         let (floor, elevation) = (of_heights(FLOOR_SLOPE, f64::INFINITY), of_heights(3.0, 42.0));
         let distance =
             path.through([-f64::from(BLUNTING), REACH.into()], DISTANCE_SLOPE, DISTANCE_CURVATURE).rounded(1.0);
-        let swell = distance.through([0.0, REACH.into()], 1.0, 2.0 / f64::from(SWELL[1])).times(Ramp::new(UPLANDS).interval(elevation));
+        let swell = distance
+            .through([0.0, REACH.into()], 1.0, 2.0 / f64::from(SWELL[1]))
+            .times(Ramp::new(UPLANDS).interval(elevation));
         [distance.scaled(spacing), floor, swell.scaled(f64::from(SWELL[0]) * spacing), elevation]
     }
 }

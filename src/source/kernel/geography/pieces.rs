@@ -20,7 +20,9 @@ pub enum Piece {
         way: usize,
     },
     /// From an edge to its loop.
-    Stub { way: usize },
+    Stub {
+        way: usize,
+    },
     Arc(Arc),
     #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     River(Reach),

@@ -51,7 +51,7 @@ const COLOURS: [u64; 3] = {
 
 #[derive(Clone)]
 pub struct Planner {
-    level: Level,
+    pub level: Level,
     waves: Vec<Undulation>,
     /// Metres that the waves' sum is raised by.
     lift: f32,
@@ -136,10 +136,18 @@ pub fn chance(hash: u32, key: u32) -> f32 {
 
 impl Undulation {
     fn new(random: &mut Random, heading: f64, wavelength: f64, amplitude: f64) -> Self {
-        let steps = rates_along_axes(unit(heading) * (ONE / wavelength)).as_i64vec2().to_array().map(|step| step as u32 | 1);
+        let steps =
+            rates_along_axes(unit(heading) * (ONE / wavelength)).as_i64vec2().to_array().map(|step| step as u32 | 1);
         let start = random.bits() as u32;
-        let phase = |node: u32| start.wrapping_add(steps[0].wrapping_mul(node % 8)).wrapping_add(steps[1].wrapping_mul(node / 8));
-        Self { phases: from_fn(|node| phase(node as u32)), steps, amplitude: amplitude as f32, wavelength: wavelength as f32 }
+        let phase = |node: u32| {
+            start.wrapping_add(steps[0].wrapping_mul(node % 8)).wrapping_add(steps[1].wrapping_mul(node / 8))
+        };
+        Self {
+            phases: from_fn(|node| phase(node as u32)),
+            steps,
+            amplitude: amplitude as f32,
+            wavelength: wavelength as f32,
+        }
     }
 
     /// Adds a parabola for each half of a period, which is close to a sine.

@@ -29,6 +29,8 @@ const CALM: f32 = 0.17;
 /// No edge's road is felt further than this from it, and no node's further than this from it.
 const EDGE_REACH: f32 = 0.045;
 const NODE_REACH: f32 = 0.08;
+/// Some decimetres.
+const NO_MIDDLE: f32 = 1.2e-4;
 
 /// A sixth of a circle that joins two edges, or the other five sixths.
 pub struct Arc {
@@ -37,6 +39,8 @@ pub struct Arc {
     pub way: [f32; 2],
     pub radius: f32,
     pub is_loop: bool,
+    /// Whether it is one of three.
+    forks: bool,
 }
 
 /// How far to the left of its edge a road runs.
@@ -66,10 +70,18 @@ pub fn arcs(plan: &Plan, node: usize) -> impl Iterator<Item = Arc> {
     let count = roads.iter().filter(|(_, is_there)| *is_there).count();
     let span = 2.0 * if count == 1 { LOOP_TRIM } else { TRIM };
     // Each arc lies opposite a way, and joins the other two.
-    roads.into_iter().filter(move |&(_, is_there)| count % 2 == 1 || (count == 2 && !is_there)).map(move |(way, is_there)| {
-        let way = WAYS[way];
-        Arc { centre: [x - span * way[0], y - span * way[1]], way, radius: span * ROW, is_loop: count == 1 && is_there }
-    })
+    roads.into_iter().filter(move |&(_, is_there)| count % 2 == 1 || (count == 2 && !is_there)).map(
+        move |(way, is_there)| {
+            let way = WAYS[way];
+            Arc {
+                centre: [x - span * way[0], y - span * way[1]],
+                way,
+                radius: span * ROW,
+                is_loop: count == 1 && is_there,
+                forks: count != 2,
+            }
+        },
+    )
 }
 
 /// Brings `nearest` in to the road along an edge. `squared` is the square of the distance to that.
@@ -99,7 +111,10 @@ pub fn lay_junction<V: Real>(plan: &Plan, node: usize, point: [Dual<V>; 2], near
             let radius = (squared.value + 1e-12).root();
             let outside = left.value.magnitude() * ROW - ahead.value * 0.5;
             let past = if arc.is_loop { -outside } else { outside }.at_least(0.0);
-            lay(squared.through(radius - arc.radius, radius.constant(0.5) / radius), past, near, nearest);
+            let aside = radius - arc.radius;
+            // Three arcs cannot agree on their sides, so they have neither a side nor a middle.
+            let aside = if arc.forks { aside.magnitude().at_least(NO_MIDDLE) } else { aside };
+            lay(squared.through(aside, radius.constant(0.5) / radius), past, near, nearest);
         }
     }
 }

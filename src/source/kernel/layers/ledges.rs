@@ -23,7 +23,14 @@ impl Operation for Ledges {
 
     fn compile(layer: &LedgeLayer, mut random: Random, cell_size: f64) -> Self {
         let [step, riser, strength, onset] = [layer.step, layer.riser, layer.strength, layer.onset].map(|v| v as f32);
-        Self { step, riser, strength, onset, steepest: step / (2.0 * cell_size as f32), phases: [(); 2].map(|()| random.between(0.0, 1.0) as f32) }
+        Self {
+            step,
+            riser,
+            strength,
+            onset,
+            steepest: step / (2.0 * cell_size as f32),
+            phases: [(); 2].map(|()| random.between(0.0, 1.0) as f32),
+        }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -49,7 +56,9 @@ impl Operation for Ledges {
             if self.onset > 0.0 {
                 // Like outcrops, these hide their slopes.
                 let slope = state.height[k].steepness();
-                let presence = smoothstep((slope * (2.0 / self.onset) - 1.0).lesser((slope * (2.0 / self.steepest)).taken_from(2.0)));
+                let presence = smoothstep(
+                    (slope * (2.0 / self.onset) - 1.0).lesser((slope * (2.0 / self.steepest)).taken_from(2.0)),
+                );
                 change[k].value = offset.value * depth * presence;
             } else {
                 change[k].set::<SLOPES>(offset.through(offset.value * depth, depth));
