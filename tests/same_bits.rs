@@ -17,7 +17,7 @@ const HEIGHTS: [(&str, [u64; 3]); 8] = [
     ("islands", [0xf82e_d3c6_54e0_8c33, 0x0e37_1e00_5331_7c27, 0x3f49_7aae_bdfe_df6c]),
     ("fbm", [0x4504_f6b2_9f72_60aa, 0x40c8_fbb6_b783_b9c4, 0x7eb4_6e5c_9e75_5d05]),
     ("classic", [0x5d95_6940_7893_0269, 0x48b2_cac5_7b86_371d, 0x04d6_3c13_9d4f_1359]),
-    ("continent", [0x32db_bc49_d0e7_8bea, 0xea37_30bc_1a50_7bde, 0x6538_f5b4_84f6_395b]),
+    ("continent", [0xfdb0_4c24_343e_dcc8, 0xe286_7351_148b_3201, 0x15af_f9c8_a65e_e426]),
 ];
 
 /// Those of the first release, which some rows below run through.
@@ -35,7 +35,7 @@ const RECIPES: [(&str, &str, u64); 8] = released! {
     "defaults" => 0xa19d_7430_4912_e55b,
     "extremes" => 0x2b61_5b35_caa0_a732,
     "generators" => 0x16a8_8424_6c71_e379,
-    "geography" => 0xf230_84d8_2af8_76c9,
+    "geography" => 0x141f_7754_107f_6879,
     "keys" => 0xf20e_c017_3116_5605,
     "lone-noise" => 0xaa27_e227_d74e_90f9,
     "repeats" => 0x6c8d_35ee_3de7_77ea,
@@ -53,7 +53,7 @@ const OTHERS: [Row; 9] = [
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0xe4c9_bd30_d2e6_5f71),
-    ("rivers, roads, biomes and their props", geography, 0xa816_f22b_2fa1_8632),
+    ("rivers, roads, biomes and their props", geography, 0x56d6_1b22_e110_860f),
     ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),

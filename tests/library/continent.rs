@@ -1,5 +1,7 @@
 //! What the tests of rivers, roads and biomes share.
 
+use std::panic::AssertUnwindSafe;
+
 use everground::Terrain;
 use everground::glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
@@ -13,7 +15,8 @@ pub fn on_many_continents<T: Send>(visit: impl Fn(&Terrain, DVec2) -> T + Sync) 
     let places = (0..seeds).flat_map(|seed| [DVec2::ZERO, DVec2::new(1e11, -1e11)].map(|place| (seed, place)));
     let visit = |(seed, place)| {
         let terrain = preset("continent", seed);
-        visit(&terrain, road_near(&terrain, place))
+        std::panic::catch_unwind(AssertUnwindSafe(|| visit(&terrain, road_near(&terrain, place))))
+            .unwrap_or_else(|_| panic!("on seed {seed}"))
     };
     places.collect::<Vec<_>>().into_par_iter().map(visit).collect()
 }

@@ -32,9 +32,10 @@ fn float_down(terrain: &Terrain, mut at: DVec2) -> Voyage {
                 (voyage.chords, chord_start) = (voyage.chords + at.distance(chord_start), at);
             }
         }
-        let step = if lowest - height(terrain, at) > 1.2 { 5.0 } else { 1.5 };
+        let step = if lowest - height(terrain, at) > 1.5 { 4.0 } else { 1.5 };
         (at, voyage.length) = (at + way * step, voyage.length + step);
-        let level = level(terrain, at).unwrap_or_else(|| panic!("the river runs aground at {at}"));
+        let level =
+            level(terrain, at).unwrap_or_else(|| panic!("the river runs aground at {at}, after {} m", voyage.length));
         assert!(level <= lowest + ROUNDING, "the river rises by {} m at {at}", level - lowest);
         assert!(voyage.length < 1e6, "the river goes round and round at {at}");
         lowest = lowest.min(level);

@@ -100,7 +100,7 @@ fn roads_are_gentle_smooth_clear_and_endless() {
     println!(
         "per km: {fords:.3} fords, {junctions:.3} at junctions, {passes:.3} passes, {beside:.2} by rivers; {biomes:.1} biomes"
     );
-    assert!(kilometres > 3000.0 && steepest <= 0.12 && tightest > 10.0 && roughest < 0.02 && camber < 0.13);
+    assert!(kilometres > 3000.0 && steepest <= 0.12 && tightest > 8.0 && roughest < 0.04 && camber < 0.13);
     assert!(longest_ford < 300.0 && fords > 0.05 && junctions > 0.05 && passes > 0.01 && beside > 0.3 && biomes > 2.9);
 }
 

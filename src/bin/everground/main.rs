@@ -29,7 +29,7 @@ use crate::output::{Destination, warn};
 use crate::world::Opened;
 
 /// What it opens with no arguments at all: a road with a fine view.
-const WELCOME: &str = "--world continent --seed 1 --at 0,0";
+const WELCOME: &str = "--world continent --seed 1 --at -3256,-759";
 
 fn main() -> ExitCode {
     let _ = signals::clean_up_on_signal();

@@ -26,6 +26,8 @@ const CROWN: f32 = 0.55;
 const FORD: f32 = 0.18;
 const RIVER: f32 = 1.7;
 const LAKE: f32 = 14.0;
+/// A road starts to climb out of a ford this far from the bank.
+const FORD_RAMP: f32 = 11.0;
 /// Relief is kept above 0 by a curve that lifts it this much there.
 const LOWEST_RELIEF: f32 = 0.35;
 /// The level ground on each side of a road's surface. It is wider than a cell's diagonal.
@@ -78,7 +80,8 @@ impl Finish {
         let depth = ease_out(afloat * (1.0 / 9.0)) * RIVER + smoothstep((afloat - 20.0) * (1.0 / 220.0)) * LAKE;
         let ground = ease_out(ashore * (1.0 / 4.0)) * BANK + (land.swell + relief) * past_bank - depth;
 
-        let road = past_bank * (land.swell + (BANK + CROWN + FORD)) - FORD;
+        let emerged = smoothstep((land.shore + FORD_RAMP) * (1.0 / (BANK_WIDTH + FORD_RAMP)));
+        let road = emerged * (BANK + CROWN + FORD) - FORD + land.swell * past_bank;
         let off_road = smoothstep((land.road.magnitude() - self.level_to) * (1.0 / (VERGE_WIDTH - self.level_to)));
         floor + road.mix(ground, off_road)
     }

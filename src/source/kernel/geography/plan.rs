@@ -32,7 +32,7 @@ pub const CORNERS: u64 = 3 << 27 | 3 << 35;
 
 /// The continents are a sum of waves, which is far cheaper on 64 nodes than noise is. Each band of
 /// waves has its longest and shortest wavelength in edges, and each wave's amplitude as a share of the rise.
-const BANDS: [[f64; 3]; 3] = [[58.0, 34.0, 0.37], [29.0, 18.0, 0.11], [11.0, 6.5, 0.02]];
+const BANDS: [[f64; 3]; 3] = [[58.0, 34.0, 0.37], [27.0, 16.0, 0.125], [12.0, 6.5, 0.036]];
 const BAND_WAVES: usize = 3;
 /// No node is within this many metres of the sea level, so that each is plainly land or sea.
 const FREEBOARD: f32 = 2.5;

@@ -73,7 +73,12 @@ impl Reach {
         let [along, left] = in_frame(point, place_of(self.node), WAYS[self.way]);
         let aside = left.plus(self.course(plan, along).scaled(-1.0));
         let per_slope = near.constant(1.0) / aside.steepness();
-        let past = (along.value - along.value.within(self.start, 1.0)) * (2.0 * rivers.spacing as f32);
+        // Measured along the stream and not the edge, so that its ends are round however it slants.
+        let per_cross = per_slope.constant(1.0) / (along.dx * aside.dz - along.dz * aside.dx);
+        let slant = (along.dx * aside.dx + along.dz * aside.dz) * per_slope * aside.value;
+        let [below_start, below_end] =
+            [(along.value - self.start) / per_slope - slant, (along.value - 1.0) / per_slope - slant];
+        let past = (below_start.at_most(0.0) + below_end.at_least(0.0)) * per_cross;
         let (metres, half_width) = (aside.value * per_slope, self.half_width(plan, rivers, along.value, land.floor));
         let shore = (metres * metres + past * past).root() - half_width;
         // It has faded to nothing where it is no longer looked at.
@@ -86,8 +91,9 @@ impl Reach {
             let (leftwards, off_middle) =
                 ([aside.dx * per_slope, aside.dz * per_slope], (metres / half_width).within(-1.0, 1.0));
             let weight = shore.taken_from(14.0).at_least(0.0) / (past * past + 1.0);
-            let (weight, inwards) = (weight * weight * weight, off_middle * -0.4);
-            let speed = (off_middle * off_middle * 0.6).taken_from(1.0) * weight * SPEED;
+            let squared = off_middle * off_middle;
+            let (weight, inwards) = (weight * weight * weight, off_middle * (squared * squared * -0.7 - 0.4));
+            let speed = (squared * 0.7).taken_from(1.0) * weight * SPEED;
             current.total[0] = current.total[0] + (leftwards[1] + leftwards[0] * inwards) * speed;
             current.total[1] = current.total[1] + (leftwards[1] * inwards - leftwards[0]) * speed;
             current.weight = current.weight + weight;

@@ -29,8 +29,8 @@ const CALM: f32 = 0.17;
 /// No edge's road is felt further than this from it, and no node's further than this from it.
 const EDGE_REACH: f32 = 0.045;
 const NODE_REACH: f32 = 0.08;
-/// Some decimetres.
-const NO_MIDDLE: f32 = 1.2e-4;
+/// In metres.
+const NO_MIDDLE: f32 = 0.5;
 
 /// A sixth of a circle that joins two edges, or the other five sixths.
 pub struct Arc {
@@ -91,7 +91,7 @@ pub fn lay_edge<V: Real>(plan: &Plan, node: usize, way: usize, point: [Dual<V>; 
     if near.is_anywhere_positive() {
         let [along, left] = in_frame(point, place_of(node), WAYS[way]);
         let past = along.value - along.value.within(TRIM, 1.0 - TRIM);
-        lay(left.plus(course(plan, node, way, along).scaled(-1.0)), past, near, nearest);
+        lay(in_metres(left.plus(course(plan, node, way, along).scaled(-1.0)), past), near, nearest);
     }
 }
 
@@ -103,7 +103,7 @@ pub fn lay_junction<V: Real>(plan: &Plan, node: usize, point: [Dual<V>; 2], near
     if near.is_anywhere_positive() {
         if let Some(way) = dead_end(plan, node) {
             let [along, left] = in_frame(point, place_of(node), WAYS[way]);
-            lay(left, along.value - along.value.within(LOOP_TRIM, TRIM), near, nearest);
+            lay(in_metres(left, along.value - along.value.within(LOOP_TRIM, TRIM)), near, nearest);
         }
         for arc in arcs(plan, node) {
             let [ahead, left] = in_frame(point, arc.centre, arc.way);
@@ -111,19 +111,24 @@ pub fn lay_junction<V: Real>(plan: &Plan, node: usize, point: [Dual<V>; 2], near
             let radius = (squared.value + 1e-12).root();
             let outside = left.value.magnitude() * ROW - ahead.value * 0.5;
             let past = if arc.is_loop { -outside } else { outside }.at_least(0.0);
-            let aside = radius - arc.radius;
+            let aside = squared.through(radius - arc.radius, radius.constant(0.5) / radius);
             // Three arcs cannot agree on their sides, so they have neither a side nor a middle.
-            let aside = if arc.forks { aside.magnitude().at_least(NO_MIDDLE) } else { aside };
-            lay(squared.through(aside, radius.constant(0.5) / radius), past, near, nearest);
+            let metres = in_metres(aside, past);
+            lay(if arc.forks { metres.magnitude().at_least(NO_MIDDLE) } else { metres }, near, nearest);
         }
     }
 }
 
-/// For the lanes that are `near` a piece of road, `aside` from its line and `past` its ends.
+/// The signed distance of a point that is `aside` from a piece's line and `past` its ends.
 #[cfg_attr(optimised, inline(always))]
-fn lay<V: Real>(aside: Dual<V>, past: V, near: V, nearest: &mut V) {
+fn in_metres<V: Real>(aside: Dual<V>, past: V) -> V {
     // The warp stretches the lattice, and the slope tells by how much.
     let metres = (aside.value * aside.value + past * past).root() / (aside.steepness() + 1e-12);
-    let is_nearer = (nearest.magnitude() - metres).lesser(near);
-    *nearest = metres.if_positive(aside.value, -metres).if_positive(is_nearer, *nearest);
+    metres.if_positive(aside.value, -metres)
+}
+
+/// Keeps the nearer, in the lanes that are `near` the piece.
+#[cfg_attr(optimised, inline(always))]
+fn lay<V: Real>(metres: V, near: V, nearest: &mut V) {
+    *nearest = metres.if_positive((nearest.magnitude() - metres.magnitude()).lesser(near), *nearest);
 }
