@@ -20,6 +20,9 @@ struct Globals {
     sky_light: vec4f,
     // The colours at the eye: grass, dry grass, water and the overlays. Alpha is the strength of strata.
     tints: array<vec4f, TINTS>,
+    // The headlights: their place and their brightness from 0 to 1, and the way that they point.
+    lamp: vec4f,
+    lamp_way: vec4f,
     // The eye, in the wrapping units of a model's position.
     fixed_eye: vec4i,
     // The eye's x and z, wrapped to the periods of near and of far textures.

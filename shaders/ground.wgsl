@@ -176,7 +176,7 @@ fn shade_ground(point: GroundPoint) -> vec4f {
         direct = globals.light.rgb * facing * sunlit(point.position, normal);
     }
     let shine = material.gloss * min(highlight(material.normal, -normalize(point.position), 24.0), 0.6);
-    let colour = (material.albedo + shine) * direct + material.albedo * ambient(material.normal) * material.openness;
+    let colour = (material.albedo + shine) * direct + material.albedo * (ambient(material.normal) * material.openness + headlights(point.position, material.normal));
     return tone_map(through_water_and_fog(with_debug_views(colour, point, line_width), point.position, water), point.pixel.xy);
 }
 

@@ -35,6 +35,21 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     return lit * cloud_shadow(position);
 }
 
+// One wide, low beam, which is brightest far ahead so that it lights the ground evenly.
+fn headlights(position: vec3f, normal: vec3f) -> vec3f {
+    if globals.lamp.w <= 0.0 {
+        return vec3f(0.0);
+    }
+    let offset = position - globals.lamp.xyz;
+    let squared = dot(offset, offset);
+    let way = offset * inverseSqrt(squared);
+    let off_axis = (way - globals.lamp_way.xyz) * vec3f(1.0, 1.5, 1.0);
+    let spread = dot(off_axis, off_axis);
+    let beam = exp(-spread * 22.0) + 0.2 * (1.0 - smoothstep(0.25, 0.7, spread));
+    // Rough ground throws light back, however low it falls.
+    return vec3f(1.0, 0.9, 0.72) * globals.lamp.w * beam * saturate(0.45 - 0.55 * dot(normal, way)) * 5200.0 / (squared + 420.0);
+}
+
 // Light from the sky, and from the sunlit ground around.
 fn ambient(normal: vec3f) -> vec3f {
     let ground = mix(globals.tints[DRY].rgb, globals.tints[ROCK].rgb, 0.5) * (globals.light.rgb * globals.to_light.y * 0.7 + globals.sky_light.rgb);

@@ -119,8 +119,11 @@ fn turf(spot: Spot, cover: Cover, grass: vec3f, dry: vec3f) -> Paint {
     let soil = dry * vec3f(0.72, 0.52, 0.45) * (1.0 + spot.grain.a * 0.7);
     let wear = max(max(deepest_stone(cover), deepest_grains(cover)), 1.6 * deepest_packed(cover));
     albedo = mix(albedo, soil, 0.75 * smoothstep(0.5, 0.85, spot.middle.a * 0.5 + spot.fine.r * 0.45 + spot.grain.r * 0.25 + wear * 0.95));
+    // Fallen needles and leaves lie under the crowns, with moss between.
+    let litter = smoothstep(0.15, 0.6, canopy(cover) + spot.middle.a * 0.5 + spot.fine.r * 0.5) * saturate(canopy(cover) * 5.0) * saturate(1.0 - spot.distance / 160.0);
+    albedo = mix(albedo, vec3f(0.105, 0.06, 0.028) * (1.0 + spot.fine.a * 0.7 + spot.grain.a * 1.5), 0.85 * litter);
     // From afar the ground stands in for the trees themselves.
-    albedo = mix(albedo, grass * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 + 0.55 * saturate(spot.distance / 500.0)));
+    albedo = mix(albedo, grass * WOODS * (1.0 + spot.middle.a * 1.3), canopy(cover) * (0.4 * (1.0 - litter) + 0.55 * saturate(spot.distance / 500.0)));
     let slope = spot.middle.gb * 0.12 + unturned(spot.fine.gb) * 0.22 + spot.grain.gb * 0.45;
     return Paint(albedo, level_bump(slope) * spot.normal.y, 0.04, 0.0);
 }

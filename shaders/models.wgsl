@@ -8,6 +8,8 @@ struct ModelVertex {
     @location(2) colour: vec4f,
     // How far it takes the instance's tint, its gloss, its glow, and how leafy it is.
     @location(3) finish: vec4f,
+    // The place on a card, what is cut out of that, and how far the wind moves it.
+    @location(9) card: vec4f,
 }
 
 // It mirrors `Instance` in `models.rs`.
@@ -16,9 +18,9 @@ struct Model {
     @location(4) position: vec3i,
     @location(5) rotation: vec4f,
     @location(6) scale: vec3f,
-    // sRGB. With an alpha of 0 it is grass, and takes the colour of the ground.
+    // sRGB, and its `Look`.
     @location(7) tint: vec4f,
-    // It shows from the first of these distances to the second.
+    // It shows from the first of these distances to the second. A negative second hands over to a coarser mesh.
     @location(8) shown: vec2f,
 }
 
@@ -30,27 +32,83 @@ struct ModelPoint {
     @location(3) finish: vec4f,
     // Metres from the model's origin, before it is turned.
     @location(4) local: vec3f,
+    // As the vertex has it, but that the last is 1 for a ghost.
+    @location(5) card: vec4f,
 }
 
 const FIXED_POINT = 1.0 / 8192.0;
+const HANDOVER = 0.12;
 
 fn rotated(by: vec4f, vector: vec3f) -> vec3f {
     return vector + 2.0 * cross(by.xyz, cross(by.xyz, vector) + by.w * vector);
 }
 
+// Metres downwind for a metre of sway. Gusts roll over the land, and repeat with the eye's and the clock's periods.
+fn wind(position: vec3f, hurry: f32) -> vec3f {
+    let place = (position.xz + globals.near_eye) * (2.0 * PI / 1024.0);
+    let time = globals.seconds * (2.0 * PI / 2048.0);
+    let gust = sin(dot(place, vec2f(31.0, 12.0)) - time * 420.0) * (0.6 + 0.4 * sin(dot(place, vec2f(-7.0, 17.0)) + time * 110.0));
+    return vec3f(0.93, 0.0, 0.37) * (0.35 + gust * 0.5 + hurry * sin(dot(place, vec2f(410.0, 570.0)) + position.y * 3.0 - time * 1500.0));
+}
+
 fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
     let origin = vec3f(model.position - globals.fixed_eye.xyz) * FIXED_POINT;
     let distance = length(origin);
-    // It grows out of the ground over the last part of its range, and so never pops in.
-    let growth = saturate((1.0 - distance / model.shown.y) * 5.0) * step(model.shown.x, distance);
+    // It grows out of the ground over the last part of its range, or else out of its other mesh, and so never pops.
+    let leaving = (distance / abs(model.shown.y) - 1.0) / HANDOVER;
+    let presence = min(1.0 + (distance / max(model.shown.x, 1e-6) - 1.0) / HANDOVER, select(1.0, 1.0 - leaving, model.shown.y < 0.0));
+    let growth = select(saturate(-leaving * HANDOVER * 5.0), 1.0, model.shown.y < 0.0) * step(0.0, presence);
     let local = vertex.position * model.scale;
-    let position = origin + rotated(model.rotation, local * growth);
+    var reach = rotated(model.rotation, local * growth * mix(vec3f(0.4, 0.8, 0.4), vec3f(1.0), saturate(presence)));
+    let is_grass = model.tint.a == 0.0;
+    if QUALITY > 0 && vertex.card.w > 0.0 && distance < 400.0 {
+        let sway = select(0.012 * vertex.position.y * vertex.position.y + 0.004 * vertex.card.w, 0.22 * vertex.card.w, is_grass);
+        reach += wind(origin + reach, 0.25 * vertex.card.w) * sway * model.scale.y * growth * saturate(4.0 - distance / 100.0);
+    }
+    if vertex.finish.w > 0.5 && model.scale.y > 3.0 && distance < 30.0 {
+        // Boughs give way to a camera that drives through them.
+        let room = smoothstep(0.8, 4.0, length(origin + reach));
+        reach *= vec3f(room, 1.0, room);
+    }
     var colour = pow(vertex.colour.rgb * mix(vec3f(1.0), model.tint.rgb, vertex.finish.x), vec3f(2.2));
-    if QUALITY > 0 && model.tint.a == 0.0 {
-        colour *= blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0));
+    if QUALITY > 0 && is_grass {
+        colour *= mix(blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0)), vec3f(0.7), vertex.finish.x);
     }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
-    return ModelPoint(vec4f(position, 1.0), position, normal, vec4f(colour, vertex.colour.a), vertex.finish, local);
+    let card = vec4f(vertex.card.xyz, f32(abs(model.tint.a - 0.5) < 0.1));
+    return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), vertex.finish, local, card);
+}
+
+// How much of a pixel the leaves of a card cover, and how light they are. Too small to draw, they fill their outline.
+fn cut_out(card: vec3f, blur: f32) -> vec2f {
+    let across = abs(card.x * 2.0 - 1.0);
+    var inside = 1.0;
+    var outline = 1.0;
+    var shade = 1.0;
+    if card.z > 0.8 {
+        // Leaflets, side by side from the rib.
+        let place = fract(card.y * 3.0 - card.x * 0.4) - 0.5;
+        inside = (0.5 * (1.0 - card.x * card.x) - abs(place)) / 3.0;
+        outline = 0.85 - card.x;
+        shade = 1.0 + place * 0.5;
+    } else if card.z > 0.5 {
+        // Nine pointed leaves, each turned its own way.
+        let cell = floor(card.xy * 3.0);
+        let turn = dot(cell, vec2f(2.4, 4.1));
+        let place = mat2x2f(cos(turn), sin(turn), -sin(turn), cos(turn)) * (fract(card.xy * 3.0) - 0.5);
+        inside = (0.31 * (1.0 - 4.0 * place.y * place.y) - abs(place.x)) / 3.0;
+        outline = 0.46 - length(card.xy - 0.5);
+        shade = 0.8 + 0.4 * fract(turn) + 0.14 * sign(place.x);
+    } else if card.z > 0.1 {
+        // Twigs sweep forwards from a stem, and bristle with needles.
+        let twig = fract(card.y * 6.0 - across * 1.5) - 0.5;
+        let needle = abs(fract(across * 9.0 + card.y * 12.0 - abs(twig) * 2.0) - 0.5);
+        outline = 0.5 * (min(0.45 + card.y * 2.0, 1.5 * (1.0 - card.y) + 0.05) - across);
+        inside = min(max((0.52 - needle * 0.7 - abs(twig)) / 6.0, 0.03 - across * 0.5), outline);
+        shade = 0.85 + across * 0.3 + abs(twig) * 0.4;
+    }
+    let far = smoothstep(0.03, 0.09, blur);
+    return vec2f(saturate(0.5 + mix(inside, outline, far) / blur), mix(shade, 1.0, far));
 }
 
 @vertex
@@ -91,24 +149,27 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
         skin = Footprint(point.local.xy, across.xy, down.xy);
     }
     let grain = tile(soft_noise, skin, 8.0) * (1.0 - gloss);
-    let albedo = point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);
+    var leaves = vec2f(1.0);
+    if QUALITY > 0 {
+        leaves = cut_out(point.card.xyz, 0.7 * length(fwidth(point.card.xy)) + 1e-4);
+    }
+    let albedo = leaves.y * point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);
     let normal = normalize(normalize(point.normal) + vec3f(grain.g, grain.a, grain.b) * (0.35 + 0.9 * leafy));
 
     // Light wraps round a crown, and shines through it from behind.
     let facing = saturate((dot(normal, globals.to_light.xyz) + 0.45 * leafy) / (1.0 + 0.45 * leafy));
     let through = leafy * 0.25 * pow(saturate(dot(-to_eye, globals.to_light.xyz)), 3.0);
     let direct = globals.light.rgb * sunlit(point.position + globals.to_light.xyz * leafy * 0.8, normal);
-    var colour = albedo * (direct * (facing * mix(1.0, point.colour.a, leafy) + through) + ambient(normal) * point.colour.a + point.finish.z * 3.0);
+    var colour = albedo * (direct * (facing * mix(1.0, point.colour.a, leafy) + through) + ambient(normal) * point.colour.a + headlights(point.position, normal) * 0.6 + point.finish.z * 3.0);
 
     let mirrored = reflect(-to_eye, normal);
     let surroundings = mix(ambient(vec3f(0.0, -1.0, 0.0)), clear_sky(mirrored), smoothstep(-0.1, 0.1, mirrored.y));
     let fresnel = 0.04 + 0.4 * pow(1.0 - saturate(dot(normal, to_eye)), 5.0);
     colour += gloss * point.colour.a * (surroundings * fresnel + direct * facing * highlight(normal, to_eye, 12.0 + 150.0 * gloss));
-    // Boughs melt away in front of a camera that drives through them. Low quality keeps its early depth test.
-    if QUALITY > 0 && leafy > 0.5 && length(point.position) < 3.5 + 1.5 * dither(point.pixel.xy) {
-        discard;
-    }
+    let glow = vec3f(0.25, 0.55, 0.9) * (0.25 + 4.0 * fresnel);
+    colour = mix(colour, glow, 0.8 * point.card.w);
     // Only near the eye is the level of a river known.
     let level = select(globals.open_sea, globals.sea, length(point.position.xz) < 25.0);
-    return tone_map(through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb)), point.pixel.xy);
+    let seen = through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb));
+    return vec4f(tone_map(seen, point.pixel.xy).rgb, select(1.0, leaves.x * (1.0 - 0.5 * point.card.w), QUALITY > 0));
 }

@@ -16,6 +16,8 @@ mod inner_loop;
 #[cfg(feature = "rapier")]
 mod physics;
 mod query;
+#[doc(hidden)]
+pub mod rally;
 mod random;
 mod recipe;
 #[cfg(feature = "render")]
@@ -59,4 +61,4 @@ pub use crate::recipe::{
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Prop;
 pub use crate::terrain::Terrain;
-pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Fleet, TyreContact, WheelPose};
+pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Cruise, Fleet, TyreContact, WheelPose};

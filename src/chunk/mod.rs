@@ -16,6 +16,8 @@ use glam::{DVec2, I64Vec2};
 pub(crate) use self::cover_map::CoverMap;
 pub use self::detail::{ChunkPatch, StreamSettings};
 pub use self::mesh::ChunkMesh;
+#[cfg(feature = "viewer")]
+pub(crate) use self::scheduler::Scheduler;
 pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
 #[cfg(feature = "render")]

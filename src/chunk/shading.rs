@@ -90,7 +90,11 @@ impl Samples {
         let (origin, spacing) = (grid.position(first_vertex), grid.cell_size * step as f64);
         let place = |texel: I64Vec2| origin + spacing * texel.as_dvec2();
         let borders = scenery.borders.sample(origin, spacing, texels);
-        let stands = scenery.has_trees().then(|| scenery.stands.sample(origin, spacing, texels));
+        let stands = scenery
+            .scatter
+            .iter()
+            .any(|scatter| scatter.rule.kind.traits().is_tree)
+            .then(|| scenery.stands.sample(origin, spacing, texels));
         // Metres between each texel's two neighbours, which are closer at the edge of the ground.
         let [run_x, run_z] = [0, 1].map(|axis| {
             let (first, last) = (grid.first_vertex[axis], grid.last_vertex[axis]);
@@ -99,13 +103,16 @@ impl Samples {
             (texels.first[axis]..=texels.last[axis]).map(|texel| run(texel) as f32).collect::<Vec<_>>()
         });
 
-        let surveys = terrain.survey_vertices(texels.iter().map(|texel| first_vertex + texel * step));
         let mut ways = scenery.network().map(|_| shading.waterways.texels(shading.relief.len(), |texel| texel));
         let paving = scenery.roads().and_then(|roads| Cover::index_of(roads.surface));
         let is_painted = scenery.paint.may_touch([place(texels.first), place(texels.last)]);
         shading.cover.add_unused();
         for (row, run_z) in run_z.iter().enumerate() {
             let [north, middle, south] = [0, 1, 2].map(|offset| self.row(row + offset));
+            let line = texels.first.y + row as i64;
+            let surveys = terrain
+                .survey_vertices((texels.first.x..=texels.last.x).map(|x| first_vertex + I64Vec2::new(x, line) * step));
+            let trees = scenery.trees_in(&surveys);
             for column in 0..run_x.len() {
                 let (texel, sample) =
                     (texels.first + I64Vec2::new(column as i64, row as i64), row * run_x.len() + column);
@@ -120,14 +127,15 @@ impl Samples {
                 let hole = if height.is_nan() { 3 << 30 } else { 0 };
                 shading.relief[index] = ten_bits(normal.x) | ten_bits(normal.z) << 10 | ten_bits(hollow) << 20 | hole;
 
-                let survey = surveys.get(sample).unwrap_or(&Survey::NOWHERE);
+                let survey = surveys.get(column).unwrap_or(&Survey::NOWHERE);
                 let site = Site::new(height, normal.y, borders[sample], scenery.water_in(survey));
                 let (mut cover, mut uncleared, mut road) = (scenery.cover(site, survey), 1.0, 1.0);
                 if is_painted && let Some(painted) = scenery.paint.at(place) {
                     (cover, uncleared) = (painted.over(cover), 1.0 - painted.cleared);
                     road = paving.map_or(1.0, |overlay| painted.over(Cover([1.0; _])).0[overlay]);
                 }
-                let canopy = stands.as_ref().map_or(0.0, |stands| scenery.canopy(site, cover, stands[sample], survey));
+                let canopy =
+                    stands.as_ref().map_or(0.0, |stands| scenery.canopy(&trees, site, cover, stands[sample], survey));
                 shading.cover.set(index, cover, canopy * uncleared);
                 if let Some(ways) = &mut ways {
                     ways[index] = WayTexel::new(survey, -site.above(site.water), spacing.x as f32, road);

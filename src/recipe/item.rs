@@ -30,7 +30,7 @@ pub(crate) fn normalise(name: &str) -> String {
 }
 
 /// A value in the document, and the key it stands under.
-pub(super) struct Item<'a> {
+pub(crate) struct Item<'a> {
     pub text: &'a str,
     pub name: String,
     pub value: &'a Spanned<DeValue<'a>>,

@@ -19,7 +19,7 @@ use std::ops::RangeInclusive;
 pub use edit::{Area, Edit};
 pub use geography::{Biome, Climate, Material, Rivers, Roads};
 pub(crate) use geography::{BiomeSet, MAX_BIOMES, MAX_CLIMATES};
-pub(crate) use item::normalise;
+pub(crate) use item::{Item, normalise};
 pub use layers::*;
 pub(crate) use materials::Site;
 pub use materials::Surface;
@@ -31,6 +31,7 @@ pub use prop_kinds::PropKind;
 #[cfg(feature = "render")]
 pub(crate) use prop_kinds::Tint;
 pub(crate) use prop_kinds::{Soil, Solid, TALLEST};
+pub(crate) use read::read_document;
 pub use scenery::{ScatterRule, SurfaceRules};
 
 use crate::error::{Error, check_range, suggest};

@@ -38,7 +38,7 @@ impl FromStr for Recipe {
     }
 }
 
-pub(super) fn read_document<T>(text: &str, read: impl FnOnce(&Item) -> Result<T, Error>) -> Result<T, Error> {
+pub(crate) fn read_document<T>(text: &str, read: impl FnOnce(&Item) -> Result<T, Error>) -> Result<T, Error> {
     let text = &cleaned(text);
     let table = DeTable::parse(text).map_err(|error| not_toml(text, &error))?;
     let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));

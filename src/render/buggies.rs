@@ -1,16 +1,19 @@
 //! Puts each buggy together from its parts.
 
-use glam::{DVec3, Quat, Vec3, vec3};
+use glam::{DVec3, Quat, Vec3, Vec3Swizzles, vec3};
 
 use super::Quality;
-use super::models::{Instance, MeshId, Meshes, Placed};
+use super::models::{Instance, Look, MeshId, Meshes, Placed};
 use super::scene::PaintedBuggy;
 use super::shapes::buggy;
+use super::sprites::Sprite;
+use crate::terrain::Terrain;
 
 /// No part is further from the centre of mass, in metres.
 const RADIUS: f64 = 2.4;
 /// Beyond this many metres a buggy is under a pixel.
 const SHOWN_TO: f32 = 4000.0;
+const SHADED_TO: f64 = 80.0;
 
 pub(super) struct BuggyParts {
     body: MeshId,
@@ -22,6 +25,23 @@ pub(super) struct BuggyParts {
     detailed_to: f64,
 }
 
+/// The dark patch under a near buggy. It fades as the buggy leaves the ground.
+pub(super) fn shade(
+    terrain: &Terrain,
+    PaintedBuggy { pose, is_ghost, .. }: &PaintedBuggy,
+    eye: DVec3,
+) -> Option<Sprite> {
+    let distance = Some(pose.position.distance(eye)).filter(|&distance| distance < SHADED_TO && !is_ghost)?;
+    let ((foot, normal), chassis) = (terrain.point_and_normal(pose.position.xz())?, pose.rotation.as_quat());
+    let opacity = (1.3 - 0.5 * (pose.position.y - foot.y)).min(4.0 * (1.0 - distance / SHADED_TO)).clamp(0.0, 1.0);
+    Some(Sprite::shade(
+        foot,
+        normal.as_vec3(),
+        [chassis * Vec3::X * 1.7, chassis * Vec3::Z * 2.6],
+        0.62 * opacity as f32,
+    ))
+}
+
 impl BuggyParts {
     pub fn new(meshes: &mut Meshes, quality: Quality) -> Self {
         let shapes = [buggy::body(), buggy::wheel(), buggy::arm(), buggy::spring(), buggy::far_buggy()];
@@ -29,11 +49,12 @@ impl BuggyParts {
         Self { body, wheel, arm, spring, far, detailed_to: quality.model_detail() }
     }
 
-    pub fn place(&self, PaintedBuggy { pose, colour }: &PaintedBuggy, eye: DVec3, placed: &mut Vec<Placed>) {
+    pub fn place(&self, PaintedBuggy { pose, colour, is_ghost }: &PaintedBuggy, eye: DVec3, placed: &mut Vec<Placed>) {
         let (centre, chassis) = (pose.position - eye, pose.rotation.as_quat());
         let mut put = |mesh, at: Vec3, turn: Quat, scale: Vec3| {
             let mut instance = Instance::new(pose.position + (chassis * at).as_dvec3(), chassis * turn, scale, *colour);
             instance.shown[1] = SHOWN_TO;
+            instance.set_look(if *is_ghost { Look::Ghost } else { Look::Plain });
             placed.push(Placed { mesh, instance, centre, radius: RADIUS });
         };
         if centre.length() > self.detailed_to {

@@ -51,9 +51,6 @@ impl Renderer {
 
 /// Every texel of a texture with four bytes to the texel.
 fn read_back<T>(context: &Context, texture: &wgpu::Texture, convert: impl Fn([u8; 4]) -> T) -> Result<Vec<T>, Error> {
-    let failed = |error: &dyn std::fmt::Display| Error::Graphics {
-        message: format!("the picture could not be read back: {error}"),
-    };
     let stride = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let buffer = context.buffer(stride as usize * texture.height() as usize, wgpu::BufferUsages::MAP_READ);
     let mut encoder = context.device.create_command_encoder(&Default::default());
@@ -63,11 +60,7 @@ fn read_back<T>(context: &Context, texture: &wgpu::Texture, convert: impl Fn([u8
         wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
         texture.size(),
     );
-    context.queue.submit([encoder.finish()]);
-    // A failure to map shows below, when the range is asked for.
-    buffer.map_async(wgpu::MapMode::Read, .., |_| ());
-    context.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
-    let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
+    let bytes = context.read_after(encoder, &buffer)?;
     let rows = bytes.chunks(stride as usize).map(|row| &row.as_chunks().0[..texture.width() as usize]);
     Ok(rows.flatten().map(|&texel| convert(texel)).collect())
 }

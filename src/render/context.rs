@@ -5,6 +5,7 @@ use glam::UVec2;
 use wgpu::{BindingResource, BindingType, BufferUsages, TextureFormat, TextureUsages};
 
 use super::Quality;
+use crate::error::Error;
 
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
@@ -70,6 +71,18 @@ impl Context {
             *buffer = self.buffer(size_of_val(items).next_power_of_two(), buffer.usage());
         }
         self.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
+    }
+
+    /// Submits some commands, and waits for what they put in a buffer.
+    pub fn read_after(&self, encoder: wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Result<wgpu::BufferView, Error> {
+        let failed = |error: &dyn std::fmt::Display| Error::Graphics {
+            message: format!("the picture could not be read back: {error}"),
+        };
+        self.queue.submit([encoder.finish()]);
+        // A failure to map shows below, when the range is asked for.
+        buffer.map_async(wgpu::MapMode::Read, .., |_| ());
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
+        buffer.get_mapped_range(..).map_err(|error| failed(&error))
     }
 
     /// Bindings are numbered from `first`.

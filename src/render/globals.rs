@@ -21,6 +21,9 @@ const NEAR_PERIOD: f64 = 1024.0;
 const FAR_PERIOD: f64 = 65_536.0;
 /// Clouds and waves are back where they began after this many seconds.
 const TIME_PERIOD: f64 = 2048.0;
+/// The headlights, in the chassis frame.
+const LAMP_PLACE: DVec3 = DVec3::new(0.0, 0.95, -1.5);
+const LAMP_WAY: DVec3 = DVec3::new(0.0, -0.05, -1.0);
 const MAX_CASCADES: usize = 5;
 
 /// `globals.wgsl` explains the fields.
@@ -34,6 +37,7 @@ struct Uniforms {
     directions: [Vec4; 2],
     lights: [Vec4; 2],
     tints: [Vec4; Tints::PLANES],
+    lamp: [Vec4; 2],
     fixed_eye: IVec4,
     near_eye: [f32; 2],
     far_eye: [f32; 2],
@@ -143,6 +147,11 @@ impl Globals {
             directions: [daylight.to_light, daylight.to_sun].map(|direction| direction.as_vec3().extend(0.0)),
             lights: [daylight.light, daylight.sky_light].map(|light| light.extend(0.0)),
             tints: Tints::colours(&palette).map(|colour| (colour / 255.0).powf(2.2).extend(palette.strata())),
+            lamp: scene.buggies.first().map_or([Vec4::ZERO; 2], |buggy| {
+                let (place, way) = (buggy.pose.rotation * LAMP_PLACE, buggy.pose.rotation * LAMP_WAY.normalize());
+                let brightness = (0.6 - 9.0 * daylight.to_sun.y).clamp(0.0, 1.0);
+                [(buggy.pose.position + place - eye).extend(brightness).as_vec4(), way.as_vec3().extend(0.0)]
+            }),
             fixed_eye: IVec3::from(fixed_point(eye)).extend(0),
             near_eye: pair(across.rem_euclid(DVec2::splat(NEAR_PERIOD))),
             far_eye: pair(across.rem_euclid(DVec2::splat(FAR_PERIOD))),

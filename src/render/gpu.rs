@@ -32,7 +32,11 @@ impl Gpu {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .map_err(|_| Error::Graphics { message: format!("no graphics adapter was found; {HOW_TO_GET_ONE}") })?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Graphics {
                 message: format!("{} cannot be used ({error}); {HOW_TO_GET_ONE}", adapter.get_info().name),

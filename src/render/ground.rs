@@ -10,6 +10,7 @@ use super::atlas::Atlas;
 use super::camera::Projection;
 use super::context::Context;
 use super::pipeline::{PipelineSpec, Shaders, Stage, buffer_of};
+use super::profile::Pass;
 use crate::chunk::{Chunk, ChunkPatch, Streamer};
 use crate::grid::{Grid, mesh_triangles};
 
@@ -147,12 +148,12 @@ impl GroundPass {
         context.refill(&mut self.instance_buffer, &self.instances);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, stage: Stage, draws: &GroundDraws) {
+    pub fn draw(&self, pass: &mut Pass, stage: Stage, draws: &GroundDraws) {
         pass.set_pipeline(&self.pipelines[usize::from(self.holes)][stage as usize]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, self.instance_buffer.slice(..));
         for (indices, instances) in draws.0.iter().filter(|(_, instances)| !instances.is_empty()) {
-            pass.draw_indexed(indices.clone(), 0, instances.clone());
+            pass.draw_indexed(indices.clone(), instances.clone());
         }
     }
 }

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Scene;
 use super::context::Context;
 use super::pipeline::{PipelineSpec, Shaders, Stage, buffer_of};
+use super::profile::Pass;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,7 +52,7 @@ impl Marks {
         self.count = vertices.len() as u32;
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+    pub fn draw(&self, pass: &mut Pass) {
         if self.count > 0 {
             pass.set_pipeline(&self.pipeline);
             pass.set_vertex_buffer(0, self.vertices.slice(..));

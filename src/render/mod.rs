@@ -13,35 +13,43 @@ mod mirror;
 mod models;
 mod overlays;
 mod pipeline;
+mod profile;
 mod props;
 mod quality;
 mod scene;
 mod shadow;
 mod shapes;
 mod sky;
+mod sprites;
+mod targets;
 mod textures;
+mod undergrowth;
 
 use std::borrow::Cow;
 
-use glam::{DVec3, UVec2, Vec3Swizzles};
-use wgpu::{BindingResource, TextureUsages};
+use glam::{DVec3, UVec2};
 
 use self::atlas::Atlas;
 use self::buggies::BuggyParts;
 pub use self::camera::Camera;
 pub use self::capture::Picture;
-use self::context::{Context, DEPTH_FORMAT, view};
+use self::context::Context;
 use self::globals::Globals;
 pub use self::gpu::Gpu;
 use self::ground::GroundPass;
 use self::marks::Marks;
-use self::mirror::Mirror;
 use self::models::{Meshes, Models};
-use self::pipeline::{PipelineSpec, Shaders, Stage, attachment, begin_pass};
+use self::pipeline::{PipelineSpec, Shaders, Stage, begin_pass};
+use self::profile::{Pass, PassCost, Profile};
 use self::props::{PropMeshes, Props};
 pub use self::quality::Quality;
 pub use self::scene::{Mark, PaintedBuggy, Scene};
 use self::shadow::Shadows;
+pub(crate) use self::sprites::Sprite;
+#[cfg(feature = "viewer")]
+pub(crate) use self::sprites::SpriteKind;
+use self::sprites::Sprites;
+use self::targets::{Targets, View};
 use crate::chunk::{Chunk, StreamSettings, Streamer};
 use crate::error::Error;
 use crate::terrain::Terrain;
@@ -73,6 +81,8 @@ pub struct Renderer {
     ground: GroundPass,
     shadows: Shadows,
     marks: Marks,
+    sprites: Sprites,
+    profile: Profile,
     models: Models,
     buggy_parts: BuggyParts,
     prop_meshes: PropMeshes,
@@ -104,40 +114,6 @@ impl World {
     }
 }
 
-/// The attachments for one size of picture.
-struct Targets {
-    size: UVec2,
-    depth: wgpu::TextureView,
-    multisampled: Option<wgpu::TextureView>,
-    mirror: Mirror,
-    /// The shadow maps and the mirror, for the picture to read.
-    surroundings: wgpu::BindGroup,
-}
-
-impl Targets {
-    fn new(context: &Context, shaders: &Shaders, shadows: &Shadows, size: UVec2) -> Self {
-        let sample_count = context.quality.samples();
-        let readable = if sample_count == 1 { TextureUsages::COPY_SRC } else { TextureUsages::empty() };
-        let attachment = |format| {
-            let descriptor = Context::describe(size, format, TextureUsages::RENDER_ATTACHMENT | readable);
-            view(&context.device.create_texture(&wgpu::TextureDescriptor { sample_count, ..descriptor }))
-        };
-        let mirror = Mirror::new(context, shaders, size);
-        let [maps, picture] = [&shadows.maps, &mirror.picture].map(BindingResource::TextureView);
-        Self {
-            surroundings: context.bind(
-                &shaders.surroundings,
-                0,
-                vec![maps, BindingResource::Sampler(&shadows.sampler), picture],
-            ),
-            mirror,
-            size,
-            depth: attachment(DEPTH_FORMAT),
-            multisampled: (sample_count > 1).then(|| attachment(context.format)),
-        }
-    }
-}
-
 impl Renderer {
     /// A renderer for targets of one `format`.
     pub fn new(
@@ -159,12 +135,14 @@ impl Renderer {
         let mut meshes = Meshes::default();
         Ok(Self {
             buggy_parts: BuggyParts::new(&mut meshes, quality),
-            prop_meshes: PropMeshes::new(&mut meshes),
+            prop_meshes: PropMeshes::new(&mut meshes, quality),
             models: Models::new(&context, &shaders, meshes),
             world: World::new(&context, &shaders, &globals, terrain)?,
             ground: GroundPass::new(&context, &shaders),
             shadows: Shadows::new(&context, &shaders),
             marks: Marks::new(&context, &shaders),
+            sprites: Sprites::new(&context, &shaders),
+            profile: Profile::default(),
             sky: shaders.pipeline(&context, sky),
             targets: None,
             context,
@@ -217,54 +195,61 @@ impl Renderer {
         self.marks.upload(context, scene);
 
         ground.place(&world.streamer, &world.atlas, eye);
+        let mut shades = Vec::new();
         models.place(|placed| {
             scene.buggies.iter().for_each(|buggy| self.buggy_parts.place(buggy, eye, placed));
-            world.props.place(&self.prop_meshes, eye, placed);
+            world.props.place(&self.prop_meshes, eye, placed, &mut shades);
         });
+        shades.extend(scene.buggies.iter().filter_map(|buggy| buggies::shade(world.streamer.terrain(), buggy, eye)));
+        self.sprites.upload(context, eye, shades.iter().chain(&scene.sprites));
         self.targets.take_if(|targets| targets.size != size);
         let targets = self.targets.get_or_insert_with(|| Targets::new(context, &self.shaders, shadows, size));
 
-        // Details under `resolution` metres are left out of a view.
-        let mut cull = |projection, ground_resolution, resolution| {
-            let mut batches = models.cull(&projection, resolution);
-            batches.extend(world.props.cull(&self.prop_meshes, eye, &projection, resolution));
-            (ground.cull(&projection, ground_resolution), batches)
+        let views = targets.views(context, world.streamer.terrain(), shadows, &due, scene.camera, target);
+        let (profile, mut encoder) = (&mut self.profile, context.device.create_command_encoder(&Default::default()));
+        profile.costs.clear();
+        let mut cull = |view: &View| {
+            let started = profile.now();
+            let mut batches = models.cull(&view.projection, view.resolution);
+            batches.extend(world.props.cull(&self.prop_meshes, eye, &view.projection, view.resolution));
+            let patches =
+                ground.cull(&view.projection, if view.stage == Stage::Shadow { view.resolution } else { 0.0 });
+            profile.costs.push(PassCost { name: view.name, processor: profile.now() - started, ..PassCost::default() });
+            (patches, batches)
         };
-        let cascades = due.iter().map(|&index| &shadows.cascades[index]);
-        let casters: Vec<_> =
-            cascades.map(|cascade| (cascade, cull(cascade.projection(eye), cascade.texel, cascade.texel))).collect();
-        let (camera, sea) = (scene.camera.projection(size), world.streamer.terrain().scenery.water_surface(eye.xz()));
-        let sea = sea.filter(|&sea| sea < eye.y && context.quality != Quality::Low);
-        let mirrored = sea.map(|sea| cull(targets.mirror.aim(context, camera, sea - eye.y), 0.0, 1.0));
-        let seen = cull(camera, 0.0, 0.0);
+        let draws: Vec<_> = views.iter().map(&mut cull).collect();
         ground.upload(context);
         models.upload(context);
-        let draw = |pass: &mut wgpu::RenderPass, stage, (patches, batches): &(_, Vec<_>)| {
-            models.draw(pass, stage, batches);
-            ground.draw(pass, stage, patches);
-        };
 
-        let mut encoder = context.device.create_command_encoder(&Default::default());
-        for (cascade, draws) in &casters {
-            let mut pass = begin_pass(&mut encoder, &[], &cascade.view, [&world.globals, &cascade.group]);
-            draw(&mut pass, Stage::Shadow, draws);
+        for (index, (view, (patches, batches))) in views.iter().zip(&draws).enumerate() {
+            let (started, groups) = (profile.now(), [&world.globals, view.group]);
+            let inner = begin_pass(&mut encoder, view.attachments, groups, profile.writes(index));
+            let mut pass = Pass { inner, cost: &mut profile.costs[index] };
+            models.draw(&mut pass, view.stage, batches);
+            ground.draw(&mut pass, view.stage, patches);
+            if view.stage == Stage::Opaque {
+                pass.set_pipeline(&self.sky);
+                pass.draw(0..3, 0..1);
+                self.sprites.draw(&mut pass);
+                self.marks.draw(&mut pass);
+            }
+            drop(pass);
+            let recording = profile.now() - started;
+            profile.costs[index].processor += recording;
         }
-
-        if let Some(mirrored) = &mirrored {
-            let Mirror { picture, depth, group, .. } = &targets.mirror;
-            let mut pass = begin_pass(&mut encoder, &[attachment(picture, None)], depth, [&world.globals, group]);
-            draw(&mut pass, Stage::Mirror, mirrored);
-        }
-
-        let colour =
-            targets.multisampled.as_ref().map_or(attachment(target, None), |samples| attachment(samples, Some(target)));
-        let mut pass = begin_pass(&mut encoder, &[colour], &targets.depth, [&world.globals, &targets.surroundings]);
-        draw(&mut pass, Stage::Opaque, &seen);
-        pass.set_pipeline(&self.sky);
-        pass.draw(0..3, 0..1);
-        self.marks.draw(&mut pass);
-        drop(pass);
         context.queue.submit([encoder.finish()]);
+    }
+
+    /// Times each pass from now on, by a `clock` that only goes forwards. It is not public API.
+    #[doc(hidden)]
+    pub fn start_profiling(&mut self, clock: fn() -> std::time::Duration) {
+        self.profile.start(&self.context, clock);
+    }
+
+    /// Waits for the last frame, and says what its passes took. It is not public API.
+    #[doc(hidden)]
+    pub fn pass_costs(&self) -> Vec<PassCost> {
+        self.profile.finished(&self.context)
     }
 
     /// Coarse ground that stands in for late chunks can bury an eye that is over the true ground.

@@ -9,6 +9,7 @@ use wgpu::{BufferUsages, VertexStepMode};
 use super::camera::Projection;
 use super::context::Context;
 use super::pipeline::{PipelineSpec, Shaders, Stage, buffer_of};
+use super::profile::Pass;
 use super::shapes::{Shape, Vertex};
 
 /// Positions are whole numbers of these, in metres. They wrap every 524 km, which is out of sight,
@@ -25,9 +26,18 @@ pub(super) fn fixed_point(position: DVec3) -> [i32; 3] {
 pub(super) struct Instance {
     position: [i32; 3],
     rotation: [f32; 4],
-    scale: [f32; 3],
+    pub scale: [f32; 3],
     tint: [u8; 4],
     pub shown: [f32; 2],
+}
+
+/// How an instance is coloured. `models.wgsl` knows them by number.
+#[derive(Clone, Copy)]
+pub(super) enum Look {
+    /// What is not tinted takes the colour of the ground under it.
+    Grass = 0,
+    Ghost = 128,
+    Plain = 255,
 }
 
 impl Instance {
@@ -36,10 +46,8 @@ impl Instance {
         Self { position, rotation: rotation.into(), scale: scale.into(), tint, shown: [0.0, 1e9] }
     }
 
-    /// Lays it on a slope, and has it coloured as the ground under it is.
-    pub fn make_grass(&mut self, normal: Vec3) {
-        self.rotation = (Quat::from_rotation_arc(Vec3::Y, normal) * Quat::from_array(self.rotation)).into();
-        self.tint[3] = 0;
+    pub fn set_look(&mut self, look: Look) {
+        self.tint[3] = look as u8;
     }
 }
 
@@ -92,7 +100,8 @@ pub(super) struct Models {
 
 impl Models {
     pub fn new(context: &Context, shaders: &Shaders, meshes: Meshes) -> Self {
-        let vertex = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Unorm8x4];
+        let vertex =
+            wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Unorm8x4, 9 => Unorm8x4];
         let instance =
             wgpu::vertex_attr_array![4 => Sint32x3, 5 => Float32x4, 6 => Float32x3, 7 => Unorm8x4, 8 => Float32x2];
         let buffers = &[
@@ -143,13 +152,13 @@ impl Models {
         context.refill(&mut self.instance_buffer, &self.instances);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, stage: Stage, batches: &[Batch]) {
+    pub fn draw(&self, pass: &mut Pass, stage: Stage, batches: &[Batch]) {
         pass.set_pipeline(&self.pipelines[stage as usize]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         for batch in batches.iter().filter(|batch| !batch.instances.is_empty()) {
             pass.set_vertex_buffer(1, batch.buffer.as_ref().unwrap_or(&self.instance_buffer).slice(..));
-            pass.draw_indexed(self.ranges[batch.mesh.0].clone(), 0, batch.instances.clone());
+            pass.draw_indexed(self.ranges[batch.mesh.0].clone(), batch.instances.clone());
         }
     }
 }

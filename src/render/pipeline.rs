@@ -13,6 +13,7 @@ const SHADERS: &str = concat!(
     include_str!("../../shaders/materials.wgsl"),
     include_str!("../../shaders/ground.wgsl"),
     include_str!("../../shaders/models.wgsl"),
+    include_str!("../../shaders/sprites.wgsl"),
     include_str!("../../shaders/marks.wgsl"),
 );
 
@@ -90,7 +91,10 @@ impl Shaders {
             ..Default::default()
         });
         let blend = (spec.stage == Stage::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let targets = [Some(wgpu::ColorTargetState { blend, ..format.into() })];
+        // A leaf's alpha only cuts it out. The picture stays opaque.
+        let is_cut_out = spec.fragment == Some("model_fragment") && context.quality.samples() > 1;
+        let write_mask = if is_cut_out { wgpu::ColorWrites::COLOR } else { wgpu::ColorWrites::ALL };
+        let targets = [Some(wgpu::ColorTargetState { blend, write_mask, format })];
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(spec.vertex),
             layout: Some(&layout),
@@ -116,6 +120,7 @@ impl Shaders {
             }),
             multisample: wgpu::MultisampleState {
                 count: if aside { 1 } else { context.quality.samples() },
+                alpha_to_coverage_enabled: is_cut_out,
                 ..Default::default()
             },
             multiview_mask: None,
@@ -132,28 +137,40 @@ pub(super) fn buffer_of<T>(
     Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
 
-/// A target that is cleared to transparent.
-pub(super) fn attachment<'a>(
-    view: &'a wgpu::TextureView,
-    resolve_target: Option<&'a wgpu::TextureView>,
-) -> Option<wgpu::RenderPassColorAttachment<'a>> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
-    Some(wgpu::RenderPassColorAttachment { view, resolve_target, depth_slice: None, ops })
+/// Where a pass draws.
+#[derive(Clone, Copy)]
+pub(super) struct Attachments<'a> {
+    /// With what it is cleared to. Samples that are resolved are not kept.
+    pub colour: Option<(&'a wgpu::TextureView, wgpu::Color)>,
+    pub resolve_target: Option<&'a wgpu::TextureView>,
+    /// It is cleared to infinitely far.
+    pub depth: &'a wgpu::TextureView,
+    pub keeps_depth: bool,
 }
 
-/// Starts a pass with depth cleared to infinitely far.
+/// `timestamps` has the first of two queries.
 pub(super) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
-    colour: &[Option<wgpu::RenderPassColorAttachment>],
-    depth: &wgpu::TextureView,
+    Attachments { colour, resolve_target, depth, keeps_depth }: Attachments,
     groups: [&wgpu::BindGroup; 2],
+    timestamps: Option<(wgpu::QuerySet, u32)>,
 ) -> wgpu::RenderPass<'a> {
+    let store = |is_kept| if is_kept { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+    let colour = colour.map(|(view, clear)| {
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store: store(resolve_target.is_none()) };
+        Some(wgpu::RenderPassColorAttachment { view, resolve_target, depth_slice: None, ops })
+    });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: colour,
+        color_attachments: colour.as_slice(),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: depth,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store }),
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: store(keeps_depth) }),
             stencil_ops: None,
+        }),
+        timestamp_writes: timestamps.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
         }),
         ..Default::default()
     });

@@ -1,7 +1,8 @@
-//! Draws trees, boulders and grass, in square tiles.
+//! Draws trees, boulders and undergrowth, in square tiles.
 //!
 //! A tile's instances stay on the GPU, and are drawn with the coarsest mesh. The few that are near
-//! hide themselves there, and are placed afresh each frame with a finer one.
+//! hide themselves there, and are placed afresh each frame with a finer one. Two meshes share a band
+//! of distance, in which one grows out from inside the other and the other shrinks into it, so none pops.
 
 use std::collections::HashMap;
 
@@ -11,7 +12,9 @@ use super::Quality;
 use super::camera::Projection;
 use super::context::Context;
 use super::models::{Batch, Instance, MeshId, Meshes, Placed};
-use super::shapes::plants::{Detail, grow, tuft};
+use super::shapes::plants::{Detail, grow};
+use super::sprites::Sprite;
+use super::undergrowth::Undergrowth;
 use crate::chunk::{TileKey, Tiles};
 use crate::recipe::{PropKind, ScatterRule, Solid, Surface, TALLEST, Tint};
 use crate::scenery::Prop;
@@ -19,30 +22,42 @@ use crate::terrain::Terrain;
 
 /// Near meshes for each kind.
 const VARIANTS: usize = 3;
-const TUFT_SPACING: f64 = 0.42;
-const TUFT_HEIGHT: f64 = 0.3;
+/// That band reaches this share of the distance to each side. `models.wgsl` has it too.
+const HANDOVER: f64 = 0.12;
+/// Metres within which the ground is darker at a prop's foot.
+const SHADED_TO: f64 = 70.0;
 
 pub(super) struct PropMeshes {
     /// For each kind: the near variants, then the middle and the far mesh.
     kinds: Vec<[MeshId; VARIANTS + 2]>,
-    tuft: MeshId,
+    undergrowth: [MeshId; Undergrowth::ALL.len()],
 }
 
 impl PropMeshes {
-    pub fn new(meshes: &mut Meshes) -> Self {
+    pub fn new(meshes: &mut Meshes, quality: Quality) -> Self {
         let detail = |index: usize| [Detail::Near, Detail::Middle, Detail::Far][(index + 1).saturating_sub(VARIANTS)];
-        let mut kind =
-            |&kind| std::array::from_fn(|index| meshes.add(grow(kind, detail(index), (index % VARIANTS) as u64)));
-        Self { kinds: PropKind::ALL.iter().map(&mut kind).collect(), tuft: meshes.add(tuft()) }
+        let mut kind = |&kind| {
+            std::array::from_fn(|index| {
+                meshes.add(grow(kind, detail(index), (index % VARIANTS) as u64, quality.samples() > 1))
+            })
+        };
+        Self {
+            kinds: PropKind::ALL.iter().map(&mut kind).collect(),
+            undergrowth: Undergrowth::ALL.map(|kind| meshes.add(kind.shape())),
+        }
     }
 }
 
-/// The props of one rule, the placed ones of one kind, or the grass.
+#[derive(Clone, Copy)]
+enum Contents {
+    /// Those of the rule at an index, or else the placed ones.
+    Props(PropKind, Option<usize>),
+    Undergrowth(Undergrowth),
+}
+
 #[derive(Clone, Copy)]
 struct Layer {
-    /// The grass has neither, and placed props have no rule.
-    kind: Option<PropKind>,
-    rule: Option<usize>,
+    contents: Contents,
     /// Metres: the greatest height, how far they are drawn, and how far with finer meshes.
     tallest: f64,
     reach: f64,
@@ -80,31 +95,15 @@ impl Tile {
 
 impl Layer {
     fn grow(&self, terrain: &Terrain, [min, max]: [DVec2; 2]) -> Vec<Standing> {
-        let stand = |position, turn: f64, scale: Vec3, tint, variety: f64| {
-            let mut instance = Instance::new(position, Quat::from_rotation_y(turn as f32), scale, tint);
+        let stand = |(mut instance, position, variety): (Instance, DVec3, f64)| {
             // They go one by one, so that a wood has no front where it ends.
             instance.shown =
                 [self.detailed_to, self.reach * (0.65 + 0.35 * (variety * 16.0).fract())].map(|metres| metres as f32);
             Standing { instance, position, variant: (variety * 300.0) as usize % VARIANTS }
         };
-        let Some(kind) = self.kind else {
-            let tufts = terrain.candidates(terrain.scenery.random.branch(u64::MAX), TUFT_SPACING, min, max).filter_map(
-                |(place, mut random)| {
-                    let (position, normal) = terrain.point_and_normal(place)?;
-                    let [turn, height, variety] =
-                        [(0.0, 6.3), (0.5, 1.0), (0.0, 1.0)].map(|(low, high)| random.between(low, high));
-                    let mut tuft = stand(
-                        position,
-                        turn,
-                        Vec3::new(1.0, height as f32, 1.0) * TUFT_HEIGHT as f32,
-                        [255; 3],
-                        variety,
-                    );
-                    tuft.instance.make_grass(normal.as_vec3());
-                    (terrain.scenery.surface(position, normal) == Surface::Grass).then_some(tuft)
-                },
-            );
-            return tufts.collect();
+        let (kind, rule) = match self.contents {
+            Contents::Props(kind, rule) => (kind, rule),
+            Contents::Undergrowth(kind) => return kind.grow(terrain, [min, max]).into_iter().map(stand).collect(),
         };
         let width = |prop: &Prop| {
             if prop.kind.traits().solid == Solid::Ball {
@@ -114,11 +113,14 @@ impl Layer {
             }
         };
         let scale = |prop: &Prop| Vec3::new(width(prop), 1.0, width(prop)) * prop.height as f32;
-        let props: Box<dyn Iterator<Item = Prop>> = match self.rule {
+        let props: Box<dyn Iterator<Item = Prop>> = match rule {
             Some(rule) => Box::new(terrain.props_of(rule, min, max)),
             None => Box::new(terrain.placed_props(min, max).filter(|prop| prop.kind == kind)),
         };
-        props.map(|prop| stand(prop.position, prop.turn, scale(&prop), tint(terrain, &prop), prop.variety)).collect()
+        let instance = |prop: &Prop| {
+            Instance::new(prop.position, Quat::from_rotation_y(prop.turn as f32), scale(prop), tint(terrain, prop))
+        };
+        props.map(|prop| stand((instance(&prop), prop.position, prop.variety))).collect()
     }
 }
 
@@ -142,16 +144,19 @@ fn layers(terrain: &Terrain, quality: Quality) -> Vec<Layer> {
         // As far as one is a pixel or two, unless there would be too many.
         let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
         let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
-        Layer { kind: Some(rule.kind), rule: index, tallest: rule.size * TALLEST, reach, detailed_to }
+        Layer { contents: Contents::Props(rule.kind, index), tallest: rule.size * TALLEST, reach, detailed_to }
     };
     let placed = PropKind::ALL.iter().zip(terrain.scenery.prop_edits.tallest).map(|(&kind, tallest)| {
         let typical = layer(None, &ScatterRule { kind, ..Default::default() });
         Layer { tallest, reach: if tallest > 0.0 { typical.reach } else { 0.0 }, ..typical }
     });
-    let grass = |reach| Layer { kind: None, rule: None, tallest: TUFT_HEIGHT, reach, detailed_to: 0.0 };
+    let undergrowth = Undergrowth::ALL.into_iter().filter_map(|kind| {
+        let reach = kind.reach(terrain, quality)?;
+        Some(Layer { contents: Contents::Undergrowth(kind), tallest: Undergrowth::TALLEST, reach, detailed_to: 0.0 })
+    });
     let scattered =
         terrain.scenery.scatter.iter().enumerate().map(|(index, scatter)| layer(Some(index), &scatter.rule));
-    scattered.chain(placed).chain(quality.grass_reach().map(grass)).collect()
+    scattered.chain(placed).chain(undergrowth).collect()
 }
 
 fn maker(terrain: &Terrain, layers: &[Layer]) -> impl Fn(usize, [DVec2; 2]) -> Tile + use<> {
@@ -206,27 +211,43 @@ impl Props {
         tiles.into_iter().map(|(key, tile)| (key, &self.layers[key.layer], tile))
     }
 
-    /// Adds the near props to the frame.
-    pub fn place(&self, meshes: &PropMeshes, eye: DVec3, placed: &mut Vec<Placed>) {
-        for (_, layer, tile) in self.tiles_within(eye, |layer| layer.detailed_to) {
-            let Some(kind) = layer.kind else { continue };
-            // A little overlap, so that rounding cannot leave a prop with neither mesh.
-            for prop in tile.props.iter().filter(|prop| prop.position.distance(eye) < layer.detailed_to + 0.01) {
+    /// Adds the near props to the frame, and the `shades` at their feet.
+    pub fn place(&self, meshes: &PropMeshes, eye: DVec3, placed: &mut Vec<Placed>, shades: &mut Vec<Sprite>) {
+        for (_, layer, tile) in self.tiles_within(eye, |layer| layer.detailed_to * (1.0 + HANDOVER)) {
+            let Contents::Props(kind, _) = layer.contents else { continue };
+            let (meshes, near_to) = (meshes.kinds[kind as usize], 0.25 * layer.detailed_to);
+            for prop in &tile.props {
                 let (centre, mut instance) = (prop.position - eye, prop.instance);
-                instance.shown[0] = 0.0;
-                let mesh = meshes.kinds[kind as usize]
-                    [if centre.length() < 0.25 * layer.detailed_to { prop.variant } else { VARIANTS }];
-                placed.push(Placed { mesh, instance, centre, radius: 1.2 * layer.tallest });
+                let distance = centre.length();
+                for (mesh, from, to) in
+                    [(meshes[prop.variant], 0.0, near_to), (meshes[VARIANTS], near_to, layer.detailed_to)]
+                {
+                    if (from * (1.0 - HANDOVER)..to * (1.0 + HANDOVER)).contains(&distance) {
+                        instance.shown = [from as f32, -to as f32];
+                        placed.push(Placed { mesh, instance, centre, radius: 1.2 * layer.tallest });
+                    }
+                }
+                let left = 1.0 - distance / SHADED_TO.min(near_to);
+                if left > 0.0
+                    && let Some((foot, normal)) = self.terrain.point_and_normal(prop.position.xz())
+                {
+                    let radius = instance.scale[1] * if kind.traits().is_tree { 0.14 } else { 1.7 };
+                    let opacity = 0.55 * (3.0 * left as f32).min(1.0);
+                    shades.push(Sprite::shade(foot, normal.as_vec3(), [Vec3::X * radius, Vec3::Z * radius], opacity));
+                }
             }
         }
     }
 
-    /// The tiles in one view whose props are well over `resolution` metres tall. Grass casts no shadow.
+    /// The tiles in one view whose props are well over `resolution` metres tall. Undergrowth casts no shadow.
     pub fn cull(&self, meshes: &PropMeshes, eye: DVec3, projection: &Projection, resolution: f64) -> Vec<Batch> {
         let batch = |(key, layer, tile): (&TileKey, &Layer, &Tile)| {
-            let mesh = layer.kind.map(|kind| meshes.kinds[kind as usize][VARIANTS + 1]);
-            let mesh =
-                mesh.or((resolution == 0.0).then_some(meshes.tuft)).filter(|_| layer.tallest > 3.0 * resolution)?;
+            let mesh = match layer.contents {
+                Contents::Props(kind, _) => {
+                    (layer.tallest > 3.0 * resolution).then(|| meshes.kinds[kind as usize][VARIANTS + 1])
+                }
+                Contents::Undergrowth(kind) => (resolution == 0.0).then(|| meshes.undergrowth[kind as usize]),
+            }?;
             let seen = projection
                 .may_see((tile.min + tile.max) / 2.0 - eye, (tile.max - tile.min) / 2.0 + 1.5 * layer.tallest);
             seen.then(|| Batch { mesh, instances: 0..tile.props.len() as u32, buffer: self.buffers.get(key).cloned() })

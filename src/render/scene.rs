@@ -1,6 +1,6 @@
 //! What a frame shows besides the terrain.
 
-use super::Camera;
+use super::{Camera, Sprite};
 use crate::grid::Triangle;
 use crate::vehicle::BuggyPose;
 
@@ -20,8 +20,9 @@ pub struct Scene {
     pub level_colours: bool,
     /// Triangles to highlight.
     pub marks: Vec<Mark>,
-    /// Buggies to draw.
+    /// Buggies to draw. At night the first one's headlights are on.
     pub buggies: Vec<PaintedBuggy>,
+    pub(crate) sprites: Vec<Sprite>,
 }
 
 impl Scene {
@@ -35,6 +36,7 @@ impl Scene {
             level_colours: false,
             marks: Vec::new(),
             buggies: Vec::new(),
+            sprites: Vec::new(),
         }
     }
 }
@@ -64,11 +66,13 @@ pub struct PaintedBuggy {
     pub pose: BuggyPose,
     /// The sRGB colour of its body.
     pub colour: [u8; 3],
+    /// A ghost is pale, and can be seen through.
+    pub(crate) is_ghost: bool,
 }
 
 impl PaintedBuggy {
     /// A buggy in `pose`, painted in `colour`.
     pub fn new(pose: BuggyPose, colour: [u8; 3]) -> Self {
-        Self { pose, colour }
+        Self { pose, colour, is_ghost: false }
     }
 }

@@ -26,7 +26,7 @@ impl Cover {
         (overlays, count)
     };
 
-    #[inline]
+    #[inline(always)]
     fn by_rules(rules: &SurfaceRules, site: Site) -> Self {
         let mut cover = Self([0.0; _]);
         for (depth, overlay) in cover.0.iter_mut().zip(Self::OVERLAYS) {
@@ -52,7 +52,10 @@ impl Scenery {
     /// Before any road or paint.
     #[inline]
     pub fn cover(&self, site: Site, survey: &Survey) -> Cover {
-        if self.regions.has_biomes() { self.blended_cover(site, survey) } else { Cover::by_rules(&self.rules, site) }
+        match self.regions.sole(survey) {
+            Some(region) => Cover::by_rules(&region.rules, site),
+            None => self.blended_cover(site, survey),
+        }
     }
 
     fn blended_cover(&self, site: Site, survey: &Survey) -> Cover {

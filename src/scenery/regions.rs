@@ -98,6 +98,15 @@ impl Regions {
         self.list.iter().zip(shares.into_iter().take(count).chain([rest])).filter(|(_, share)| *share > 1e-4)
     }
 
+    /// The one that has all of a point, as it has of most.
+    #[inline]
+    pub fn sole(&self, survey: &Survey) -> Option<&Region> {
+        if !self.has_biomes() {
+            return self.list.first();
+        }
+        survey.shares.iter().position(|&share| share == 1.0).map(|index| &self.list[index])
+    }
+
     /// The one with the largest share.
     pub fn main(&self, survey: &Survey) -> &Region {
         self.at(survey).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&self.list[0], |(region, _)| region)

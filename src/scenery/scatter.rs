@@ -124,22 +124,21 @@ impl Scenery {
         self.scatter.get(index).map(|scatter| candidate(&scatter.random, scatter.rule.spacing, square))
     }
 
-    pub fn has_trees(&self) -> bool {
-        self.scatter.iter().any(|scatter| scatter.rule.kind.traits().is_tree)
+    /// The rules for trees that have a share of any of some surveys.
+    pub fn trees_in(&self, surveys: &[Survey]) -> Vec<&Scatter> {
+        let is_there =
+            |biomes: BiomeSet| biomes.is_everywhere() || surveys.iter().any(|survey| biomes.share(survey) > 0.0);
+        self.scatter.iter().filter(|scatter| scatter.rule.kind.traits().is_tree && is_there(scatter.biomes)).collect()
     }
 
-    /// The share of the ground that is under crowns, from 0 to 1.
-    pub fn canopy(&self, site: Site, cover: Cover, stands: f32, survey: &Survey) -> f32 {
-        let shade = |Scatter { rule, biomes, .. }: &Scatter| {
+    /// The share of the ground that is under the crowns of some `trees`, from 0 to 1.
+    pub fn canopy(&self, trees: &[&Scatter], site: Site, cover: Cover, stands: f32, survey: &Survey) -> f32 {
+        let shade = |Scatter { rule, biomes, .. }: &&Scatter| {
             let (share, size) = (biomes.share(survey), rule.size / rule.spacing);
-            if share == 0.0 || !rule.kind.traits().is_tree {
-                return 0.0;
-            }
             let crowding = (0.7 * (size * size) as f32).min(1.0);
             crowding * rule.thickness(stands) * rule.fitness(site, cover) * share
         };
-        self.scatter.iter().map(shade).sum::<f32>().min(1.0)
-            * (self.past_roadside(survey) / ROADSIDE + 1.0).clamp(0.0, 1.0)
+        trees.iter().map(shade).sum::<f32>().min(1.0) * (self.past_roadside(survey) / ROADSIDE + 1.0).clamp(0.0, 1.0)
     }
 
     /// In metres. It is negative on a road and beside it.

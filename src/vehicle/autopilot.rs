@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::detour::Detour;
 use super::dodge::dodge;
 use super::pursuit::Pursuit;
 use super::{Buggy, Controls, bearing, compass, wrapped};
@@ -19,6 +20,8 @@ const TURNS: [f64; 10] = [0.0, 0.0, -0.3, 0.3, -0.7, 0.7, -1.3, 1.3, -2.2, 2.2];
 const SAMPLES: [f64; 4] = [0.15, 0.35, 0.62, 1.0];
 /// Metres per second on good ground.
 const CRUISE: f64 = 26.0;
+/// Metres from the ground to the centre of mass.
+const RIDE_HEIGHT: f64 = 0.57;
 /// Metres from the target at which it stops.
 const ARRIVED: f64 = 6.0;
 /// Steps at a standstill before it backs out, and steps of backing out.
@@ -32,8 +35,8 @@ const TRAP_RADIUS: f64 = 15.0;
 
 /// Drives a [`Buggy`] towards a target, round trunks, boulders, steep ground, holes and deep water.
 ///
-/// It sees some tens of metres ahead, so a long cliff or shore can hold it up, unless it is given a
-/// [route](Self::controls_along).
+/// It sees some tens of metres ahead. If a range or a shore holds it up, it searches for a route round
+/// that, which makes one step take some tens of milliseconds.
 /// Like the buggy it is plain data, and deterministic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Autopilot {
@@ -49,6 +52,7 @@ pub struct Autopilot {
     fruitless_looks: u32,
     detours: u32,
     detour_looks: u32,
+    detour: Detour,
     /// A place, and the steps that it has since spent trying to leave it.
     trap: DVec2,
     trapped_steps: u32,
@@ -69,6 +73,7 @@ impl Autopilot {
             fruitless_looks: 0,
             detours: 0,
             detour_looks: 0,
+            detour: Detour::NONE,
             trap: DVec2::ZERO,
             trapped_steps: 0,
             pursuit: Pursuit::default(),
@@ -84,6 +89,7 @@ impl Autopilot {
     pub fn set_target(&mut self, target: DVec2) {
         if target != self.target {
             (self.target, self.nearest, self.detours, self.detour_looks) = (target, f64::INFINITY, 0, 0);
+            self.detour = Detour::NONE;
         }
     }
 
@@ -126,7 +132,7 @@ impl Autopilot {
                     (bearing(aim - buggy.place()), pace.min(CRUISE), PURSUIT_STEPS);
             } else {
                 self.steps_to_look = LOOK_STEPS;
-                let wanted = self.wanted_course(buggy, remaining);
+                let wanted = self.wanted_course(terrain, buggy);
                 self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
             }
             let (course, pace) = dodge(terrain, buggy.place(), [heading, self.course], speed.max(0.0), remaining);
@@ -156,8 +162,12 @@ impl Autopilot {
         }
     }
 
-    /// Straight for the target, or to alternate sides while that gets no nearer.
-    fn wanted_course(&mut self, buggy: &Buggy, remaining: f64) -> f64 {
+    /// Straight for the target. While that gets no nearer, along a route, or failing that to alternate sides.
+    fn wanted_course(&mut self, terrain: &Terrain, buggy: &Buggy) -> f64 {
+        if self.detour.advance(buggy.place()) {
+            self.nearest = f64::INFINITY;
+        }
+        let remaining = self.detour.next().unwrap_or(self.target).distance(buggy.place());
         if self.detour_looks > 0 {
             self.detour_looks -= 1;
         } else if remaining < self.nearest - 5.0 {
@@ -165,13 +175,20 @@ impl Autopilot {
         } else if self.fruitless_looks < PATIENCE {
             self.fruitless_looks += 1;
         } else {
+            // A route that could not be followed would only be found again.
+            self.detour = match self.detour.next() {
+                None => Detour::plan(terrain, buggy.position() - DVec3::Y * RIDE_HEIGHT, self.target, self.detours),
+                Some(_) => Detour::NONE,
+            };
             self.detours = self.detours % 1000 + 1;
-            (self.detour_looks, self.fruitless_looks, self.nearest) = ((self.detours % 8 + 1) * 30, 0, f64::INFINITY);
+            self.detour_looks = if self.detour.next().is_some() { 0 } else { (self.detours % 8 + 1) * 30 };
+            (self.fruitless_looks, self.nearest) = (0, f64::INFINITY);
         }
         // From a right angle to straight back, never twice the same, so that it cannot loop.
         let away = PI * (0.5 + 0.5 * (f64::from(self.detours.saturating_sub(1)) * 0.381_966).fract());
         let side = if self.detours.is_multiple_of(2) { -away } else { away };
-        bearing(self.target - buggy.place()) + if self.detour_looks > 0 { side } else { 0.0 }
+        bearing(self.detour.next().unwrap_or(self.target) - buggy.place())
+            + if self.detour_looks > 0 { side } else { 0.0 }
     }
 
     /// Chooses the course and the pace from the ground within `range` metres.
@@ -181,7 +198,7 @@ impl Autopilot {
         let points = courses.map(compass).map(|way| SAMPLES.map(|share| buggy.place() + way * (share * range)));
         let mut heights = [[0.0; SAMPLES.len()]; TURNS.len()];
         terrain.heights(points.as_flattened(), heights.as_flattened_mut());
-        let here = buggy.position().y - 0.57;
+        let here = buggy.position().y - RIDE_HEIGHT;
         let hazards: [f64; TURNS.len()] = std::array::from_fn(|k| {
             hazard(here, heights[k], points[k].map(|at| terrain.scenery.water_surface(at)), range)
         });

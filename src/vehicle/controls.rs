@@ -16,7 +16,7 @@ pub struct Controls {
 impl Controls {
     pub(super) const PARKED: Self = Self { throttle: 0.0, steer: 0.0, brake: 1.0, handbrake: 0.0 };
 
-    pub(super) fn clamped(self) -> Self {
+    pub(crate) fn clamped(self) -> Self {
         let tame = |value: f64, least: f64| if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) };
         Self {
             throttle: tame(self.throttle, -1.0),

@@ -7,6 +7,8 @@ mod autopilot;
 mod body;
 mod buggy;
 mod controls;
+mod cruise;
+mod detour;
 mod dodge;
 mod fleet;
 mod ground;
@@ -25,6 +27,8 @@ mod wheel;
 pub use self::autopilot::Autopilot;
 pub use self::buggy::Buggy;
 pub use self::controls::Controls;
+pub use self::cruise::Cruise;
+pub(crate) use self::cruise::RoadWalk;
 pub use self::fleet::Fleet;
 pub use self::pose::{BuggyPose, WheelPose};
 pub use self::settings::BuggySettings;
@@ -41,12 +45,12 @@ fn wrapped(angle: f64) -> f64 {
 }
 
 /// The unit (x, z) of a heading in radians clockwise from north.
-fn compass(heading: f64) -> glam::DVec2 {
+pub(crate) fn compass(heading: f64) -> glam::DVec2 {
     let (sine, cosine) = libm::sincos(heading);
     glam::DVec2::new(sine, -cosine)
 }
 
 /// The reverse of [`compass`], for a direction of any length.
-fn bearing(direction: glam::DVec2) -> f64 {
+pub(crate) fn bearing(direction: glam::DVec2) -> f64 {
     libm::atan2(direction.x, -direction.y)
 }

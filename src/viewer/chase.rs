@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use crate::{BuggyPose, Camera, Ray, Terrain};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use super::rally::towards;
+use super::convoy::towards;
 use super::viewpoint::{above_ground, floor};
 use crate::settings::choices;
 

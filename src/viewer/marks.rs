@@ -1,6 +1,7 @@
-//! Highlights that show what a query regenerated, and where a tool will act.
+//! Highlights that show what a query regenerated, where a tool will act, and where to go.
 
-use crate::{Buggy, Half, Mark, Terrain, Triangle, TriangleId};
+use crate::render::{Sprite, SpriteKind};
+use crate::{Buggy, Half, Mark, Scene, Terrain, Triangle, TriangleId};
 use glam::{DVec2, DVec3};
 
 /// The quad under a point in blue, and the triangle that the half-space test chooses in orange.
@@ -41,4 +42,28 @@ pub fn draped(terrain: &Terrain, places: &[DVec2], eye: DVec3, colour: [u8; 4]) 
         [[a, b, c], [b, c, d]].map(|vertices| Mark::new(Triangle { id, vertices }, colour))
     };
     points.windows(2).filter_map(|pair| pair[0].zip(pair[1])).flat_map(strip).collect()
+}
+
+/// A ring of light on the ground, and a beam over it that can be seen from afar.
+pub fn gate(terrain: &Terrain, centre: DVec2, radius: f64, colour: [u8; 4], scene: &mut Scene) {
+    const SIDES: u32 = 40;
+    let ground = |at: DVec2| Some(DVec3::new(at.x, super::viewpoint::floor(terrain, at)?, at.y));
+    let on_ring = |side: u32| {
+        ground(centre + DVec2::from_angle(f64::from(side) * std::f64::consts::TAU / f64::from(SIDES)) * radius)
+    };
+    let mut wall = |[from, to]: [DVec3; 2], height: f64, kind| {
+        scene.sprites.push(Sprite {
+            corners: [from, to, from + DVec3::Y * height, to + DVec3::Y * height],
+            colour,
+            kind,
+        });
+    };
+    (0..SIDES)
+        .filter_map(|side| on_ring(side).zip(on_ring(side + 1)))
+        .for_each(|ends| wall(ends.into(), 2.2, SpriteKind::Glow));
+    if let Some(foot) = ground(centre) {
+        let away = foot - scene.camera.position;
+        let aside = away.cross(DVec3::Y).normalize_or(DVec3::X) * (0.005 * away.length()).max(0.25);
+        wall([foot - aside, foot + aside], 30.0 + 0.25 * away.length(), SpriteKind::Beam);
+    }
 }

@@ -7,6 +7,8 @@
 mod building;
 mod chase;
 mod controls;
+mod convoy;
+mod driver;
 mod editor;
 mod flyer;
 mod history;
@@ -14,6 +16,7 @@ mod hud;
 mod input;
 mod map;
 mod marks;
+mod minimap;
 mod options;
 mod pedals;
 mod play;
@@ -21,11 +24,12 @@ mod rally;
 mod still;
 mod tool_panel;
 mod tools;
+mod trails;
 mod upscaler;
 mod viewpoint;
 mod world;
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, UVec2, Vec3Swizzles};
 use winit::keyboard::KeyCode;
 
 pub use self::chase::Mount;
@@ -34,6 +38,7 @@ use self::history::History;
 use self::hud::{Hud, Row};
 use self::input::{Command, Input};
 pub use self::map::relief_map;
+use self::minimap::{MapClick, Minimap};
 pub use self::options::ViewOptions;
 pub use self::play::{Mode, Play};
 pub use self::still::{after_a_drive, landscape};
@@ -42,6 +47,7 @@ use self::upscaler::Upscaler;
 pub use self::viewpoint::Viewpoint;
 pub use self::world::{Refinement, World};
 use crate::error::Error;
+use crate::rally::Run;
 use crate::recipe::Recipe;
 use crate::render::{Gpu, Quality, Renderer, Scene};
 
@@ -50,11 +56,11 @@ const LONGEST_FRAME: f64 = 0.5;
 const HOURS_PER_SECOND: f64 = 1.5;
 
 const KEYS: &[(&str, &str)] = &[
-    ("Click", "pick a triangle, send the fleet"),
+    ("M, click", "map, set a destination"),
     ("1  2  3", "wireframe, levels, queried quad"),
     ("B, Ctrl+Z Y S", "build, undo, redo, save"),
     ("G  [  ]", "change the world, time of day"),
-    ("P  H  Esc", "screenshot, hide this, quit"),
+    ("P  I  H  Esc", "screenshot, statistics, keys, quit"),
 ];
 
 /// What the viewer asks of its host.
@@ -64,6 +70,8 @@ pub enum Request {
     SaveScreenshot,
     /// Answer with [`Viewer::note_saved`].
     SaveRecipe,
+    /// It is the best of its stage.
+    SaveRun(Box<Run>),
     /// Read a height map beside the recipe, and answer with [`Viewer::set_stamp`].
     OpenMap(String),
     /// The world has changed, or has been saved.
@@ -83,6 +91,8 @@ pub struct Viewer {
     pub requests: Vec<Request>,
     gpu: Gpu,
     hud: Hud,
+    minimap: Minimap,
+    map_click: Option<MapClick>,
     editor: Editor,
     tools: Tools,
     history: History,
@@ -112,6 +122,8 @@ impl Viewer {
             requests: Vec::new(),
             gpu: gpu.clone(),
             hud: Hud::default(),
+            minimap: Minimap::new(&world.terrain),
+            map_click: None,
             editor: Editor::new(world.settings()),
             tools: Tools::default(),
             history: History::default(),
@@ -172,6 +184,16 @@ impl Viewer {
         if let Some(message) = click.and_then(|pixel| self.play.pick(&self.world.terrain, &self.scene, pixel, size)) {
             self.notify(message);
         }
+        if let Some(click) = self.map_click.take() {
+            self.minimap.is_large &= matches!(click, MapClick::SetDestination(_));
+            let message = self.play.obey_map(&self.world.terrain, click);
+            self.notify(message.unwrap_or_else(|error| error.to_string()));
+        }
+        let has_new_terrain = self.minimap.follow(&self.world.terrain);
+        if let Some((message, record)) = self.play.rally.news(&self.world, has_new_terrain) {
+            self.notify(message);
+            self.requests.extend(record.map(|run| Request::SaveRun(run.into())));
+        }
         self.renderer.update(self.scene.camera.position, seconds);
         self.input.end_frame();
     }
@@ -183,14 +205,19 @@ impl Viewer {
             // The two panels share a corner.
             KeyCode::KeyG => (self.editor.open, self.tools.is_open) = (!self.editor.open, false),
             KeyCode::KeyB => (self.editor.open, self.tools.is_open) = (false, !self.tools.is_open),
-            KeyCode::KeyH => self.hud.hidden ^= true,
+            KeyCode::KeyH => self.hud.toggle_help(),
+            KeyCode::KeyI => self.hud.shows_statistics ^= true,
+            KeyCode::KeyM => self.minimap.is_large ^= true,
+            KeyCode::Escape if self.minimap.is_large => self.minimap.is_large = false,
             KeyCode::KeyP | KeyCode::F12 => self.requests.push(Request::SaveScreenshot),
             KeyCode::Escape => self.obey(Command::Cancel),
             KeyCode::Enter | KeyCode::NumpadEnter => self.obey(Command::Confirm),
             _ => {
-                if let Err(error) = self.play.press(&self.world.terrain, key, &self.scene) {
-                    self.notify(error.to_string());
-                }
+                let message = self.play.press(&self.world.terrain, key, &self.scene);
+                message
+                    .unwrap_or_else(|error| Some(error.to_string()))
+                    .into_iter()
+                    .for_each(|message| self.notify(message));
             }
         }
     }
@@ -204,7 +231,14 @@ impl Viewer {
     }
 
     pub fn show_hud(&mut self, context: &egui::Context) {
-        self.hud.show(context, &self.figures(), &[self.play.keys(), KEYS].concat(), self.play.speed());
+        let (play, view) = (&self.play, self.play.viewpoint());
+        self.hud.show(context, || self.figures(), &[play.keys(), KEYS].concat());
+        play.speed().inspect(|&speed| hud::dashboard(context, speed, play.is_cruising(), play.rally.standing()));
+        let checkpoints: Vec<_> = play.rally.checkpoints_left().iter().map(|checkpoint| checkpoint.xz()).collect();
+        let goal =
+            checkpoints.first().map(|&at| (at, hud::ACCENT)).or(play.destination().map(|at| (at, hud::DESTINATION)));
+        hud::compass(context, view, goal);
+        self.map_click = self.minimap.show(context, view, &checkpoints, play.destination()).or(self.map_click.take());
         self.editor.show(context, &mut self.scene.hour);
         self.input.commands.extend(tool_panel::show(context, &mut self.tools, &self.status));
         if self.is_asking_to_quit {

@@ -27,6 +27,11 @@ impl Pedals {
         }
     }
 
+    /// A stick at rest is not quite at 0.
+    pub fn is_touched(self) -> bool {
+        self.forwards.abs().max(self.steer.abs()).max(self.handbrake) > 0.15
+    }
+
     /// A pedal against the motion brakes. With none down, a buggy that has all but stopped is held.
     pub fn controls(self, buggy: &Buggy) -> Controls {
         let speed = buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z);
@@ -56,6 +61,7 @@ impl Gamepad {
             match event.event {
                 EventType::ButtonPressed(Button::North, _) => pressed.push(KeyC),
                 EventType::ButtonPressed(Button::West, _) => pressed.push(KeyR),
+                EventType::ButtonPressed(Button::East, _) => pressed.push(KeyV),
                 _ => {}
             }
         }

@@ -1,27 +1,37 @@
 //! What the user is doing: driving or flying.
 
-use crate::{Error, Ray, Scene, Terrain};
+use crate::rally::StageKey;
+use crate::vehicle::{RoadWalk, bearing};
+use crate::{Buggy, Error, Ray, Scene, Terrain};
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use winit::keyboard::KeyCode;
 
 use super::ViewOptions;
 use super::chase::Chase;
+use super::convoy::{Convoy, buggy_near, drive, towards};
+use super::driver::Driver;
 use super::flyer::Flyer;
 use super::hud::Row;
 use super::input::Input;
 use super::marks;
+use super::minimap::MapClick;
 use super::pedals::Pedals;
-use super::rally::{Rally, buggy_near};
+use super::rally::Rally;
+use super::trails::Trails;
 use super::viewpoint::{Viewpoint, floor};
 use super::world::World;
 
 /// A buggy that was left further away than this many metres is brought to the flyer.
 const WALKING_DISTANCE: f64 = 150.0;
+/// A destination within this many metres has been reached.
+const ARRIVED: f64 = 15.0;
 const PICKING_DISTANCE: f64 = 50_000.0;
 
 const DRIVING_KEYS: &[(&str, &str)] = &[
     ("W A S D, arrows", "drive, brake and reverse"),
     ("Space  R", "handbrake, back on the wheels"),
+    ("V", "cruise, to the destination if there is one"),
+    ("T  N", "start the rally stage, or the next one"),
     ("C, drag, wheel", "camera, look, zoom"),
     ("F", "fly"),
 ];
@@ -39,8 +49,12 @@ pub struct Play {
     flyer: Flyer,
     chase: Chase,
     /// `None` until there is something to drive.
-    rally: Option<Rally>,
+    convoy: Option<Convoy>,
     fleet_size: u32,
+    driver: Driver,
+    pub rally: Rally,
+    trails: Trails,
+    /// It is also the destination.
     picked: Option<DVec3>,
     show_queries: bool,
     /// Smoothed.
@@ -52,7 +66,7 @@ pub(super) fn ray_through(scene: &Scene, pixel: DVec2, size: UVec2) -> Option<Ra
 }
 
 impl Play {
-    pub fn new(world: &World, mode: Mode, view: &ViewOptions) -> Result<Self, Error> {
+    pub fn new(world: &World, mode: Mode, view: &ViewOptions, stage: StageKey) -> Result<Self, Error> {
         let start = match mode {
             Mode::Driving => Viewpoint::for_driving(world, view),
             Mode::Flying => Viewpoint::choose(world, view),
@@ -61,8 +75,11 @@ impl Play {
             mode,
             flyer: Flyer::new(start),
             chase: Chase::new(view.camera, start.heading),
-            rally: None,
+            convoy: None,
             fleet_size: view.fleet,
+            driver: Driver::default(),
+            rally: Rally::new(stage),
+            trails: Trails::default(),
             picked: None,
             show_queries: view.queries,
             queries_per_second: 0.0,
@@ -76,28 +93,67 @@ impl Play {
     /// Puts the buggy under the flyer, unless it is near already.
     fn bring_buggy(&mut self, terrain: &Terrain) -> Result<(), Error> {
         let Viewpoint { position, heading, .. } = self.flyer.view;
-        let is_near = |rally: &Rally| rally.buggy.position().xz().distance(position.xz()) < WALKING_DISTANCE;
-        if !self.rally.as_ref().is_some_and(is_near) {
-            let buggy = buggy_near(terrain, position.xz(), heading)?;
-            self.rally.get_or_insert_with(|| Rally::new(terrain, buggy, self.fleet_size)).buggy = buggy;
-            self.chase = Chase::new(self.chase.mount, heading);
+        let is_near = |convoy: &Convoy| convoy.buggy.position().xz().distance(position.xz()) < WALKING_DISTANCE;
+        if !self.convoy.as_ref().is_some_and(is_near) {
+            self.rally.stop();
+            self.take_buggy(terrain, buggy_near(terrain, position.xz(), heading)?);
         }
         Ok(())
+    }
+
+    fn take_buggy(&mut self, terrain: &Terrain, buggy: Buggy) {
+        self.convoy.get_or_insert_with(|| Convoy::new(terrain, buggy, self.fleet_size)).buggy = buggy;
+        self.chase = Chase::new(self.chase.mount, buggy.heading());
+        self.driver.set_cruising(false);
+    }
+
+    /// Puts the buggy on the line, and returns what to tell the user.
+    pub fn start_stage(&mut self, terrain: &Terrain) -> Result<String, Error> {
+        let buggy = self.rally.start(terrain)?;
+        self.take_buggy(terrain, buggy);
+        (self.mode, self.picked) = (Mode::Driving, None);
+        let best = self.rally.standing().and_then(|standing| standing.best);
+        let best = best.map_or(String::new(), |time| format!(" The time to beat is {time}."));
+        Ok(format!("Stage {}: the clock starts with the throttle.{best}", self.rally.key.seed))
+    }
+
+    /// Returns what to tell the user.
+    pub(super) fn obey_map(&mut self, terrain: &Terrain, click: MapClick) -> Result<String, Error> {
+        let (MapClick::SetDestination(at) | MapClick::Jump(at)) = click;
+        let Some(ground) = floor(terrain, at) else { return Ok("There is no ground there".into()) };
+        if let MapClick::SetDestination(_) = click {
+            self.picked = Some(DVec3::new(at.x, ground, at.y));
+            return Ok(format!("The destination is {:.0},{:.0}", at.x, at.y));
+        }
+        // A click cannot be aimed at a road, so one that is near is taken.
+        let road = RoadWalk::join(terrain, at, towards(self.viewpoint().heading), 150.0)
+            .filter(|_| self.mode == Mode::Driving);
+        let (at, view) = (road.map_or(at, |road| road.point.xz()), self.viewpoint());
+        let heading = road.map_or(view.heading, |road| bearing(road.direction));
+        self.flyer.view =
+            Viewpoint { position: DVec3::new(at.x, ground + view.altitude(terrain), at.y), heading, ..view };
+        if self.mode == Mode::Driving {
+            self.rally.stop();
+            self.take_buggy(terrain, buggy_near(terrain, at, heading)?);
+        }
+        Ok(format!("Jumped to {:.0},{:.0}", at.x, at.y))
     }
 
     /// Puts everything down on a new terrain, where it was on the `old` one.
     pub(super) fn resettle(&mut self, old: &Terrain, terrain: &Terrain) {
         let (at, eye) = (self.flyer.view.position.xz(), &mut self.flyer.view.position);
         eye.y += floor(terrain, at).zip(floor(old, at)).map_or(0.0, |(new, old)| new - old);
-        self.picked = None;
+        (self.picked, self.trails) = (None, Trails::default());
+        self.rally.stop();
         let buggy = self
-            .rally
+            .convoy
             .take()
-            .and_then(|Rally { buggy, .. }| buggy_near(terrain, buggy.position().xz(), buggy.heading()).ok());
-        self.rally = buggy.map(|buggy| Rally::new(terrain, buggy, self.fleet_size));
+            .and_then(|Convoy { buggy, .. }| buggy_near(terrain, buggy.position().xz(), buggy.heading()).ok());
+        self.convoy = buggy.map(|buggy| Convoy::new(terrain, buggy, self.fleet_size));
     }
 
-    pub(super) fn press(&mut self, terrain: &Terrain, key: KeyCode, scene: &Scene) -> Result<(), Error> {
+    /// Returns what to tell the user, if anything.
+    pub(super) fn press(&mut self, terrain: &Terrain, key: KeyCode, scene: &Scene) -> Result<Option<String>, Error> {
         match (key, self.mode) {
             (KeyCode::Digit3, _) => self.show_queries ^= true,
             (KeyCode::KeyF, Mode::Driving) => {
@@ -105,10 +161,21 @@ impl Play {
             }
             (KeyCode::KeyF, Mode::Flying) => self.mode = self.bring_buggy(terrain).map(|()| Mode::Driving)?,
             (KeyCode::KeyC, Mode::Driving) => self.chase.next_mount(),
-            (KeyCode::KeyR, Mode::Driving) => self.rally.iter_mut().for_each(|rally| rally.rescue(terrain)),
+            (KeyCode::KeyR, Mode::Driving) if self.rally.next_checkpoint().is_some() => {
+                self.rally.wants_recovery = true
+            }
+            (KeyCode::KeyR, Mode::Driving) => self.convoy.iter_mut().for_each(|convoy| convoy.rescue(terrain)),
+            (KeyCode::KeyV, Mode::Driving) => {
+                self.rally.stop();
+                self.driver.set_cruising(!self.driver.is_cruising());
+            }
+            (KeyCode::KeyT | KeyCode::KeyN, _) => {
+                self.rally.key.seed = self.rally.key.seed.wrapping_add((key == KeyCode::KeyN).into());
+                return self.start_stage(terrain).map(Some);
+            }
             _ => {}
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Picks the ground under a pixel and sends the fleet there. It returns what to tell the user.
@@ -122,23 +189,35 @@ impl Play {
     pub(super) fn advance(&mut self, terrain: &Terrain, input: &Input, seconds: f64, scene: &mut Scene) {
         scene.buggies.clear();
         scene.marks.clear();
-        if let Some(rally) = &mut self.rally {
+        scene.sprites.clear();
+        if let Some(convoy) = &mut self.convoy {
             let pedals = if self.mode == Mode::Driving { Pedals::read(input) } else { Pedals::default() };
-            let queries = rally.queries();
-            rally.destination = self.picked;
-            rally.advance(terrain, seconds, |buggy| pedals.controls(buggy));
+            let queries = convoy.queries();
+            convoy.destination = self.picked;
+            convoy.advance(terrain, seconds, |buggy| {
+                let controls = self.driver.controls(terrain, buggy, pedals, self.picked.map(DVec3::xz));
+                if !self.rally.step(terrain, buggy, controls) {
+                    drive(terrain, buggy, controls);
+                }
+            });
+            if self.driver.is_cruising()
+                && self.picked.take_if(|goal| goal.xz().distance(convoy.buggy.position().xz()) < ARRIVED).is_some()
+            {
+                self.driver.set_cruising(false);
+            }
+            self.trails.advance(terrain, convoy, seconds);
             let share = 1.0 - (-2.0 * seconds).exp();
             self.queries_per_second +=
-                (rally.queries().saturating_sub(queries) as f64 / seconds.max(1e-6) - self.queries_per_second) * share;
-            scene.buggies.extend(rally.painted());
+                (convoy.queries().saturating_sub(queries) as f64 / seconds.max(1e-6) - self.queries_per_second) * share;
+            scene.buggies.extend(convoy.painted());
             if self.show_queries {
-                scene.marks.extend(marks::under_tyres(terrain, &rally.buggy));
+                scene.marks.extend(marks::under_tyres(terrain, &convoy.buggy));
             }
         }
-        match &self.rally {
-            Some(rally) if self.mode == Mode::Driving => {
+        match &self.convoy {
+            Some(convoy) if self.mode == Mode::Driving => {
                 self.chase.adjust(input.look, input.wheel);
-                self.chase.follow(&scene.buggies[0].pose, rally.buggy.velocity(), seconds);
+                self.chase.follow(&scene.buggies[0].pose, convoy.buggy.velocity(), seconds);
                 scene.camera = self.chase.camera(terrain, &scene.buggies[0].pose);
             }
             _ => {
@@ -147,18 +226,20 @@ impl Play {
                 scene.marks.extend(marks::under_point(terrain, scene.camera.position).filter(|_| self.show_queries));
             }
         }
+        self.trails.show(scene);
+        self.rally.show(terrain, scene, self.convoy.as_ref().map_or(0.0, Convoy::lag));
         scene
             .marks
             .extend(self.picked.into_iter().flat_map(|point| marks::picked(terrain, point, scene.camera.position)));
     }
 
-    fn driven(&self) -> Option<&Rally> {
-        self.rally.as_ref().filter(|_| self.mode == Mode::Driving)
+    fn driven(&self) -> Option<&Convoy> {
+        self.convoy.as_ref().filter(|_| self.mode == Mode::Driving)
     }
 
     /// Where the user is.
     pub fn viewpoint(&self) -> Viewpoint {
-        let driven = self.driven().map(|rally| &rally.buggy);
+        let driven = self.driven().map(|convoy| &convoy.buggy);
         driven.map_or(self.flyer.view, |buggy| Viewpoint {
             position: buggy.position(),
             heading: buggy.heading(),
@@ -168,7 +249,15 @@ impl Play {
 
     /// The buggy's speed in km/h, while it is driven.
     pub(super) fn speed(&self) -> Option<f64> {
-        self.driven().map(|rally| rally.buggy.velocity().length() * 3.6)
+        self.driven().map(|convoy| convoy.buggy.velocity().length() * 3.6)
+    }
+
+    pub(super) fn is_cruising(&self) -> bool {
+        self.driver.is_cruising()
+    }
+
+    pub(super) fn destination(&self) -> Option<DVec2> {
+        self.picked.map(DVec3::xz)
     }
 
     pub(super) fn keys(&self) -> &'static [(&'static str, &'static str)] {
@@ -185,13 +274,13 @@ impl Play {
                 ground.map_or("none".into(), |(height, surface)| format!("{surface}, {:.1} m below", y - height)),
             ),
             match self.driven() {
-                Some(rally) => ("Distance", format!("{:.2} km", rally.buggy.distance() / 1e3)),
+                Some(convoy) => ("Distance", format!("{:.2} km", convoy.buggy.distance() / 1e3)),
                 None => ("Speed", format!("{:.0} m/s", self.flyer.speed)),
             },
         ];
-        if let Some(rally) = &self.rally {
+        if let Some(convoy) = &self.convoy {
             rows.push(("Queries", format!("{:.0} a second", self.queries_per_second)));
-            rows.extend((!rally.fleet.is_empty()).then(|| ("Fleet", format!("{} buggies", rally.fleet.len()))));
+            rows.extend((!convoy.fleet.is_empty()).then(|| ("Fleet", format!("{} buggies", convoy.fleet.len()))));
         }
         rows.extend(
             terrain.triangle(x, z).filter(|_| self.show_queries).map(|triangle| ("Triangle", triangle.id.to_string())),

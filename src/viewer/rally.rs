@@ -1,115 +1,128 @@
-//! The user's buggy and the fleet, stepped at a fixed rate and shown between steps.
+//! A stage as it is played: the attempt, the best run so far, and what the user is told.
 
-use std::f64::consts::PI;
+use glam::{DVec3, Vec3Swizzles};
 
-use super::viewpoint::is_dry;
-use crate::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Error, Fleet, PaintedBuggy, Terrain};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use super::marks;
+use super::world::World;
+use crate::rally::{Attempt, Command, Run, Stage, StageKey, Time};
+use crate::render::{PaintedBuggy, Scene};
+use crate::{Buggy, Controls, Error, Terrain};
 
-const OWN_COLOUR: [u8; 3] = [226, 74, 22];
-const FLEET_COLOURS: [[u8; 3]; 6] =
-    [[30, 110, 210], [240, 200, 40], [40, 160, 110], [225, 225, 220], [150, 70, 190], [30, 175, 200]];
-/// Metres between neighbours where the fleet starts.
-const FLEET_SPACING: f64 = 9.0;
+const GHOST_COLOUR: [u8; 3] = [150, 215, 255];
 
 pub struct Rally {
-    pub buggy: Buggy,
-    pub fleet: Fleet,
-    /// Where the fleet was sent. Until it is, it follows the user.
-    pub destination: Option<DVec3>,
-    /// The poses one step ago: the user's, then the fleet's.
-    before: Vec<BuggyPose>,
-    /// Seconds that have passed since the last step.
-    ahead: f64,
+    /// The stage that `T` starts.
+    pub key: StageKey,
+    attempt: Option<Attempt>,
+    /// That of the world which the attempt began in.
+    revision: u64,
+    /// Every run that the host has found, or that has been finished since.
+    pub runs: Vec<Run>,
+    /// The index of the run to beat.
+    best: Option<usize>,
+    pub wants_recovery: bool,
+    /// The splits that the user has been told.
+    told: usize,
 }
 
-/// The unit (x, z) direction of a heading in radians.
-pub fn towards(heading: f64) -> DVec2 {
-    DVec2::new(heading.sin(), -heading.cos())
-}
-
-/// A buggy at the best start near a point.
-pub fn buggy_near(terrain: &Terrain, at: DVec2, heading: f64) -> Result<Buggy, Error> {
-    let start = Buggy::find_start(terrain, at.x, at.y).unwrap_or(at);
-    Buggy::spawn_with(terrain, start.x, start.y, heading, BuggySettings::default())
+/// What the HUD shows of it.
+pub struct Standing {
+    pub time: Time,
+    pub passed: usize,
+    pub checkpoints: usize,
+    pub best: Option<Time>,
+    /// Seconds behind the best run at the last checkpoint.
+    pub behind: Option<f64>,
 }
 
 impl Rally {
-    /// The fleet stands in a spiral round the buggy, wherever that is dry.
-    pub fn new(terrain: &Terrain, buggy: Buggy, fleet_size: u32) -> Self {
-        let (centre, golden_angle) = (buggy.position().xz(), PI * (3.0 - 5_f64.sqrt()));
-        let place = |k: u32| {
-            centre + DVec2::from_angle(f64::from(k) * golden_angle) * FLEET_SPACING * (f64::from(k) / PI).sqrt()
+    pub fn new(key: StageKey) -> Self {
+        Self { key, attempt: None, revision: 0, runs: Vec::new(), best: None, wants_recovery: false, told: 0 }
+    }
+
+    /// Returns the buggy, on the line.
+    pub fn start(&mut self, terrain: &Terrain) -> Result<Buggy, Error> {
+        let attempt = self.attempt.insert(Attempt::new(Stage::new(terrain, self.key)?));
+        (self.revision, self.told, self.wants_recovery) = (terrain.revision(), 0, false);
+        let rivals =
+            self.runs.iter().enumerate().filter(|(_, run)| (run.key, run.revision) == (self.key, self.revision));
+        self.best = rivals.min_by_key(|(_, run)| run.time()).map(|(index, _)| index);
+        Ok(attempt.buggy)
+    }
+
+    pub fn stop(&mut self) {
+        self.attempt = None;
+    }
+
+    fn best(&self) -> Option<&Run> {
+        self.best.map(|index| &self.runs[index])
+    }
+
+    pub fn next_checkpoint(&self) -> Option<DVec3> {
+        self.attempt.as_ref()?.next_checkpoint()
+    }
+
+    pub fn checkpoints_left(&self) -> &[DVec3] {
+        self.attempt.as_ref().map_or(&[], |attempt| &attempt.stage.checkpoints[attempt.splits.len()..])
+    }
+
+    /// Steps the buggy, if a stage is under way, and says whether one is.
+    pub fn step(&mut self, terrain: &Terrain, buggy: &mut Buggy, controls: Controls) -> bool {
+        let Some(attempt) = self.attempt.as_mut().filter(|attempt| attempt.next_checkpoint().is_some()) else {
+            return false;
         };
-        let dry = |at: &DVec2| is_dry(terrain, *at);
-        // On a small field the spiral runs out of ground, and starts again.
-        let places = (4..4 + 8 * fleet_size).map(place).filter(dry).chain([centre]).cycle();
-        let spawn =
-            |at: DVec2| Buggy::spawn_with(terrain, at.x, at.y, buggy.heading(), *buggy.settings()).unwrap_or(buggy);
-        let mut fleet = Fleet::new();
-        places.take(fleet_size as usize).for_each(|at| fleet.push(spawn(at), Autopilot::new(centre)));
-        Self { buggy, fleet, destination: None, before: Vec::new(), ahead: 0.0 }
+        attempt.step(terrain, Command::new(controls, std::mem::take(&mut self.wants_recovery)));
+        *buggy = attempt.buggy;
+        true
     }
 
-    fn buggies(&self) -> impl Iterator<Item = &Buggy> {
-        std::iter::once(&self.buggy).chain(self.fleet.buggies())
-    }
-
-    pub fn advance(&mut self, terrain: &Terrain, seconds: f64, mut controls: impl FnMut(&Buggy) -> Controls) {
-        self.fleet.send_to(self.destination.unwrap_or(self.buggy.position()).xz());
-        self.ahead += seconds;
-        while self.ahead >= Buggy::STEP {
-            self.ahead -= Buggy::STEP;
-            if self.ahead < Buggy::STEP {
-                self.before = self.buggies().map(Buggy::pose).collect();
-            }
-            let controls = controls(&self.buggy);
-            self.buggy.step(terrain, controls);
-            self.fleet.step(terrain);
+    /// What has happened since the last call, and a new best run to save.
+    pub fn news(&mut self, world: &World, has_changed: bool) -> Option<(String, Option<Run>)> {
+        let attempt = self.attempt.as_ref()?;
+        if attempt.is_out_of_time() || (has_changed && world.terrain.revision() != self.revision) {
+            let cause = if attempt.is_out_of_time() { "an hour has passed" } else { "the world has changed" };
+            self.stop();
+            return Some((format!("The stage is off: {cause}"), None));
         }
-        if self.buggy.is_lost(terrain) || self.buggy.is_stranded() {
-            self.buggy.recover(terrain);
+        if std::mem::replace(&mut self.told, attempt.splits.len()) == attempt.splits.len() {
+            return None;
         }
+        let Standing { time, passed, best, behind, .. } = self.standing()?;
+        let behind = behind.map_or(String::new(), |seconds| format!(" ({seconds:+.2} s)"));
+        let Some(run) = attempt.run(&world.recipe, &world.terrain) else {
+            return Some((format!("Checkpoint {passed} in {}{behind}", attempt.splits[passed - 1]), None));
+        };
+        let record = best.is_none_or(|best| time < best).then_some(run);
+        self.runs.extend(record.clone());
+        Some((format!("Finished in {time}{behind}"), record))
     }
 
-    /// Sets the buggy on its wheels. If it already stands still on them, it may be in a pit. From there,
-    /// and from under water, it goes to the nearest good start.
-    pub fn rescue(&mut self, terrain: &Terrain) {
-        let (at, buggy) = (self.buggy.position().xz(), &mut self.buggy);
-        let standing = buggy.velocity().length() < 1.0 && (buggy.rotation() * DVec3::Y).y > 0.6;
-        let is_submerged = terrain.water_level(at.x, at.y).is_some_and(|level| level > buggy.position().y - 1.0);
-        if !((standing || is_submerged)
-            && Buggy::find_start(terrain, at.x, at.y).is_some_and(|start| buggy.relocate(terrain, start)))
-        {
-            buggy.recover(terrain);
-        }
-    }
-
-    /// Every buggy, the user's first, part of the way through the last step.
-    pub fn painted(&self) -> impl Iterator<Item = PaintedBuggy> {
-        let colours = std::iter::once(OWN_COLOUR).chain(FLEET_COLOURS.into_iter().cycle());
-        self.buggies().zip(colours).enumerate().map(|(index, (buggy, colour))| {
-            let now = buggy.pose();
-            // A buggy that was put back has jumped, and must not be seen on the way.
-            let before = self.before.get(index).filter(|before| before.position.distance(now.position) < 2.0);
-            PaintedBuggy::new(before.map_or(now, |before| before.lerp(&now, self.ahead / Buggy::STEP)), colour)
+    pub fn standing(&self) -> Option<Standing> {
+        let Attempt { stage, time, splits, .. } = self.attempt.as_ref()?;
+        let rival = self.best().and_then(|best| best.splits.get(splits.len().checked_sub(1)?));
+        Some(Standing {
+            time: *time,
+            passed: splits.len(),
+            checkpoints: stage.checkpoints.len(),
+            best: self.best().map(Run::time),
+            behind: splits.last().zip(rival).map(|(own, rival)| own.seconds() - rival.seconds()),
         })
     }
 
-    pub fn queries(&self) -> u64 {
-        self.buggies().map(Buggy::queries).sum()
+    /// Adds the gates and the ghost. The picture is `lag` seconds behind the last step.
+    pub fn show(&self, terrain: &Terrain, scene: &mut Scene, lag: f64) {
+        let Some(attempt) = &self.attempt else { return };
+        for (index, gate) in self.checkpoints_left().iter().take(2).enumerate() {
+            let colour = if index == 0 { [255, 176, 32, 200] } else { [255, 255, 255, 90] };
+            marks::gate(terrain, gate.xz(), Stage::GATE_RADIUS, colour, scene);
+        }
+        let ghost =
+            self.best().and_then(|best| best.ghost_at(attempt.time.seconds() - lag, attempt.stage.buggy.pose()));
+        let ghost = ghost.filter(|ghost| {
+            attempt.next_checkpoint().is_some() && ghost.position.distance(attempt.buggy.position()) > 0.7
+        });
+        scene
+            .buggies
+            .extend(ghost.map(|pose| PaintedBuggy { is_ghost: true, ..PaintedBuggy::new(pose, GHOST_COLOUR) }));
     }
-}
-
-#[cfg(test)]
-#[test]
-fn a_buggy_that_is_rescued_from_a_lake_is_put_on_the_shore() {
-    let terrain = Terrain::new(1);
-    let depth =
-        |at: &DVec2| terrain.water_level(at.x, at.y).zip(terrain.height(at.x, at.y)).map(|(water, bed)| water - bed);
-    let lake = (0..).map(|k| DVec2::X * 100.0 * f64::from(k)).find(|at| depth(at) > Some(27.0)).unwrap();
-    let mut rally = Rally::new(&terrain, Buggy::spawn(&terrain, lake.x, lake.y).unwrap(), 0);
-    rally.advance(&terrain, 3.0, |_| Controls { throttle: 1.0, ..Controls::default() });
-    rally.rescue(&terrain);
-    assert_eq!(depth(&rally.buggy.position().xz()), None);
 }

@@ -3,9 +3,11 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::chase::Chase;
-use super::rally::{Rally, buggy_near, towards};
+use super::convoy::{Convoy, buggy_near, drive, towards};
+use super::trails::Trails;
+use super::viewpoint::ON_ROAD;
 use super::{ViewOptions, Viewpoint, World, marks};
-use crate::{Autopilot, Error, Scene};
+use crate::{Autopilot, Cruise, Error, Scene};
 
 pub fn landscape(world: &World, options: &ViewOptions) -> (Viewpoint, Scene) {
     let viewpoint = Viewpoint::choose(world, options);
@@ -18,17 +20,27 @@ pub fn landscape(world: &World, options: &ViewOptions) -> (Viewpoint, Scene) {
 pub fn after_a_drive(world: &World, options: &ViewOptions, seconds: f64) -> Result<(Viewpoint, Scene), Error> {
     const FRAME: f64 = 0.05;
     let (terrain, start) = (&world.terrain, Viewpoint::for_driving(world, options));
-    let mut rally = Rally::new(terrain, buggy_near(terrain, start.position.xz(), start.heading)?, options.fleet);
+    let mut convoy = Convoy::new(terrain, buggy_near(terrain, start.position.xz(), start.heading)?, options.fleet);
     let target = start.position.xz() + towards(start.heading) * 1e6;
-    rally.destination = Some(DVec3::new(target.x, 0.0, target.y));
+    convoy.destination = Some(DVec3::new(target.x, 0.0, target.y));
     let (mut autopilot, mut chase) = (Autopilot::new(target), Chase::new(options.camera, start.heading));
+    let on_road = terrain.nearest_road(start.position.x, start.position.z, ON_ROAD);
+    let (mut cruise, mut trails) = (on_road.map(|_| Cruise::new()), Trails::default());
     for _ in 0..(seconds / FRAME).round() as u32 {
-        rally.advance(terrain, FRAME, |buggy| autopilot.controls(terrain, buggy));
-        chase.follow(&rally.buggy.pose(), rally.buggy.velocity(), FRAME);
+        convoy.advance(terrain, FRAME, |buggy| {
+            let controls = match &mut cruise {
+                Some(cruise) => cruise.controls(terrain, buggy),
+                None => autopilot.controls(terrain, buggy),
+            };
+            drive(terrain, buggy, controls);
+        });
+        trails.advance(terrain, &convoy, FRAME);
+        chase.follow(&convoy.buggy.pose(), convoy.buggy.velocity(), FRAME);
     }
     let mut scene = start.scene(options);
-    scene.buggies.extend(rally.painted());
+    scene.buggies.extend(convoy.painted());
     scene.camera = chase.camera(terrain, &scene.buggies[0].pose);
-    scene.marks.extend(marks::under_tyres(terrain, &rally.buggy).filter(|_| options.queries));
+    trails.show(&mut scene);
+    scene.marks.extend(marks::under_tyres(terrain, &convoy.buggy).filter(|_| options.queries));
     Ok((start, scene))
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::ViewOptions;
-use super::rally::towards;
+use super::convoy::towards;
 use super::world::World;
 
 const HEADINGS: usize = 36;
@@ -20,7 +20,7 @@ const SUN_HEADING: f64 = 245.0;
 /// Metres between the eye and the ground. The near plane's corners are well inside that.
 const CLEARANCE: f64 = 0.5;
 /// Metres from a road's centre line within which a drive starts along it.
-const ON_ROAD: f64 = 3.0;
+pub const ON_ROAD: f64 = 3.0;
 const SAMPLES: i32 = 26;
 
 /// Angles are radians.

@@ -10,7 +10,7 @@ const ORIGINS: [f64; 2] = [0.0, 1e11];
 /// Joules per kilogram that compressed springs can give back: a 1.2 m rise.
 const STORED_ENERGY: f64 = 12.0;
 
-fn kilometres() -> f64 {
+pub fn kilometres() -> f64 {
     std::env::var("EVERGROUND_DRIVE_KM").map_or(3.0, |text| text.parse().expect("EVERGROUND_DRIVE_KM is a number"))
 }
 

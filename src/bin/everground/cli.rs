@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use everground::glam::{DVec2, UVec2};
 use everground::program::number::Decimal;
+use everground::rally::StageKey;
 use everground::viewer::{self, Mount, Viewpoint};
 use everground::{ByteOrder, Encoding, MapUnit, NoData, Quality, Recipe, Terrain};
 
@@ -28,6 +29,7 @@ const LONGEST_PICTURE: u32 = 16_385;
 
 const EXAMPLES: &str = "Examples:
   everground drive --fleet 200
+  everground rally --world continent --stage 3
   everground fly --seed 7 --at 1e11,-250
   everground shot --hour 17.3 --size 1920x1080 --output evening.png
   everground drive --world N44W072.hgt --refine 1
@@ -40,6 +42,13 @@ pub enum Command {
     Drive(WindowOptions),
     /// Fly over the world, in a window
     Fly(WindowOptions),
+    /// Race through a stage of checkpoints against the ghost of your best run, in a window
+    Rally(RallyOptions),
+    /// Drive a saved rally run again without a window, and print its time
+    Replay {
+        /// The run
+        file: PathBuf,
+    },
     /// Save a picture, without a window
     Shot(ShotOptions),
     /// Save a shaded relief map, without a graphics adapter
@@ -191,10 +200,31 @@ pub struct WindowOptions {
 }
 
 #[derive(Parser)]
+pub struct RallyOptions {
+    /// Any whole number. With the world, and --at if you give it, it decides the stage
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true, value_parser = seed)]
+    pub stage: u64,
+    /// How many there are, each about 380 m after the last
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=i64::from(StageKey::MAX_CHECKPOINTS)))]
+    pub checkpoints: u32,
+    /// Race a saved run, in its own world and stage [default: your best in this folder]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["stage", "checkpoints"])]
+    pub ghost: Option<PathBuf>,
+    #[command(flatten)]
+    pub window: WindowOptions,
+}
+
+impl RallyOptions {
+    pub fn key(&self, near: Option<DVec2>) -> StageKey {
+        StageKey { seed: self.stage, checkpoints: self.checkpoints, near }
+    }
+}
+
+#[derive(Parser)]
 pub struct ShotOptions {
     #[command(flatten)]
     pub view: ViewOptions,
-    /// Show the buggy, after the autopilot has driven it along the heading for this long
+    /// Show the buggy, after the autopilot has driven it along the road or the heading for this long
     #[arg(long, value_name = "SECONDS", value_parser = number(0.0..=3600.0))]
     pub drive: Option<f64>,
     #[command(flatten)]

@@ -10,6 +10,7 @@ mod query;
 mod recipe_file;
 mod recipe_merge;
 mod rescue;
+mod runs;
 mod shot;
 mod signals;
 mod stamps;
@@ -22,10 +23,10 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Parser;
 use everground::Gpu;
-use everground::viewer::Mode;
 
 use crate::cli::{Cli, Command, MapOptions, ShotOptions, WindowOptions};
 use crate::output::{Destination, warn};
+use crate::window::Start;
 use crate::world::Opened;
 
 /// What it opens with no arguments at all: a road with a fine view.
@@ -58,8 +59,18 @@ fn run(cli: Cli) -> Result<()> {
     let (world, inputs) = (&opened.world, &opened.files);
     match cli.command {
         None => show_somehow(opened),
-        Some(Command::Drive(options)) => window::run(window::connect()?, opened, Mode::Driving, options),
-        Some(Command::Fly(options)) => window::run(window::connect()?, opened, Mode::Flying, options),
+        Some(Command::Drive(options)) => window::run(window::connect()?, opened, Start::Driving, options),
+        Some(Command::Fly(options)) => window::run(window::connect()?, opened, Start::Flying, options),
+        Some(Command::Rally(options)) => {
+            let ghost = options.ghost.as_deref().map(runs::read).transpose()?;
+            let key = ghost.as_ref().map_or(options.key(world.place), |ghost| ghost.key);
+            let opened = match &ghost {
+                Some(ghost) => runs::world_of(ghost, opened)?,
+                None => opened,
+            };
+            window::run(window::connect()?, opened, Start::Racing(key, ghost.map(Box::new)), options.window)
+        }
+        Some(Command::Replay { file }) => runs::replay(&file, opened),
         Some(Command::Shot(options)) => shot::run(&Gpu::headless()?, &opened, &options),
         Some(Command::Map(options)) => map::run(&opened, &options),
         Some(Command::Query(options)) => {
@@ -92,7 +103,7 @@ fn show_somehow(opened: Opened) -> Result<()> {
     match window::connect() {
         Ok(display) => {
             drop(gpu);
-            window::run(display, opened, Mode::Driving, WindowOptions::parse_from(["drive"]))
+            window::run(display, opened, Start::Driving, WindowOptions::parse_from(["drive"]))
         }
         Err(error) => {
             warn(format_args!("{error}\nMaking a picture instead."));

@@ -10,6 +10,7 @@ mod search;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use self::legs::Legs;
+use self::search::Failing;
 use crate::error::{Error, check_range};
 use crate::terrain::Terrain;
 
@@ -55,6 +56,13 @@ impl Terrain {
         self.search_route(from, to, Legs::new(self, settings, 0.0))
     }
 
+    /// The turning points of a route to the place nearest to `to` that the search gets to.
+    pub(crate) fn route_towards(&self, from: DVec3, to: DVec2, settings: &RouteSettings) -> Vec<DVec2> {
+        let goal = DVec3::new(to.x, self.height(to.x, to.y).unwrap_or(from.y), to.y);
+        let corners = search::corners(&mut Legs::new(self, settings, 0.0), [from, goal], Failing::GetNear);
+        corners.iter().flatten().map(|corner| corner.point.xz()).collect()
+    }
+
     fn search_route(&self, from: DVec2, to: DVec2, mut legs: Legs<'_>) -> Result<Vec<DVec3>, Error> {
         let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
             let point = self.height(place.x, place.y).map(|height| DVec3::new(place.x, height, place.y));
@@ -66,7 +74,7 @@ impl Terrain {
         // A summit is more often out of reach than a valley, and a search from it soon runs out.
         let (start, goal) = (start?, goal?);
         let (ends, name) = if goal.y > start.y { ([goal, start], "goal") } else { ([start, goal], "start") };
-        let corners = search::corners(&mut legs, ends, name)?;
+        let corners = search::corners(&mut legs, ends, Failing::Refuse(name))?;
         let (mut route, mut reached) = (vec![corners[0].point], 0);
         while reached + 1 < corners.len() {
             let here = corners[reached];

@@ -28,12 +28,20 @@ pub(super) struct Corner {
     is_settled: bool,
 }
 
-/// The corners of a route, from the start to the goal. Messages call the start by its name.
-pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name: &str) -> Result<Vec<Corner>, Error> {
+/// What a search does if it cannot reach the goal.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Failing {
+    /// The message calls the start by this name.
+    Refuse(&'static str),
+    GetNear,
+}
+
+/// The corners of a route, from the start to the goal.
+pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: Failing) -> Result<Vec<Corner>, Error> {
     let (spacing, max_grade, max_places) = (legs.settings.spacing, legs.settings.max_grade, legs.settings.max_places);
     let left = |point: DVec3| point.xz().distance(goal.xz()).max((point.y - goal.y).abs() / max_grade);
     let give_up = |message: String| Err(Error::NoRoute { message });
-    if left(start) > max_places as f64 * spacing {
+    if failing != Failing::GetNear && left(start) > max_places as f64 * spacing {
         return give_up(format!(
             "the ends are more than max_places × spacing = {} m apart at this grade",
             max_places as f64 * spacing
@@ -59,6 +67,9 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name
             return Ok(traced(&corners, Corner { point: goal, cost: here.cost + cost, previous: number, ..here }));
         }
         if corners.len() > max_places {
+            if failing == Failing::GetNear {
+                break;
+            }
             return give_up(format!("none of {max_places} places (max_places) led from one end to the other"));
         }
         let heading = (here.point - corners[here.previous as usize].point).xz().normalize_or_zero();
@@ -89,7 +100,11 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name
             open.push(Reverse(((cost + HASTE * left(point)).to_bits(), next)));
         }
     }
-    give_up(format!("slopes over max_grade, water or holes close in the {start_name}"))
+    if let Failing::Refuse(start_name) = failing {
+        return give_up(format!("slopes over max_grade, water or holes close in the {start_name}"));
+    }
+    let nearest = corners.iter().min_by(|a, b| left(a.point).total_cmp(&left(b.point)));
+    Ok(traced(&corners, *nearest.unwrap_or(&corners[0])))
 }
 
 fn traced(corners: &[Corner], last: Corner) -> Vec<Corner> {

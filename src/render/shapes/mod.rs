@@ -2,6 +2,7 @@
 
 pub mod buggy;
 pub mod plants;
+pub mod undergrowth;
 
 use std::f32::consts::TAU;
 
@@ -29,11 +30,23 @@ pub struct Paint {
     pub gloss: u8,
     pub glow: u8,
     pub leafy: u8,
+    /// The place on a card that leaves are cut out of, which [`CutOut`] that is, and how far the wind moves it.
+    pub card: [u8; 2],
+    pub cut_out: u8,
+    pub sway: u8,
+}
+
+/// `models.wgsl` knows them by number.
+#[derive(Clone, Copy)]
+pub enum CutOut {
+    Needles = 85,
+    Leaves = 170,
+    Leaflets = 255,
 }
 
 impl Paint {
     pub const fn new(colour: [u8; 3], gloss: u8) -> Self {
-        Self { colour, openness: 255, tinted: 0, gloss, glow: 0, leafy: 0 }
+        Self { colour, openness: 255, tinted: 0, gloss, glow: 0, leafy: 0, card: [0; 2], cut_out: 0, sway: 0 }
     }
 }
 
@@ -55,6 +68,15 @@ impl Shape {
         let corners: Vec<_> =
             corners.into_iter().map(|(position, normal, paint)| self.vertex(position, normal, paint)).collect();
         self.indices.extend(corners[1..].windows(2).flat_map(|pair| [corners[0], pair[0], pair[1]]));
+    }
+
+    /// A quad that leaves are cut out of. It runs from its first two corners to the other two.
+    pub fn card(&mut self, corners: [(Vec3, Vec3, Paint); 4], cut_out: CutOut) {
+        let places = [[0, 0], [255, 0], [255, 255], [0, 255]];
+        let corner = |((position, normal, paint), card): ((Vec3, Vec3, Paint), _)| {
+            (position, normal, Paint { card, cut_out: cut_out as u8, ..paint })
+        };
+        self.polygon(corners.into_iter().zip(places).map(corner));
     }
 
     /// A flat convex polygon that faces away from `inside`.

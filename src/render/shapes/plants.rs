@@ -1,10 +1,10 @@
-//! Trees, bushes, boulders and grass, each 1 high with its foot at the origin.
+//! Trees, bushes and boulders, each 1 high with its foot at the origin.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, vec3};
 
-use super::{Paint, Shape};
+use super::{CutOut, Paint, Shape};
 use crate::random::Random;
 use crate::recipe::PropKind;
 
@@ -23,17 +23,25 @@ const LEAVES: [f32; 3] = [98.0, 122.0, 48.0];
 /// Foliage is lighter, and sees more sky, towards the outside: `exposure` goes from 0 to 1.
 fn foliage(colour: [f32; 3], exposure: f32) -> Paint {
     let colour = colour.map(|level| (level * (0.72 + 0.36 * exposure)) as u8);
-    Paint { openness: (110.0 + 145.0 * exposure) as u8, tinted: 255, leafy: 255, ..Paint::new(colour, 0) }
+    Paint {
+        openness: (110.0 + 145.0 * exposure) as u8,
+        tinted: 255,
+        leafy: 255,
+        sway: (255.0 * exposure.min(1.0)) as u8,
+        ..Paint::new(colour, 0)
+    }
 }
 
-struct Grower {
-    shape: Shape,
+pub(super) struct Grower {
+    pub shape: Shape,
     random: Random,
     detail: Detail,
+    /// Whether the shader cuts leaves out of cards. It needs multisampling for that.
+    has_cards: bool,
 }
 
-pub fn grow(kind: PropKind, detail: Detail, seed: u64) -> Shape {
-    let mut grower = Grower { shape: Shape::default(), random: Random::new(seed), detail };
+pub fn grow(kind: PropKind, detail: Detail, seed: u64, has_cards: bool) -> Shape {
+    let mut grower = Grower::new(detail, seed, has_cards);
     match kind {
         PropKind::Conifer => grower.conifer(),
         PropKind::Broadleaf => grower.broadleaf(),
@@ -44,30 +52,20 @@ pub fn grow(kind: PropKind, detail: Detail, seed: u64) -> Shape {
     grower.shape
 }
 
-/// A tuft of blades. The shader gives it the ground's colour, so white here means the same.
-pub fn tuft() -> Shape {
-    let mut grower = Grower { shape: Shape::default(), random: Random::new(1), detail: Detail::Near };
-    for _ in 0..16 {
-        let (foot, lean) =
-            (grower.direction().with_y(0.0) * grower.between(0.2, 1.5), grower.direction().with_y(0.0) * 0.55);
-        let (across, tip) = (around(grower.between(0.0, TAU)) * 0.04, foot + lean + Vec3::Y * grower.between(0.5, 1.0));
-        let paint = |level, openness| Paint { openness, ..Paint::new([level; 3], 0) };
-        let corners = [(foot - across, paint(200, 190)), (foot + across, paint(200, 190)), (tip, paint(255, 255))];
-        grower.shape.polygon(corners.map(|(corner, paint)| (corner - Vec3::Y * 0.05, Vec3::Y + lean * 0.25, paint)));
-    }
-    grower.shape
-}
-
-fn around(angle: f32) -> Vec3 {
+pub(super) fn around(angle: f32) -> Vec3 {
     Quat::from_rotation_y(angle) * Vec3::X
 }
 
 impl Grower {
-    fn between(&mut self, low: f32, high: f32) -> f32 {
+    pub fn new(detail: Detail, seed: u64, has_cards: bool) -> Self {
+        Self { shape: Shape::default(), random: Random::new(seed), detail, has_cards }
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
         self.random.between(low.into(), high.into()) as f32
     }
 
-    fn direction(&mut self) -> Vec3 {
+    pub fn direction(&mut self) -> Vec3 {
         let y = self.between(-1.0, 1.0);
         (around(self.between(0.0, TAU)) * (1.0 - y * y).sqrt()).with_y(y)
     }
@@ -132,6 +130,27 @@ impl Grower {
                 |share: f32| out * length * share + Vec3::Y * (y - length * droop * share * (1.4 - 0.6 * share));
             let corner =
                 |at: Vec3, exposure: f32| (at, out + Vec3::Y * 0.7, foliage(NEEDLES, exposure * (0.7 + 0.3 * y)));
+            if self.has_cards {
+                // Sprays of needles: one along the bough, and three to each side.
+                let sprays =
+                    [0.2, 0.4, 0.6].into_iter().flat_map(|share| [(share, -1.0), (share, 1.0)]).chain([(0.45, 0.0)]);
+                for (share, side) in sprays {
+                    let sideways = (out.cross(Vec3::Y) * side - Vec3::Y * self.between(0.1, 0.8) * side * side)
+                        * (length * 0.36 + 0.012)
+                        * (1.1 - share);
+                    let (root, tip) = (spine(share), spine(share + 0.58 - 0.26 * side * side) + sideways);
+                    let half = (tip - root).cross(Vec3::Y + self.direction() * 0.6).normalize()
+                        * (0.26 * root.distance(tip) + 0.004);
+                    let corners = [
+                        corner(root - half, share * 0.8),
+                        corner(root + half, share * 0.8),
+                        corner(tip + half, share + 0.45),
+                        corner(tip - half, share + 0.45),
+                    ];
+                    self.shape.card(corners, CutOut::Needles);
+                }
+                continue;
+            }
             for (share, side) in
                 [0.15, 0.32, 0.49, 0.66, 0.8].into_iter().flat_map(|share| [(share, -1.0), (share, 1.0)])
             {
@@ -166,7 +185,8 @@ impl Grower {
         self.globe(rings, sides, |out| {
             (centre + out * radii * heart, Some(out), foliage(LEAVES, exposure(out * 0.8) * light))
         });
-        let (leaves, size) = self.pick([(150, 0.058), (16, 0.18), (0, 0.0)]);
+        let has_cards = self.has_cards && self.detail == Detail::Near;
+        let (leaves, size) = if has_cards { (78, 0.095) } else { self.pick([(150, 0.058), (16, 0.18), (0, 0.0)]) };
         for clump in 0..clumps {
             let y = 0.95 - 1.6 * (clump as f32 + 0.5) / clumps as f32;
             let middle = (around(clump as f32 * 2.4) * (1.0 - y * y).sqrt()).with_y(y) * self.between(0.55, 0.8);
@@ -176,6 +196,14 @@ impl Grower {
                 let (normal, paint) =
                     (out + middle * 1.2 + Vec3::Y * 0.35, foliage(LEAVES, exposure(at) * self.between(0.75, 1.0)));
                 let (along, across) = (out + self.direction() * 0.8).normalize_or(Vec3::Y).any_orthonormal_pair();
+                if has_cards {
+                    let corners = [-along - across, along - across, along + across, across - along];
+                    self.shape.card(
+                        corners.map(|corner| (centre + (at + corner * size) * radii, normal, paint)),
+                        CutOut::Leaves,
+                    );
+                    continue;
+                }
                 let corners = [along, across * 0.8 - along * 0.6, across * -0.8 - along * 0.6];
                 self.shape.polygon(corners.map(|corner| (centre + (at + corner * size) * radii, normal, paint)));
             }
@@ -197,6 +225,12 @@ impl Grower {
                 let tip = spine(middle)
                     + (out.cross(Vec3::Y) * side + out * 0.3 - Vec3::Y * 0.55) * 0.085 * (0.3 + (middle * PI).sin());
                 let paint = foliage([86.0, 122.0, 46.0], 0.55 + 0.3 * rise);
+                if self.has_cards && self.detail == Detail::Near {
+                    let corners =
+                        [spine(from), spine(from) + tip - spine(middle), spine(to) + tip - spine(middle), spine(to)];
+                    self.shape.card(corners.map(|corner| (corner, Vec3::Y + out * 0.7, paint)), CutOut::Leaflets);
+                    continue;
+                }
                 self.shape.polygon([spine(from), tip, spine(to)].map(|corner| (corner, Vec3::Y + out * 0.7, paint)));
             }
         }

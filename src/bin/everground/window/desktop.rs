@@ -4,18 +4,20 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use clap::Parser;
 use everground::Quality;
 use everground::viewer::{Mode, Play, Request, Viewer};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 
+use super::Start;
 use super::screen::Screen;
-use crate::cli::WindowOptions;
+use crate::cli::{RallyOptions, WindowOptions};
 use crate::output::{Destination, warn};
 use crate::recipe_file::RecipeFile;
 use crate::rescue::{self, Unsaved};
-use crate::stamps;
 use crate::world::Opened;
+use crate::{runs, stamps};
 
 pub struct Desktop {
     pub viewer: Viewer,
@@ -25,14 +27,23 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn open(event_loop: &ActiveEventLoop, opened: Opened, mode: Mode, options: &WindowOptions) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, opened: Opened, start: Start, options: &WindowOptions) -> Result<Self> {
         let (Opened { world, recipe_file, .. }, view) = (opened, options.view.with(&options.buggy));
-        let play = Play::new(&world, mode, &view)?;
+        let mode = if matches!(start, Start::Flying) { Mode::Flying } else { Mode::Driving };
+        let mut play = Play::new(&world, mode, &view, RallyOptions::parse_from(["rally"]).key(world.place))?;
+        play.rally.runs = runs::saved();
+        let mut greeting = None;
+        if let Start::Racing(key, ghost) = start {
+            play.rally.key = key;
+            ghost.into_iter().for_each(|ghost| play.rally.runs = vec![*ghost]);
+            greeting = Some(play.start_stage(&world.terrain)?);
+        }
         let screen = Screen::open(event_loop, options.view.size)?;
         let quality = options.view.quality.unwrap_or(Quality::for_adapter(&screen.gpu.adapter));
         let mut viewer = Viewer::new(&screen.gpu, screen.format(), quality, world, play, &view)?;
         viewer.renderer.finish(viewer.scene.camera.position);
         warn(format_args!("Drawing with {} at {quality} quality", screen.gpu.adapter.get_info().name));
+        greeting.into_iter().for_each(|message| viewer.notify(message));
         Ok(Self { viewer, recipe_file, screen, last_frame: Instant::now() })
     }
 
@@ -103,6 +114,10 @@ impl Desktop {
             }
             Request::SaveScreenshot => {
                 self.save_screenshot().map(|file| self.viewer.notify(format!("Wrote {file}")))?
+            }
+            Request::SaveRun(run) => {
+                let file = runs::save(&run)?;
+                self.viewer.notify(format!("A best time of {}, saved as {file}", run.time()));
             }
             Request::SaveRecipe => {
                 let message = self.save_recipe()?;

@@ -6,7 +6,7 @@ mod screen;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::{Result, anyhow};
-use everground::viewer::Mode;
+use everground::rally::{Run, StageKey};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -15,6 +15,14 @@ use winit::window::WindowId;
 use self::desktop::Desktop;
 use crate::cli::{WindowOptions, flags_for};
 use crate::world::Opened;
+
+/// How the window opens.
+pub enum Start {
+    Driving,
+    Flying,
+    /// With a run to race in place of the saved ones.
+    Racing(StageKey, Option<Box<Run>>),
+}
 
 /// Connects to the desktop.
 pub fn connect() -> Result<EventLoop<()>> {
@@ -30,8 +38,8 @@ pub fn connect() -> Result<EventLoop<()>> {
     })
 }
 
-pub fn run(event_loop: EventLoop<()>, world: Opened, mode: Mode, options: WindowOptions) -> Result<()> {
-    let mut app = App { start: Some((world, mode, options)), desktop: None, outcome: Ok(()) };
+pub fn run(event_loop: EventLoop<()>, world: Opened, start: Start, options: WindowOptions) -> Result<()> {
+    let mut app = App { start: Some((world, start, options)), desktop: None, outcome: Ok(()) };
     let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut app)));
     crate::rescue::write();
     ran.unwrap_or_else(|panic| resume_unwind(panic))?;
@@ -39,7 +47,7 @@ pub fn run(event_loop: EventLoop<()>, world: Opened, mode: Mode, options: Window
 }
 
 struct App {
-    start: Option<(Opened, Mode, WindowOptions)>,
+    start: Option<(Opened, Start, WindowOptions)>,
     desktop: Option<Desktop>,
     outcome: Result<()>,
 }
@@ -55,8 +63,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some((world, mode, options)) = self.start.take() {
-            let outcome = Desktop::open(event_loop, world, mode, &options).map(|desktop| self.desktop = Some(desktop));
+        if let Some((world, start, options)) = self.start.take() {
+            let outcome = Desktop::open(event_loop, world, start, &options).map(|desktop| self.desktop = Some(desktop));
             self.stop_on_error(event_loop, outcome);
         }
     }

@@ -202,7 +202,9 @@ impl Network {
             current.calm(shore);
             land.shore = land.shore.lesser(shore);
         }
-        land.flow = current.flow(land.floor);
+        if flow {
+            land.flow = current.flow(land.floor);
+        }
         // A channel ends a little way out to sea.
         land.shore = (land.shore + (-land.floor - 3.0).at_least(0.0) * 12.0).at_most(BANK_WIDTH);
         let uplands = Ramp::new(UPLANDS).fade_in(Dual::level(land.elevation)).value;

@@ -8,7 +8,7 @@ use super::network::Land;
 use super::rivers::BANK_WIDTH;
 use super::roads::VERGE_WIDTH;
 use super::{Geography, Place};
-use crate::recipe::MAX_BIOMES;
+use crate::recipe::{BiomeSet, MAX_BIOMES};
 use crate::source::kernel::batch::Batch;
 use crate::source::kernel::corners::Corners;
 
@@ -38,15 +38,16 @@ impl Survey {
     };
 
     #[cfg_attr(optimised, inline(always))]
-    fn of_lane<S: Simd, V: SimdFloat<S, Element = f32>>(place: &Place<V>, k: usize, lane: usize) -> Self {
+    fn from_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(place: &Place<V>, k: usize, surveys: &mut [Self]) {
         let Land { floor, shore, road, flow, .. } = &place.land[k];
-        Self {
-            water: floor.as_slice()[lane].max(0.0),
-            flow: Vec2::new(flow[0].as_slice()[lane], flow[1].as_slice()[lane]),
-            shore: shore.as_slice()[lane],
-            road: road.as_slice()[lane].abs(),
-            side: road.as_slice()[lane],
-            shares: std::array::from_fn(|biome| place.shares[k][biome].as_slice()[lane]),
+        for (lane, survey) in surveys.iter_mut().enumerate() {
+            let (side, flow) = (road.as_slice()[lane], Vec2::new(flow[0].as_slice()[lane], flow[1].as_slice()[lane]));
+            (survey.water, survey.flow, survey.shore) = (floor.as_slice()[lane].max(0.0), flow, shore.as_slice()[lane]);
+            (survey.road, survey.side) = (side.abs(), side);
+        }
+        for biome in BiomeSet(place.present).indices() {
+            let shares = place.shares[k][biome].as_slice();
+            surveys.iter_mut().zip(shares).for_each(|(survey, &share)| survey.shares[biome] = share);
         }
     }
 }
@@ -65,8 +66,11 @@ impl Geography {
         for vertices in vertices.chunks(Batch::<S>::LANES) {
             batch.load(vertices);
             self.place(&batch, true, &mut place);
-            let lanes = S::f32s::LEN;
-            surveys.extend((0..vertices.len()).map(|index| Survey::of_lane(&place, index / lanes, index % lanes)));
+            for (k, lanes) in vertices.chunks(S::f32s::LEN).enumerate() {
+                let first = surveys.len();
+                surveys.resize(first + lanes.len(), Survey::NOWHERE);
+                Survey::from_lanes(&place, k, &mut surveys[first..]);
+            }
         }
     }
 
@@ -77,7 +81,9 @@ impl Geography {
             let cell = Corners { simd, cell: spot.id.cell, unused: None };
             let mut place = Place::nowhere(&cell);
             self.place(&cell, true, &mut place);
-            std::array::from_fn(|corner| Survey::of_lane(&place, 0, corner))
+            let mut corners = [Survey::NOWHERE; 4];
+            Survey::from_lanes(&place, 0, &mut corners);
+            corners
         });
         let half = spot.id.half;
         let blend = |part: &dyn Fn(&Survey) -> f32| {

@@ -1,0 +1,12 @@
+//! Timed stages, and runs of them that anyone can replay. The program and its other hosts share it. It is not public API.
+
+#![allow(missing_docs)]
+
+mod attempt;
+mod run;
+mod stage;
+mod text;
+
+pub use self::attempt::{Attempt, Command};
+pub use self::run::{Run, Time};
+pub use self::stage::{Stage, StageKey};

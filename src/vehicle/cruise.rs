@@ -1,0 +1,132 @@
+//! A driver that follows the roads for ever.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Autopilot, Buggy, Controls, compass};
+use crate::random::Random;
+use crate::terrain::Terrain;
+
+/// The road that it knows ahead: so many points, this many metres apart.
+const POINTS: usize = 18;
+const SPACING: f64 = 9.0;
+/// Metres from a road's middle within which it joins it, and from its lane beyond which it has lost it.
+const JOINING: f64 = 9.0;
+const LOST: f64 = 30.0;
+/// Metres that it leans to one side as it looks ahead, which chooses that arm of a fork.
+const LEAN: f64 = 1.2;
+/// It may change sides after this many points.
+const LEAN_POINTS: u32 = 150;
+
+/// Drives a [`Buggy`] along a recipe's [roads](crate::Roads) for ever, on the right, and takes any arm of a
+/// junction. From elsewhere it first makes for the nearest road. Where there is none, it holds its heading.
+///
+/// Like the [`Autopilot`] that it steers by, it is plain data, and deterministic.
+///
+/// ```
+/// use everground::{Buggy, Cruise, Recipe, Terrain};
+///
+/// let terrain = Terrain::from_recipe(&Recipe::preset("continent", 1)?)?;
+/// let road = terrain.nearest_road(0.0, 0.0, f64::INFINITY).unwrap().point;
+/// let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, road.x, road.z)?, Cruise::new());
+/// while buggy.distance() < 500.0 {
+///     let controls = cruise.controls(&terrain, &buggy);
+///     buggy.step(&terrain, controls);
+/// }
+/// # Ok::<(), everground::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cruise {
+    autopilot: Autopilot,
+    /// The middle of its lane, from just behind it.
+    lane: [DVec3; POINTS],
+    /// Where the road goes on from that, while it is on one.
+    ahead: Option<RoadWalk>,
+}
+
+/// Steps along a road's centre line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct RoadWalk {
+    pub point: DVec3,
+    pub direction: DVec2,
+    steps: u32,
+}
+
+impl RoadWalk {
+    /// From the road within `reach` metres of a place, by the way that is nearer to `direction`.
+    pub fn join(terrain: &Terrain, place: DVec2, direction: DVec2, reach: f64) -> Option<Self> {
+        let road = terrain.nearest_road(place.x, place.y, reach)?;
+        Some(Self {
+            point: road.point,
+            direction: road.direction * 1_f64.copysign(road.direction.dot(direction)),
+            steps: 0,
+        })
+    }
+
+    /// About [`SPACING`] metres on. `None` if an edit has made a hole there.
+    pub fn next(self, terrain: &Terrain) -> Option<Self> {
+        let lean = LEAN.copysign(Random::new((self.steps / LEAN_POINTS).into()).between(-1.0, 1.0));
+        let place = self.point.xz() + self.direction * SPACING + self.direction.perp() * lean;
+        Some(Self { steps: self.steps.wrapping_add(1), ..Self::join(terrain, place, self.direction, SPACING)? })
+    }
+
+    fn lane(self, terrain: &Terrain) -> DVec3 {
+        let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| 0.22 * roads.width);
+        self.point + DVec3::new(right.x, 0.0, right.y)
+    }
+}
+
+impl Default for Cruise {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Cruise {
+    /// It starts from wherever the buggy is at its first step.
+    pub fn new() -> Self {
+        Self { autopilot: Autopilot::new(DVec2::NAN), lane: [DVec3::ZERO; _], ahead: None }
+    }
+
+    /// The controls for the buggy's next step. Call it once for each step.
+    pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
+        let place = buggy.place();
+        if self.ahead.is_some() && self.lane[1].xz().distance(place) > LOST {
+            *self = Self::new();
+        }
+        while self.ahead.is_some() && (place - self.lane[2].xz()).dot((self.lane[3] - self.lane[2]).xz()) > 0.0 {
+            self.extend_lane(terrain);
+        }
+        if self.ahead.is_none() {
+            self.look_for_road(terrain, buggy);
+        }
+        match self.ahead {
+            Some(_) => self.autopilot.controls_along(terrain, buggy, &self.lane),
+            None => self.autopilot.controls(terrain, buggy),
+        }
+    }
+
+    fn extend_lane(&mut self, terrain: &Terrain) {
+        self.ahead = self.ahead.and_then(|walk| walk.next(terrain));
+        if let Some(walk) = self.ahead {
+            self.lane.rotate_left(1);
+            self.lane[POINTS - 1] = walk.lane(terrain);
+        }
+    }
+
+    fn look_for_road(&mut self, terrain: &Terrain, buggy: &Buggy) {
+        let (place, way) = (buggy.place(), compass(buggy.heading()));
+        let is_near_target = !self.autopilot.target().is_finite() || self.autopilot.target().distance(place) < JOINING;
+        if !is_near_target {
+            return;
+        }
+        self.ahead = RoadWalk::join(terrain, place, way, JOINING);
+        self.lane = [self.ahead.map_or(DVec3::ZERO, |walk| walk.lane(terrain)); _];
+        (1..POINTS).for_each(|_| self.extend_lane(terrain));
+        if self.ahead.is_none() {
+            // A road with a hole in it is left behind.
+            let road = terrain.nearest_road(place.x, place.y, f64::INFINITY).map(|road| road.point.xz());
+            let afar = place + way * if terrain.scenery.roads().is_some() { 300.0 } else { 1e6 };
+            self.autopilot.set_target(road.filter(|road| road.distance(place) > JOINING).unwrap_or(afar));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Who has the wheel: the user, or an autopilot until the user touches a control.
+
+use glam::DVec2;
+
+use super::pedals::Pedals;
+use crate::{Autopilot, Buggy, Controls, Cruise, Terrain};
+
+#[derive(Default)]
+pub struct Driver {
+    pilots: Option<(Cruise, Autopilot)>,
+}
+
+impl Driver {
+    pub fn is_cruising(&self) -> bool {
+        self.pilots.is_some()
+    }
+
+    pub fn set_cruising(&mut self, is_cruising: bool) {
+        self.pilots = is_cruising.then(|| (Cruise::new(), Autopilot::new(DVec2::NAN)));
+    }
+
+    /// An autopilot goes to the `destination`, or with none along the roads.
+    pub fn controls(
+        &mut self,
+        terrain: &Terrain,
+        buggy: &Buggy,
+        pedals: Pedals,
+        destination: Option<DVec2>,
+    ) -> Controls {
+        self.pilots.take_if(|_| pedals.is_touched());
+        match (&mut self.pilots, destination) {
+            (None, _) => pedals.controls(buggy),
+            (Some((cruise, _)), None) => cruise.controls(terrain, buggy),
+            (Some((cruise, autopilot)), Some(destination)) => {
+                *cruise = Cruise::new();
+                autopilot.set_target(destination);
+                autopilot.controls(terrain, buggy)
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The drivers that go far: the cruise along roads, and the autopilot round what holds it up.
+
+use everground::glam::{DVec2, Vec3Swizzles};
+use everground::{Autopilot, Buggy, Cruise, Surface, Terrain};
+use rayon::prelude::*;
+
+use crate::common::{from_formula, from_toml, preset};
+use crate::continent::road_near;
+use crate::long_drives::kilometres;
+
+/// Steps it for some seconds or until it `has_arrived`, and says whether it has.
+fn drive(terrain: &Terrain, buggy: &mut Buggy, target: DVec2, seconds: f64, mut watch: impl FnMut(&Buggy)) -> bool {
+    let mut autopilot = Autopilot::new(target);
+    (0..(seconds / Buggy::STEP) as u32).any(|_| {
+        let controls = autopilot.controls(terrain, buggy);
+        buggy.step(terrain, controls);
+        watch(buggy);
+        buggy.position().xz().distance(target) < 10.0
+    })
+}
+
+#[test]
+fn the_cruise_keeps_to_the_road_with_no_crash() {
+    (1..=5).into_par_iter().for_each(|seed| {
+        let terrain = preset("continent", seed);
+        let start = road_near(&terrain, DVec2::splat(if seed == 5 { 1e11 } else { 0.0 }));
+        let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Cruise::new());
+        let (mut steps, mut hardest, mut furthest) = (0_u32, 0.0_f64, 0.0_f64);
+        while buggy.distance() < 5e3 * kilometres() {
+            let (controls, before) = (cruise.controls(&terrain, &buggy), buggy.velocity());
+            buggy.step(&terrain, controls);
+            steps += 1;
+            // It may start across the road, and has to turn.
+            if buggy.distance() > 150.0 {
+                let at = buggy.position();
+                hardest = hardest.max(buggy.velocity().distance(before) / Buggy::STEP);
+                assert!(buggy.velocity().length() > 2.0 && hardest < 25.0, "it crashed at {at} on seed {seed}");
+                if steps.is_multiple_of(30) {
+                    let surface = terrain.surface(at.x, at.z).unwrap();
+                    assert!(
+                        matches!(surface, Surface::Asphalt | Surface::Water),
+                        "it left the road at {at} on seed {seed}"
+                    );
+                    furthest = furthest.max(at.xz().distance(start));
+                }
+            }
+            assert!(f64::from(steps) * Buggy::STEP < 60.0 + buggy.distance() / 10.0, "it dawdles on seed {seed}");
+        }
+        let speed = 3.6 * buggy.distance() / (f64::from(steps) * Buggy::STEP);
+        println!(
+            "seed {seed}: {:.0} km at {speed:.0} km/h, {:.0} km out, at most {hardest:.1} m/s²",
+            buggy.distance() / 1e3,
+            furthest / 1e3
+        );
+        assert!(furthest > 4e3);
+    });
+}
+
+#[test]
+fn the_cruise_finds_a_road_and_with_none_holds_its_heading() {
+    let after = |terrain: &Terrain, start: DVec2| {
+        let (mut buggy, mut cruise) = (Buggy::spawn(terrain, start.x, start.y).unwrap(), Cruise::new());
+        for _ in 0..(120.0 / Buggy::STEP) as u32 {
+            let controls = cruise.controls(terrain, &buggy);
+            buggy.step(terrain, controls);
+        }
+        buggy.position().xz()
+    };
+    let terrain = from_toml("[surface]\nsea_level = 0\n[rivers]\n[roads]");
+    let start = road_near(&terrain, DVec2::ZERO) + 100.0;
+    let end = after(&terrain, start);
+    assert!(terrain.nearest_road(end.x, end.y, 3.0).is_some() && end.distance(start) > 1e3);
+    let end = after(&from_toml(""), DVec2::ZERO);
+    assert!(end.y < -2e3 && end.x.abs() < 5.0, "{end}");
+}
+
+#[test]
+fn the_autopilot_finds_its_way_out_of_a_bay_and_round_a_range() {
+    // A horseshoe 1.6 km across, which is open away from the target.
+    let in_horseshoe = |x: f64, z: f64| {
+        (1.0 - (x.hypot(z.min(0.0)) - 800.0).abs() / 120.0).max(0.0) * (6.0 - z / 100.0).clamp(0.0, 1.0)
+    };
+    for height in [150.0, -30.0] {
+        let sea = "version = 1\n[surface]\nsea_level = -1".parse().unwrap();
+        let terrain = from_formula(2.0, move |x, z| height * in_horseshoe(x, z)).with_scenery(&sea).unwrap();
+        let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
+        assert!(drive(&terrain, &mut buggy, DVec2::new(0.0, -1500.0), 900.0, |_| ()), "held at {}", buggy.position());
+    }
+}
