@@ -150,6 +150,7 @@ fn lay_stone(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
         return under;
     }
     var rock = stone(spot.pixel, globals.far_eye, spot.normal, select(512.0, 128.0, QUALITY == 0));
+    let blocks = rock.shade;
     let close = 1.0 - smoothstep(900.0, 2200.0, spot.distance);
     if QUALITY > 0 && close > 0.0 {
         let smaller = stone(spot.pixel, globals.near_eye, spot.normal, 64.0);
@@ -160,13 +161,19 @@ fn lay_stone(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
         let smallest = stone(spot.pixel, globals.near_eye, spot.normal, 8.0);
         rock = Stone(rock.shade + smallest.shade * 0.6 * closest, mix(rock.cracks, smallest.cracks, closest * 0.7), rock.slope * (1.0 - 0.4 * closest) + smallest.slope * 0.7 * closest);
     }
-    let level = spot.pixel.position.y + globals.altitude + spot.broad.r * 9.0 + spot.middle.r * 1.2;
+    if QUALITY > 0 && spot.distance < 24.0 {
+        let grit = stone(spot.pixel, globals.near_eye, spot.normal, 1.0);
+        let share = 1.0 - smoothstep(8.0, 24.0, spot.distance);
+        rock = Stone(rock.shade + grit.shade * 0.7 * share, rock.cracks, rock.slope + grit.slope * 0.5 * share);
+    }
+    // Beds wander with the stone's own blocks. Noise that is laid from above would streak a cliff, and make plaid of them.
+    let level = spot.pixel.position.y + globals.altitude + spot.broad.r * 14.0 + blocks * 11.0;
     let bands = tile(soft_noise, Footprint(vec2f(level, 37.0), vec2f(spot.pixel.across.y, 0.0), vec2f(spot.pixel.down.y, 0.0)), 512.0);
-    let banding = 1.0 + colour.a * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
-    let weathering = 1.0 + spot.broad.a * vec3f(0.3, 0.2, 0.1) + rock.shade * 0.42 - spot.hollow * 0.3;
+    let banding = 1.0 + colour.a * (0.85 + 0.9 * blocks) * (bands.r * vec3f(0.8, 1.35, 1.6) + bands.a * 1.1);
+    let weathering = 1.0 + (spot.broad.a * vec3f(0.3, 0.2, 0.1) - spot.hollow * 0.3) * saturate(1.6 * spot.normal.y) + rock.shade * 0.5;
     let bare = inside(depth, rock.shade * 0.2 + spot.middle.a * 0.08 + spot.fine.a * 0.06, 0.035 + 0.07 * saturate(spot.distance / 5000.0)) * saturate((depth - 0.12) * 10.0);
     let albedo = mix(under.albedo, colour.rgb * max(banding, vec3f(0.3)) * weathering * (0.72 + 0.28 * rock.cracks), bare);
-    return Paint(albedo, mix(under.bump, rock.slope * 0.75, bare), mix(under.gloss, 0.2, bare), rock.slope.y * 0.12 - rock.shade * 0.1);
+    return Paint(albedo, mix(under.bump, rock.slope * 0.85 + vec3f(0.0, colour.a * bands.g * 0.8, 0.0), bare), mix(under.gloss, 0.2, bare), rock.slope.y * 0.12 - rock.shade * 0.1);
 }
 
 fn lay_powder(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
@@ -224,6 +231,6 @@ fn ground_material(point: GroundPoint, pixel: Pixel, shape: vec4f, cover: Cover,
     }
     let spot = Spot(pixel, normal, hollow, distance, near, broad, middle, fine, grain, road, water_level);
     let paint = lay_overlays(turf(spot, cover, tint(point, GRASS).rgb, tint(point, DRY).rgb), spot, cover, point);
-    let openness = saturate(1.0 - 0.55 * hollow) * (1.0 - 0.35 * canopy(cover));
+    let openness = saturate(1.0 - 0.55 * hollow * saturate(2.0 * normal.y)) * (1.0 - 0.35 * canopy(cover));
     return Material(max(paint.albedo, vec3f(0.0)), bumped(normal, paint.bump), paint.gloss, openness);
 }

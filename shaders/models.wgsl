@@ -32,7 +32,7 @@ struct ModelPoint {
     @location(3) finish: vec4f,
     // Metres from the model's origin, before it is turned.
     @location(4) local: vec3f,
-    // As the vertex has it, but that the last is 1 for a ghost.
+    // As the vertex has it, but that the last is 1 for a ghost and -1 where leaves wither.
     @location(5) card: vec4f,
 }
 
@@ -65,22 +65,23 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
         let sway = select(0.012 * vertex.position.y * vertex.position.y + 0.004 * vertex.card.w, 0.22 * vertex.card.w, is_grass);
         reach += wind(origin + reach, 0.25 * vertex.card.w) * sway * model.scale.y * growth * saturate(4.0 - distance / 100.0);
     }
+    // A tree gives way to a camera that drives through it: its leaves wither, and what is solid draws in.
+    var room = 1.0;
     if vertex.finish.w > 0.5 && model.scale.y > 3.0 && distance < 30.0 {
-        // Boughs give way to a camera that drives through them.
-        let room = smoothstep(0.8, 4.0, length(origin + reach));
-        reach *= vec3f(room, 1.0, room);
+        room = smoothstep(1.6, 3.6, length(origin + reach));
+        reach *= select(vec3f(room, 1.0, room), vec3f(1.0), vertex.card.z > 0.0);
     }
     var colour = pow(vertex.colour.rgb * mix(vec3f(1.0), model.tint.rgb, vertex.finish.x), vec3f(2.2));
     if QUALITY > 0 && is_grass {
         colour *= mix(blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0)), vec3f(0.7), vertex.finish.x);
     }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
-    let card = vec4f(vertex.card.xyz, f32(abs(model.tint.a - 0.5) < 0.1));
+    let card = vec4f(vertex.card.xyz, f32(abs(model.tint.a - 0.5) < 0.1) + room - 1.0);
     return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), vertex.finish, local, card);
 }
 
 // How much of a pixel the leaves of a card cover, and how light they are. Too small to draw, they fill their outline.
-fn cut_out(card: vec3f, blur: f32) -> vec2f {
+fn cut_out(card: vec4f, blur: f32) -> vec2f {
     let across = abs(card.x * 2.0 - 1.0);
     var inside = 1.0;
     var outline = 1.0;
@@ -88,7 +89,7 @@ fn cut_out(card: vec3f, blur: f32) -> vec2f {
     if card.z > 0.8 {
         // Leaflets, side by side from the rib.
         let place = fract(card.y * 3.0 - card.x * 0.4) - 0.5;
-        inside = (0.5 * (1.0 - card.x * card.x) - abs(place)) / 3.0;
+        inside = (0.42 * (1.0 - card.x * card.x) - abs(place)) / 3.0;
         outline = 0.85 - card.x;
         shade = 1.0 + place * 0.5;
     } else if card.z > 0.5 {
@@ -101,14 +102,14 @@ fn cut_out(card: vec3f, blur: f32) -> vec2f {
         shade = 0.8 + 0.4 * fract(turn) + 0.14 * sign(place.x);
     } else if card.z > 0.1 {
         // Twigs sweep forwards from a stem, and bristle with needles.
-        let twig = fract(card.y * 6.0 - across * 1.5) - 0.5;
-        let needle = abs(fract(across * 9.0 + card.y * 12.0 - abs(twig) * 2.0) - 0.5);
-        outline = 0.5 * (min(0.45 + card.y * 2.0, 1.5 * (1.0 - card.y) + 0.05) - across);
-        inside = min(max((0.52 - needle * 0.7 - abs(twig)) / 6.0, 0.03 - across * 0.5), outline);
-        shade = 0.85 + across * 0.3 + abs(twig) * 0.4;
+        let twig = abs(fract(card.y * 7.0 - across * 1.7 + 0.25 * sign(card.x - 0.5)) - 0.5);
+        let needle = abs(fract(across * 11.0 + card.y * 9.0 - twig * 3.0) - 0.5);
+        outline = 0.5 * (min(0.5 + card.y * 2.0, 1.6 * (1.0 - card.y) + 0.05) - across);
+        inside = min(max((0.44 - needle * 0.62 - twig) / 7.0, 0.022 - across * 0.5), outline);
+        shade = 0.9 + across * 0.35 + twig * 0.7;
     }
-    let far = smoothstep(0.03, 0.09, blur);
-    return vec2f(saturate(0.5 + mix(inside, outline, far) / blur), mix(shade, 1.0, far));
+    let far = smoothstep(0.07, 0.2, blur);
+    return vec2f(saturate(0.5 + (mix(inside, outline, far) + 0.25 * min(card.w, 0.0)) / blur), mix(shade, 1.0, far));
 }
 
 @vertex
@@ -151,7 +152,7 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     let grain = tile(soft_noise, skin, 8.0) * (1.0 - gloss);
     var leaves = vec2f(1.0);
     if QUALITY > 0 {
-        leaves = cut_out(point.card.xyz, 0.7 * length(fwidth(point.card.xy)) + 1e-4);
+        leaves = cut_out(point.card, 0.7 * length(fwidth(point.card.xy)) + 1e-4);
     }
     let albedo = leaves.y * point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);
     let normal = normalize(normalize(point.normal) + vec3f(grain.g, grain.a, grain.b) * (0.35 + 0.9 * leafy));
@@ -167,9 +168,9 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     let fresnel = 0.04 + 0.4 * pow(1.0 - saturate(dot(normal, to_eye)), 5.0);
     colour += gloss * point.colour.a * (surroundings * fresnel + direct * facing * highlight(normal, to_eye, 12.0 + 150.0 * gloss));
     let glow = vec3f(0.25, 0.55, 0.9) * (0.25 + 4.0 * fresnel);
-    colour = mix(colour, glow, 0.8 * point.card.w);
+    colour = mix(colour, glow, 0.8 * saturate(point.card.w));
     // Only near the eye is the level of a river known.
     let level = select(globals.open_sea, globals.sea, length(point.position.xz) < 25.0);
     let seen = through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb));
-    return vec4f(tone_map(seen, point.pixel.xy).rgb, select(1.0, leaves.x * (1.0 - 0.5 * point.card.w), QUALITY > 0));
+    return vec4f(tone_map(seen, point.pixel.xy).rgb, select(1.0, leaves.x * (1.0 - 0.5 * saturate(point.card.w)), QUALITY > 0));
 }

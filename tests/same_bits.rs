@@ -6,6 +6,7 @@
 use std::process::ExitCode;
 
 use everground::glam::{DVec2, DVec3, I64Vec2};
+use everground::rally::{Attempt, Command, Run, Stage, StageKey};
 use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
@@ -47,7 +48,7 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 9] = [
+const OTHERS: [Row; 10] = [
     // These five must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
@@ -57,6 +58,7 @@ const OTHERS: [Row; 9] = [
     ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
+    ("a recorded stage", stage, 0x0000_0000_0000_0007),
     ("a long drive", drive, 0x6cc8_da8e_341e_fb63),
 ];
 
@@ -259,4 +261,19 @@ fn drive(hash: &mut Hash) {
         hash.add_vectors(&[buggy.position(), buggy.velocity(), buggy.angular_velocity()]);
     }
     assert!(buggy.distance() > 1000.0, "the buggy drove only {} m", buggy.distance());
+}
+
+/// Driven on autopilot, saved, read and replayed. The hash is of the whole file, less its version and its recipe's text.
+fn stage(hash: &mut Hash) {
+    let (recipe, terrain) = (Recipe::preset("continent", SEED).unwrap(), preset("continent"));
+    let key = StageKey { seed: 3, checkpoints: 4, near: Some(PLACES[2]) };
+    let (mut attempt, mut autopilot) = (Attempt::new(Stage::new(&terrain, key).unwrap()), Autopilot::new(DVec2::ZERO));
+    while let Some(checkpoint) = attempt.next_checkpoint().filter(|_| !attempt.is_out_of_time()) {
+        autopilot.set_target(DVec2::new(checkpoint.x, checkpoint.z));
+        let controls = autopilot.controls(&terrain, &attempt.buggy);
+        attempt.step(&terrain, Command::new(controls, false));
+    }
+    let run: Run = attempt.run(&recipe, &terrain).unwrap().to_string().parse().unwrap();
+    assert_eq!(run.replay(&terrain).unwrap(), attempt.splits);
+    hash.add(Run { version: String::new(), recipe: String::new(), ..run }.to_string().bytes().map(f64::from));
 }

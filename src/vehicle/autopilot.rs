@@ -44,6 +44,8 @@ pub struct Autopilot {
     /// The chosen heading in radians, and the speed that its ground allows in metres per second.
     course: f64,
     pace: f64,
+    /// How far it has turned from its wanted course to miss a solid, in radians.
+    swerve: f64,
     steps_to_look: u32,
     stuck_steps: u32,
     backing_steps: u32,
@@ -66,6 +68,7 @@ impl Autopilot {
             target,
             course: 0.0,
             pace: 0.0,
+            swerve: 0.0,
             steps_to_look: 0,
             stuck_steps: 0,
             backing_steps: 0,
@@ -135,8 +138,9 @@ impl Autopilot {
                 let wanted = self.wanted_course(terrain, buggy);
                 self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
             }
-            let (course, pace) = dodge(terrain, buggy.place(), [heading, self.course], speed.max(0.0), remaining);
-            (self.course, self.pace) = (course, self.pace.min(pace));
+            let (course, pace) =
+                dodge(terrain, buggy.place(), [heading, self.course, self.swerve], speed.max(0.0), remaining);
+            (self.swerve, self.course, self.pace) = (course - self.course, course, self.pace.min(pace));
         }
         self.steps_to_look -= 1;
 
@@ -153,11 +157,15 @@ impl Autopilot {
 
         // Slow enough for the turn, and to stop at the target with 4 m/s².
         let for_turn = (CRUISE / (1.0 + 2.5 * turn * turn)).max(5.0);
+        // On a steep slope, or in a swerve, it slides wide of where it aims.
+        let for_slope = CRUISE * (((buggy.rotation() * DVec3::Y).y - 0.82) / 0.15).clamp(0.4, 1.0);
+        let for_turn = for_turn.min(if self.swerve == 0.0 { for_slope } else { 0.7 * for_slope });
         let shortfall = self.pace.min(for_turn).min((8.0 * (remaining - ARRIVED) + 4.0).sqrt()) - speed;
         Controls {
             throttle: (0.6 * shortfall).clamp(0.0, 1.0),
             steer: (2.5 * turn + 0.35 * buggy.angular_velocity().y).clamp(-1.0, 1.0),
-            brake: (-0.3 * (shortfall + 1.0)).clamp(0.0, 1.0),
+            // Locked wheels would not steer.
+            brake: (-0.3 * (shortfall + 1.0)).clamp(0.0, if self.swerve == 0.0 { 1.0 } else { 0.6 }),
             handbrake: 0.0,
         }
     }

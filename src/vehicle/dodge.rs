@@ -16,12 +16,29 @@ const HARMLESS: f64 = 0.3;
 const BRAKING: f64 = 5.0;
 const CRAWL: f64 = 3.0;
 
+/// A solid in the way.
+#[derive(Clone, Copy)]
+struct Block {
+    /// Along the way, and into the berth.
+    metres: f64,
+    intrusion: f64,
+    is_boulder: bool,
+}
+
+impl Block {
+    /// It may nudge past a trunk, but a boulder would be climbed, so it stops and backs out.
+    fn pace(self) -> f64 {
+        let is_upon_it = self.is_boulder && self.intrusion > 0.9 && self.metres < 2.5;
+        if is_upon_it { 0.0 } else { (2.0 * BRAKING * (self.metres - 5.0).max(0.0)).sqrt().max(CRAWL) }
+    }
+}
+
 /// A course near `wanted` with a clear way, and the speed that it allows in metres per second.
-/// Nothing over `remaining` metres away matters.
+/// It keeps to the side of its `last_swerve`. Nothing over `remaining` metres away matters.
 pub(super) fn dodge(
     terrain: &Terrain,
     place: DVec2,
-    [heading, wanted]: [f64; 2],
+    [heading, wanted, last_swerve]: [f64; 3],
     speed: f64,
     remaining: f64,
 ) -> (f64, f64) {
@@ -38,18 +55,19 @@ pub(super) fn dodge(
         // Favouring the side that it has turned to keeps it from dithering.
         let cost = swerve.abs()
             + 0.6 * (turn.abs() - wrapped(wanted - heading).abs()).max(0.0)
-            + blocked.map_or(0.0, |metres| 0.5 + 3.0 * (1.0 - metres / range));
+            + if swerve * last_swerve < 0.0 { 0.4 } else { 0.0 }
+            + blocked.map_or(0.0, |block| 0.5 + (3.0 + 0.6 * block.intrusion) * (1.0 - block.metres / range));
         if cost < least_cost {
-            let pace = blocked.map_or(f64::INFINITY, |metres| (2.0 * BRAKING * (metres - 5.0).max(0.0)).sqrt());
-            (least_cost, best) = (cost, (wanted + swerve, pace.max(CRAWL)));
+            let pace = blocked.map_or(f64::INFINITY, Block::pace);
+            (least_cost, best) = (cost, (wanted + swerve, pace));
         }
     }
     best
 }
 
-/// Metres along a turn to the first solid in the way. The turn is three straight legs, since the
+/// The first solid in the way of a turn. The turn is three straight legs, since the
 /// buggy takes about a second to come round.
-fn first_block(solids: &[Solid], place: DVec2, [heading, turn]: [f64; 2], speed: f64, range: f64) -> Option<f64> {
+fn first_block(solids: &[Solid], place: DVec2, [heading, turn]: [f64; 2], speed: f64, range: f64) -> Option<Block> {
     let bend = (1.0 + (0.5 + 0.02 * speed * turn.abs()) * speed + turn.abs()).min(range / 2.0);
     let (mut start, mut travelled) = (DVec2::ZERO, 0.0);
     for (share, length) in [(0.25, bend), (0.75, bend), (1.0, range - 2.0 * bend)] {
@@ -59,10 +77,14 @@ fn first_block(solids: &[Solid], place: DVec2, [heading, turn]: [f64; 2], speed:
             let (along, intrusion) = (offset.dot(way), BERTH + solid.radius() - offset.perp_dot(way).abs());
             // A graze counts as further off than a square hit, so that it always steers outwards.
             let metres = (along - intrusion).max(0.0) + (BERTH - intrusion).max(0.0);
-            (along > 0.0 && along < length + solid.radius() && intrusion > 0.0).then_some(metres)
+            (along > 0.0 && along < length + solid.radius() && intrusion > 0.0).then_some(Block {
+                metres,
+                intrusion,
+                is_boulder: solid.is_boulder(),
+            })
         });
-        if let Some(metres) = in_the_way.min_by(f64::total_cmp) {
-            return Some((travelled + metres).min(range));
+        if let Some(block) = in_the_way.min_by(|a, b| a.metres.total_cmp(&b.metres)) {
+            return Some(Block { metres: (travelled + block.metres).min(range), ..block });
         }
         (start, travelled) = (start + way * length, travelled + length);
     }

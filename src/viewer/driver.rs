@@ -39,3 +39,19 @@ impl Driver {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn any_input_takes_the_wheel_back() {
+    use winit::keyboard::KeyCode::*;
+    let terrain = Terrain::from_recipe(&Default::default()).unwrap();
+    let buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
+    for key in [KeyW, KeyS, KeyA, ArrowRight, Space] {
+        let (mut driver, mut input) = (Driver::default(), super::input::Input::default());
+        driver.set_cruising(true);
+        assert!(driver.controls(&terrain, &buggy, Pedals::read(&input), None).throttle > 0.0 && driver.is_cruising());
+        input.pressed.push(key);
+        let pedals = Pedals::read(&input);
+        assert!(driver.controls(&terrain, &buggy, pedals, None) == pedals.controls(&buggy) && !driver.is_cruising());
+    }
+}

@@ -80,25 +80,25 @@ fn throws(surface: Surface, ground: Vec3) -> [Option<Throw>; 2] {
         radii: [radius; 2],
         falls: true,
     };
-    let (pale, white) = (ground.lerp(Vec3::splat(235.0), 0.22), Vec3::new(235.0, 242.0, 248.0));
+    let (pale, white) = (ground.lerp(Vec3::splat(235.0), 0.35), Vec3::new(235.0, 242.0, 248.0));
     match surface {
         Surface::Water => [
             Some(Throw {
                 life: 0.9,
                 radii: [0.2, 0.9],
-                ..Throw { colour: tinted(white, 110.0), ..bits(white, 0.0, [1.6, 1.0]) }
+                ..Throw { colour: tinted(white, 170.0), ..bits(white, 0.0, [1.6, 1.0]) }
             }),
             Some(bits(white, 0.035, [5.0, 2.0])),
         ],
         Surface::Sand | Surface::Dirt => {
-            [Some(dust(pale, 70.0, [0.55, 1.0])), Some(bits(ground * 0.8, 0.025, [0.6, 4.0]))]
+            [Some(dust(pale, 150.0, [0.8, 1.2])), Some(bits(ground * 0.8, 0.025, [0.6, 4.0]))]
         }
-        Surface::Gravel => [Some(dust(pale, 50.0, [0.4, 1.0])), Some(bits(ground * 0.7, 0.03, [0.8, 4.0]))],
+        Surface::Gravel => [Some(dust(pale, 110.0, [0.6, 1.2])), Some(bits(ground * 0.7, 0.03, [0.8, 4.0]))],
         Surface::Snow => {
-            [Some(Throw { life: 1.0, ..dust(white, 90.0, [0.6, 1.2]) }), Some(bits(white, 0.03, [1.0, 4.0]))]
+            [Some(Throw { life: 1.0, ..dust(white, 150.0, [0.6, 1.2]) }), Some(bits(white, 0.03, [1.0, 4.0]))]
         }
         Surface::Grass => [None, Some(bits(ground * Vec3::new(1.1, 0.85, 0.8), 0.035, [0.3, 5.0]))],
-        _ => [Some(dust(Vec3::splat(200.0), 45.0, [0.0, 1.2])), None],
+        _ => [Some(dust(Vec3::splat(200.0), 80.0, [0.0, 1.2])), None],
     }
 }
 

@@ -9,7 +9,7 @@ use everground::{Recipe, Terrain};
 use tempfile::{TempDir, tempdir};
 
 use crate::common::preset;
-use crate::support::{difference, gpu, program, read_png, skip, succeeds};
+use crate::support::{difference, fails, gpu, program, read_png, skip, succeeds};
 
 /// A process that ends with the test, however that ends.
 struct Running(Child);
@@ -234,4 +234,58 @@ fn edits_are_undone_saved_among_comments_and_never_lost() {
     succeeds(Command::new("sh").arg("-c").arg(format!("kill {}", desktop.program.0.id())));
     let rescued = desktop.wait_for("The unsaved changes are in ");
     assert_eq!([&path, std::path::Path::new(&rescued)].map(|path| read(path).edits.len()), [3, 4]);
+}
+
+#[test]
+fn a_stage_is_played_with_key_presses_saved_raced_and_replayed() {
+    // A field this small has legs of about 40 m.
+    let folder = tempdir().unwrap();
+    let world = folder.path().join("level.asc");
+    let header = "ncols 3\nnrows 3\nxllcenter 0\nyllcenter 0\ncellsize 100\n";
+    std::fs::write(&world, format!("{header}{}", "5 5 5\n".repeat(3))).unwrap();
+    let scenery = folder.path().join("bare.toml");
+    std::fs::write(&scenery, "version = 1").unwrap();
+    let flags = format!("--world {} --scenery {}", world.display(), scenery.display());
+    let Some(mut desktop) = Desktop::start(&format!("rally {flags} --stage 5 --checkpoints 1")) else { return };
+    desktop.xdotool("keydown w");
+    let time = desktop.wait_for("Finished in ");
+    desktop.xdotool("keyup w");
+    let file = desktop.wait_for(&format!("A best time of {time}, saved as "));
+    desktop.xdotool("key t");
+    assert!(desktop.wait_for("Stage 5: ").ends_with(&format!("The time to beat is {time}.")));
+
+    let replay = |arguments: &str| program(desktop.folder.path(), &format!("replay {arguments}"));
+    assert!(succeeds(&mut replay(&format!("{file} {flags}"))).contains(&format!("Time {time}")));
+    assert!(fails(&mut replay(&file)).contains("--world"));
+    let text = std::fs::read_to_string(desktop.folder.path().join(&file)).unwrap();
+    let (start, end) = (text.find("splits = [").unwrap(), text.find("]\nworld").unwrap());
+    let cheat = format!("{}splits = [120{}", &text[..start], &text[end..]);
+    std::fs::write(folder.path().join("cheat.toml"), &cheat).unwrap();
+    std::fs::write(folder.path().join("old.toml"), cheat.replace(env!("CARGO_PKG_VERSION"), "0.0.7")).unwrap();
+    let [cheat, old] = ["cheat", "old"].map(|name| format!("{}/{name}.toml {flags}", folder.path().display()));
+    assert!(fails(&mut replay(&cheat)).contains("the run claims 0:01.000"));
+    assert!(fails(&mut replay(&old)).contains("from everground 0.0.7"));
+
+    let mut desktop = Desktop::start(&format!("rally --ghost {old}")).unwrap();
+    desktop.xdotool("key t");
+    assert!(desktop.wait_for("Stage 5: ").ends_with("The time to beat is 0:01.000."));
+}
+
+#[test]
+fn the_map_jumps_and_the_cruise_drives() {
+    let recipe = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    std::fs::write(&recipe, "version = 1").unwrap();
+    let Some(mut desktop) = Desktop::start(&format!("drive --world {} --at 0,0 --heading 0", recipe.path().display()))
+    else {
+        return;
+    };
+    // The large map is 160 pixels and 30 km across.
+    desktop.xdotool(&format!("key m mousemove --window {} 200 100", desktop.window));
+    (0..3).for_each(|_| _ = desktop.screenshot());
+    desktop.xdotool("click 3");
+    assert_eq!(desktop.wait_for("Jumped to "), "7500,0");
+    desktop.xdotool("key v");
+    desktop.hold("i", 15);
+    let [x, z, ..] = desktop.quit();
+    assert!((x - 7500.0).abs() < 20.0 && z < -5.0, "it cruised to {x}, {z}");
 }

@@ -1,10 +1,10 @@
 //! The drivers that go far: the cruise along roads, and the autopilot round what holds it up.
 
 use everground::glam::{DVec2, Vec3Swizzles};
-use everground::{Autopilot, Buggy, Cruise, Surface, Terrain};
+use everground::{Autopilot, Buggy, Cruise, PropKind, Surface, Terrain};
 use rayon::prelude::*;
 
-use crate::common::{from_formula, from_toml, preset};
+use crate::common::{from_formula, from_toml, preset, scattered};
 use crate::continent::road_near;
 use crate::long_drives::kilometres;
 
@@ -86,4 +86,31 @@ fn the_autopilot_finds_its_way_out_of_a_bay_and_round_a_range() {
         let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
         assert!(drive(&terrain, &mut buggy, DVec2::new(0.0, -1500.0), 900.0, |_| ()), "held at {}", buggy.position());
     }
+}
+
+/// How many times in a minute's drive a tyre or the hull comes onto a boulder that it cannot clear.
+fn boulders_met(terrain: &Terrain, near: DVec2, heading: f64) -> usize {
+    let start = Buggy::find_start(terrain, near.x, near.y).unwrap();
+    let mut buggy = Buggy::spawn_with(terrain, start.x, start.y, heading, Default::default()).unwrap();
+    let mut met = std::collections::HashSet::new();
+    drive(terrain, &mut buggy, start + DVec2::new(heading.sin(), -heading.cos()) * 1e6, 60.0, |buggy| {
+        let at = buggy.position().xz();
+        let boulders = terrain.props_in(at - 4.0, at + 4.0).unwrap().filter(|prop| prop.kind == PropKind::Boulder);
+        met.extend(
+            boulders
+                .filter(|prop| prop.radius() > 0.5 && prop.position.xz().distance(at) < prop.radius() + 0.8)
+                .map(|prop| prop.id),
+        );
+    });
+    met.len()
+}
+
+#[test]
+fn the_autopilot_goes_round_boulders() {
+    let terrain = preset("alpine", 4711);
+    assert_eq!(boulders_met(&terrain, DVec2::new(8357.0, -11700.0), 150_f64.to_radians()), 0);
+    let met: usize =
+        scattered(DVec2::ZERO, 3e4, 40).into_par_iter().map(|near| boulders_met(&terrain, near, near.x)).sum();
+    println!("{met} boulders in 40 minutes");
+    assert!(met <= 2);
 }

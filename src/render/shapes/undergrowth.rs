@@ -52,13 +52,13 @@ pub fn fern() -> Shape {
         let (out, length) = (around(frond as f32 * 2.4), grower.between(0.9, 1.4));
         let spine =
             |share: f32| out * length * share + Vec3::Y * share * (2.6 - 1.9 * share) * (1.0 - 0.04 * frond as f32);
-        let width = |share: f32| out.cross(Vec3::Y) * (0.03 + 0.95 * share * (1.0 - share));
+        let width = |share: f32| out.cross(Vec3::Y) * (0.02 + 0.8 * share * (1.0 - share));
         for ([from, to], side) in
             [[0.1, 0.4], [0.4, 0.7], [0.7, 1.0]].into_iter().flat_map(|ends| [(ends, -1.0), (ends, 1.0)])
         {
             let corner = |share: f32, aside: f32| {
                 let paint =
-                    Paint { colour: [205, 240, 185], ..green(0, (150.0 + 105.0 * share) as u8, (share * 120.0) as u8) };
+                    Paint { colour: [150, 196, 160], ..green(0, (150.0 + 105.0 * share) as u8, (share * 120.0) as u8) };
                 (spine(share) + width(share) * side * aside, Vec3::Y + out * 0.3, paint)
             };
             grower
