@@ -47,7 +47,9 @@ fn headlights(position: vec3f, normal: vec3f) -> vec3f {
     let spread = dot(off_axis, off_axis);
     let beam = exp(-spread * 22.0) + 0.2 * (1.0 - smoothstep(0.25, 0.7, spread));
     // Rough ground throws light back, however low it falls.
-    return vec3f(1.0, 0.9, 0.72) * globals.lamp.w * beam * saturate(0.45 - 0.55 * dot(normal, way)) * 5200.0 / (squared + 420.0);
+    let direct = beam * saturate(0.45 - 0.55 * dot(normal, way)) * 6500.0 / (squared + 420.0);
+    // Some of that comes back to the buggy.
+    return vec3f(1.0, 0.9, 0.72) * globals.lamp.w * (direct + 9.0 / (squared + 14.0));
 }
 
 // Light from the sky, and from the sunlit ground around.

@@ -139,7 +139,9 @@ fn lay_grains(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(spot.near.across) + length(spot.near.down))) * saturate(0.6 + spot.middle.a * 1.5);
     let wet = 1.0 - smoothstep(0.1, 0.5, spot.pixel.position.y - spot.water_level + spot.fine.r * 0.15);
     // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
-    let shade = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * 0.06 + spot.fine.a * 0.06 + spot.grain.a * 0.16;
+    let shade = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * vec3f(0.12, 0.16, 0.2) + spot.fine.a * 0.14 + spot.grain.a * 0.3
+        // Coarse grains gather in the ripples' troughs and in drifts of grit.
+        + ripples * 0.045 - 0.3 * smoothstep(0.25, 0.6, spot.grain.a + spot.fine.r * 0.5 + spot.middle.r * 0.4);
     let slope = spot.middle.gb * 0.04 + unturned(spot.fine.gb) * 0.05 + spot.grain.gb * 0.08 + vec2f(0.15, -0.055) * ripples;
     let albedo = mix(under.albedo, colour.rgb * shade * (1.0 - 0.35 * wet), share);
     return Paint(albedo, mix(under.bump, level_bump(slope) * spot.normal.y, share), mix(under.gloss, 0.15 + 0.5 * wet, share), under.ledges);

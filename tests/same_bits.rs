@@ -54,12 +54,12 @@ const OTHERS: [Row; 10] = [
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0xe4c9_bd30_d2e6_5f71),
-    ("rivers, roads, biomes and their props", geography, 0x56d6_1b22_e110_860f),
+    ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
     ("rays", rays, 0xcd05_2f8b_87e4_851a),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
-    ("a recorded stage", stage, 0x0000_0000_0000_0007),
-    ("a long drive", drive, 0x6cc8_da8e_341e_fb63),
+    ("a recorded stage", stage, 0x6a72_72ae_3bd6_d60c),
+    ("a long drive", drive, 0x275c_7190_e3eb_68e8),
 ];
 
 /// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in a part of that.

@@ -163,7 +163,8 @@ impl Autopilot {
         let shortfall = self.pace.min(for_turn).min((8.0 * (remaining - ARRIVED) + 4.0).sqrt()) - speed;
         Controls {
             throttle: (0.6 * shortfall).clamp(0.0, 1.0),
-            steer: (2.5 * turn + 0.35 * buggy.angular_velocity().y).clamp(-1.0, 1.0),
+            steer: (if route.is_empty() { 2.5 } else { 5.0 } * turn + 0.35 * buggy.angular_velocity().y)
+                .clamp(-1.0, 1.0),
             // Locked wheels would not steer.
             brake: (-0.3 * (shortfall + 1.0)).clamp(0.0, if self.swerve == 0.0 { 1.0 } else { 0.6 }),
             handbrake: 0.0,
@@ -183,11 +184,10 @@ impl Autopilot {
         } else if self.fruitless_looks < PATIENCE {
             self.fruitless_looks += 1;
         } else {
-            // A route that could not be followed would only be found again.
-            self.detour = match self.detour.next() {
-                None => Detour::plan(terrain, buggy.position() - DVec3::Y * RIDE_HEIGHT, self.target, self.detours),
-                Some(_) => Detour::NONE,
-            };
+            // Two routes of different scales, and then a plain detour, in case neither can be followed.
+            let (from, attempt) = (buggy.position() - DVec3::Y * RIDE_HEIGHT, self.detours - self.detours / 3);
+            self.detour =
+                if self.detours % 3 < 2 { Detour::plan(terrain, from, self.target, attempt) } else { Detour::NONE };
             self.detours = self.detours % 1000 + 1;
             self.detour_looks = if self.detour.next().is_some() { 0 } else { (self.detours % 8 + 1) * 30 };
             (self.fruitless_looks, self.nearest) = (0, f64::INFINITY);

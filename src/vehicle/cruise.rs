@@ -70,7 +70,7 @@ impl RoadWalk {
     }
 
     fn lane(self, terrain: &Terrain) -> DVec3 {
-        let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| 0.22 * roads.width);
+        let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| 0.21 * roads.width);
         self.point + DVec3::new(right.x, 0.0, right.y)
     }
 }

@@ -61,6 +61,11 @@ pub struct Play {
     queries_per_second: f64,
 }
 
+/// As `--at` takes it.
+fn in_whole_metres(at: DVec2) -> String {
+    format!("{},{}", at.x.round() + 0.0, at.y.round() + 0.0)
+}
+
 pub(super) fn ray_through(scene: &Scene, pixel: DVec2, size: UVec2) -> Option<Ray> {
     Ray::new(scene.camera.position, scene.camera.direction(pixel, size), PICKING_DISTANCE).ok()
 }
@@ -123,7 +128,7 @@ impl Play {
         let Some(ground) = floor(terrain, at) else { return Ok("There is no ground there".into()) };
         if let MapClick::SetDestination(_) = click {
             self.picked = Some(DVec3::new(at.x, ground, at.y));
-            return Ok(format!("The destination is {:.0},{:.0}", at.x, at.y));
+            return Ok(format!("The destination is {}", in_whole_metres(at)));
         }
         // A click cannot be aimed at a road, so one that is near is taken.
         let road = RoadWalk::join(terrain, at, towards(self.viewpoint().heading), 150.0)
@@ -136,7 +141,7 @@ impl Play {
             self.rally.stop();
             self.take_buggy(terrain, buggy_near(terrain, at, heading)?);
         }
-        Ok(format!("Jumped to {:.0},{:.0}", at.x, at.y))
+        Ok(format!("Jumped to {}", in_whole_metres(at)))
     }
 
     /// Puts everything down on a new terrain, where it was on the `old` one.

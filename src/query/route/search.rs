@@ -33,6 +33,7 @@ pub(super) struct Corner {
 pub(super) enum Failing {
     /// The message calls the start by this name.
     Refuse(&'static str),
+    /// This is for a driver, who cannot follow a contour across a cliff either.
     GetNear,
 }
 
@@ -59,6 +60,9 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: F
     while let Some(Reverse((_, number))) = open.pop() {
         let here = corners[number as usize];
         if std::mem::replace(&mut corners[number as usize].is_settled, true) {
+            continue;
+        }
+        if failing == Failing::GetNear && number > 0 && !is_gentle(legs, here.point) {
             continue;
         }
         if here.point.xz().distance(goal.xz()) <= REACH as f64 * spacing
@@ -103,8 +107,15 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: F
     if let Failing::Refuse(start_name) = failing {
         return give_up(format!("slopes over max_grade, water or holes close in the {start_name}"));
     }
-    let nearest = corners.iter().min_by(|a, b| left(a.point).total_cmp(&left(b.point)));
+    let nearest =
+        corners.iter().filter(|corner| corner.is_settled).min_by(|a, b| left(a.point).total_cmp(&left(b.point)));
     Ok(traced(&corners, *nearest.unwrap_or(&corners[0])))
+}
+
+fn is_gentle(legs: &Legs<'_>, point: DVec3) -> bool {
+    legs.terrain
+        .normal(point.x, point.z)
+        .is_some_and(|normal| normal.xz().length() < 2.0 * legs.settings.max_grade * normal.y)
 }
 
 fn traced(corners: &[Corner], last: Corner) -> Vec<Corner> {
