@@ -1,5 +1,5 @@
 // What every shader can read. Positions are metres from the eye, so `f32` is enough anywhere.
-// `QUALITY` (0 to 2), `CASCADES`, `ANISOTROPIC` and `TARGET_IS_SRGB` are put in front by `pipeline.rs`,
+// `QUALITY` (0 to 2), `CASCADES`, `ANISOTROPIC`, `TARGET_IS_SRGB` and each `HAS_` are put in front by `pipeline.rs`,
 // and so are `grid/diagonal.wgsl` and the functions of `overlays.rs`.
 
 // It mirrors `Globals` in `globals.rs`.
@@ -44,11 +44,10 @@ struct Globals {
     // The same as `sea`, but never a river's or a lake's.
     open_sea: f32,
     night: f32,
-    features: u32,
     // The overlay that roads are made of, or -1, and half of their width.
     paving: i32,
     half_road: f32,
-    padding: f32,
+    padding: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -73,9 +72,7 @@ struct Globals {
 // Shadow and mirror passes bind this in place of the three above.
 @group(1) @binding(3) var<uniform> side_view: mat4x4f;
 
-// Bits of `features`, and indices of `tints`.
-const HAS_BIOMES = 1u;
-const HAS_RIVERS = 2u;
+// Indices of `tints`.
 const GRASS = 0;
 const DRY = 1;
 const WATER = 2;

@@ -103,7 +103,7 @@ fn read_map(atlas: texture_2d<f32>, point: GroundPoint, plane: i32) -> vec4f {
 
 // One of `globals.tints`, as the biomes at a point have it.
 fn tint(point: GroundPoint, plane: i32) -> vec4f {
-    if (globals.features & HAS_BIOMES) == 0u {
+    if !HAS_BIOMES {
         return globals.tints[plane];
     }
     let levels = read_blended(tint_atlas, TINT_SIDE, saturate(point.quads / 64.0) * f32(TINT_SIDE - 1), point, plane);
@@ -154,7 +154,7 @@ fn shade_ground(point: GroundPoint) -> vec4f {
     var cover = read_cover(point);
     var water = Water(globals.open_sea, vec2f(0.0), vec3f(0.0));
     var road = Road(1e3, 1e3, 1.0);
-    if (globals.features & HAS_RIVERS) != 0u {
+    if HAS_RIVERS {
         let ways = read_map(waterways, point, 0);
         // Metres across the road to a pixel. Where the sign jumps, the pixel's own size limits it.
         let blur = min(fwidth(ways.g), length(pixel.across) + length(pixel.down)) + 1e-3;

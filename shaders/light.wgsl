@@ -37,7 +37,7 @@ fn sunlit(position: vec3f, normal: vec3f) -> f32 {
 
 // One wide, low beam, which is brightest far ahead so that it lights the ground evenly.
 fn headlights(position: vec3f, normal: vec3f) -> vec3f {
-    if globals.lamp.w <= 0.0 {
+    if !HAS_HEADLIGHTS || globals.lamp.w <= 0.0 {
         return vec3f(0.0);
     }
     let offset = position - globals.lamp.xyz;

@@ -67,7 +67,7 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
     }
     // A tree gives way to a camera that drives through it: its leaves wither, and what is solid draws in.
     var room = 1.0;
-    if vertex.finish.w > 0.5 && model.scale.y > 3.0 && distance < 30.0 {
+    if QUALITY > 0 && vertex.finish.w > 0.5 && model.scale.y > 3.0 && distance < 30.0 {
         room = smoothstep(1.6, 3.6, length(origin + reach));
         reach *= select(vec3f(room, 1.0, room), vec3f(1.0), vertex.card.z > 0.0);
     }
@@ -171,6 +171,11 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     colour = mix(colour, glow, 0.8 * saturate(point.card.w));
     // Only near the eye is the level of a river known.
     let level = select(globals.open_sea, globals.sea, length(point.position.xz) < 25.0);
-    let seen = through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb));
+    var seen = through_water_and_fog(colour, point.position, Water(level, vec2f(0.0), globals.tints[WATER].rgb));
+    if QUALITY == 0 {
+        // Without the waves, which a software driver would work out for every leaf.
+        let depth = max(level - point.position.y, 0.0);
+        seen = fog(through_water(colour, globals.tints[WATER].rgb, select(6.0 * depth, length(point.position), level > 0.0), depth), point.position);
+    }
     return vec4f(tone_map(seen, point.pixel.xy).rgb, select(1.0, leaves.x * (1.0 - 0.5 * saturate(point.card.w)), QUALITY > 0));
 }

@@ -39,7 +39,7 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32, water: Water) -> ve
     var slope = (swell.gb * 0.16 + unturned(ripples.gb) * 0.14) * (0.3 + breeze);
     let speed = saturate(length(water.flow) / 1.5);
     var froth = 0.0;
-    if speed > 0.0 {
+    if HAS_RIVERS && speed > 0.0 {
         let eddies = carried(near, water.flow);
         slope = mix(slope, eddies.gb * 0.2, saturate(speed * 2.0));
         froth = smoothstep(0.3, 0.75, eddies.a + 0.4 * eddies.r) * speed * (0.12 + 0.3 * saturate(1.0 - depth));
@@ -67,7 +67,7 @@ fn water_surface(position: vec3f, bottom: vec3f, depth: f32, water: Water) -> ve
         lit = sunlit(position, vec3f(0.0, 1.0, 0.0));
     }
     // Rivers and lakes carry silt.
-    let murk = 1.0 + 5.0 * max(saturate(water.level - globals.open_sea - 0.5), saturate(speed * 2.0));
+    let murk = select(1.0, 1.0 + 5.0 * max(saturate(water.level - globals.open_sea - 0.5), saturate(speed * 2.0)), HAS_RIVERS);
     let below = through_water(bottom, water.colour, murk * depth / max(to_eye.y, 0.45), depth) * (0.7 + 0.3 * lit);
     let glitter = globals.light.rgb * lit * min(highlight(normal, to_eye, mix(900.0, 120.0, roughness)), 6.0);
 
@@ -89,7 +89,7 @@ fn through_water_and_fog(colour: vec3f, position: vec3f, water: Water) -> vec3f 
     }
     // Where the line of sight meets the level, unless that is not well below the eye.
     let meeting = position * (min(water.level, -1e-3) / min(position.y, -1e-3));
-    let surface = mix(position + vec3f(0.0, depth, 0.0), meeting, saturate(water.level / min(0.5 * globals.sea, -1e-3)));
+    let surface = select(meeting, mix(position + vec3f(0.0, depth, 0.0), meeting, saturate(water.level / min(0.5 * globals.sea, -1e-3))), HAS_RIVERS);
     let seen = fog(water_surface(surface, colour, depth, water), surface);
     // The bottom ends before the water over it does, so fade by the bottom's distance too.
     return mix(seen, clear_sky(normalize(position)), smoothstep(0.8, 0.99, length(position.xz) / globals.view_distance));

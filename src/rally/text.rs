@@ -46,7 +46,8 @@ impl FromStr for Run {
             let items = document.entries()?;
             let find = |name: &str| items.iter().find(|item| item.name == name);
             let item = |name: &str| {
-                find(name).ok_or_else(|| document.error(format_args!("a rally run has `{name}`, and this has none")))
+                find(name)
+                    .ok_or_else(|| document.error(format_args!("this is not a rally run, since it has no `{name}`")))
             };
             let version = item("everground")?.words()?;
             if version.len() > 40

@@ -96,7 +96,7 @@ settings! {
     pub struct Roads {
         /// In metres.
         width: f64 = 7.5, in 3.0..=16.0;
-        /// What they are paved with.
+        /// What they are paved with: anything but grass or water.
         surface: Surface = Surface::Asphalt;
     }
 }
@@ -186,15 +186,17 @@ impl Recipe {
             if self.surface.sea_level.is_none() {
                 return Err(Error::out_of_range(
                     "surface: sea_level",
-                    format_args!("none"),
-                    "given, for rivers to run to",
+                    format_args!("missing"),
+                    "set for [rivers] to run to, such as `sea_level = 0` under [surface]",
                 ));
             }
         }
         match &self.roads {
-            Some(_) if self.rivers.is_none() => {
-                Err(Error::out_of_range("rivers", format_args!("none"), "given, for the roads to follow their valleys"))
-            }
+            Some(_) if self.rivers.is_none() => Err(Error::out_of_range(
+                "rivers",
+                format_args!("missing"),
+                "there for [roads] to follow; an empty [rivers] table will do",
+            )),
             Some(roads) if matches!(roads.surface, Surface::Grass | Surface::Water) => {
                 Err(Error::out_of_range("roads: surface", roads.surface.name(), "neither grass nor water"))
             }
@@ -215,8 +217,10 @@ fn check_named<'a, T: Settings + Clone>(
     for (index, (item, name)) in items.iter().zip(&names).enumerate() {
         let owner = format!("{kind} {}: ", index + 1);
         item.clone().check(&owner)?;
+        let allowed =
+            if name.trim().is_empty() { "given".into() } else { format!("new, and an earlier {kind} has it") };
         if name.trim().is_empty() || position(names.iter().copied(), name) != Some(index) {
-            return Err(Error::out_of_range(owner + "name", name, format_args!("given, and no other {kind}'s")));
+            return Err(Error::out_of_range(owner + "name", name, allowed));
         }
     }
     Ok(names)

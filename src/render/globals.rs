@@ -54,10 +54,9 @@ struct Uniforms {
     clouds: f32,
     open_sea: f32,
     night: f32,
-    features: u32,
     paving: i32,
     half_road: f32,
-    padding: f32,
+    padding: [f32; 2],
 }
 
 pub(super) struct Globals {
@@ -119,6 +118,12 @@ impl Globals {
         })
     }
 
+    /// Their brightness, from 0 to 1.
+    pub fn headlights(&mut self, context: &Context, scene: &Scene) -> f64 {
+        let sun = self.daylight(context, scene.hour).to_sun.y;
+        if scene.buggies.is_empty() { 0.0 } else { (0.6 - 9.0 * sun).clamp(0.0, 1.0) }
+    }
+
     pub fn write(
         &mut self,
         context: &Context,
@@ -136,7 +141,7 @@ impl Globals {
         let pair = |pair: DVec2| pair.as_vec2().to_array();
         let [forward, right, up] = scene.camera.axes(size).map(DVec3::as_vec3);
         let cascade = |index: usize| &shadows.cascades[index.min(shadows.cascades.len() - 1)];
-        let daylight = self.daylight(context, scene.hour);
+        let (brightness, daylight) = (self.headlights(context, scene), self.daylight(context, scene.hour));
         let uniforms = Uniforms {
             view_projection: scene.camera.projection(size).matrix(),
             to_shadow: std::array::from_fn(|index| cascade(index).projection(eye).matrix()),
@@ -149,7 +154,6 @@ impl Globals {
             tints: Tints::colours(&palette).map(|colour| (colour / 255.0).powf(2.2).extend(palette.strata())),
             lamp: scene.buggies.first().map_or([Vec4::ZERO; 2], |buggy| {
                 let (place, way) = (buggy.pose.rotation * LAMP_PLACE, buggy.pose.rotation * LAMP_WAY.normalize());
-                let brightness = (0.6 - 9.0 * daylight.to_sun.y).clamp(0.0, 1.0);
                 [(buggy.pose.position + place - eye).extend(brightness).as_vec4(), way.as_vec3().extend(0.0)]
             }),
             fixed_eye: IVec3::from(fixed_point(eye)).extend(0),
@@ -173,10 +177,9 @@ impl Globals {
             clouds: scenery.rules.clouds as f32,
             open_sea: from_eye(scenery.water_in(&Survey::NOWHERE)),
             night: (-8.0 * daylight.to_sun.y - 0.6).clamp(0.0, 1.0) as f32,
-            features: u32::from(scenery.regions.has_biomes()) | u32::from(scenery.network().is_some()) << 1,
             paving: scenery.roads().and_then(|roads| Cover::index_of(roads.surface)).map_or(-1, |index| index as i32),
             half_road: scenery.roads().map_or(0.0, |roads| roads.width / 2.0) as f32,
-            padding: 0.0,
+            padding: [0.0; 2],
         };
         context.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }

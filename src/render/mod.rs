@@ -39,7 +39,7 @@ pub use self::gpu::Gpu;
 use self::ground::GroundPass;
 use self::marks::Marks;
 use self::models::{Meshes, Models};
-use self::pipeline::{PipelineSpec, Shaders, Stage, begin_pass};
+use self::pipeline::{Features, PipelineSpec, Shaders, Stage, begin_pass};
 use self::profile::{Pass, PassCost, Profile};
 use self::props::{PropMeshes, Props};
 pub use self::quality::Quality;
@@ -114,6 +114,14 @@ impl World {
     }
 }
 
+/// A graphics card skips a branch for next to nothing, so only low quality waits until an edit or the dusk to add one.
+fn features(terrain: &Terrain, quality: Quality) -> Features {
+    let (scenery, is_ample) = (&terrain.scenery, quality != Quality::Low);
+    let rivers = scenery.network().is_some();
+    let paving = is_ample || rivers || scenery.regions.has_scree() || !scenery.paint.is_empty();
+    Features { biomes: scenery.regions.has_biomes(), rivers, paving, headlights: is_ample }
+}
+
 impl Renderer {
     /// A renderer for targets of one `format`.
     pub fn new(
@@ -124,7 +132,7 @@ impl Renderer {
         terrain: Terrain,
     ) -> Result<Self, Error> {
         let context = Context { device: device.clone(), queue: queue.clone(), format, quality };
-        let (shaders, globals) = (Shaders::new(&context), Globals::new(&context));
+        let (shaders, globals) = (Shaders::new(&context, features(&terrain, quality)), Globals::new(&context));
         let sky = PipelineSpec {
             stage: Stage::Opaque,
             vertex: "sky_vertex",
@@ -188,6 +196,7 @@ impl Renderer {
     /// Draws a frame over the whole of `target`, and submits it to the queue.
     pub fn draw(&mut self, scene: &Scene, target: &wgpu::TextureView) {
         let scene = &*self.above_drawn_ground(scene);
+        self.suit_shaders(scene);
         let Self { context, world, ground, models, shadows, .. } = self;
         let (eye, size) = (scene.camera.position, UVec2::new(target.texture().width(), target.texture().height()));
         let due = shadows.advance(context, eye, self.globals.daylight(context, scene.hour).to_light);
@@ -250,6 +259,17 @@ impl Renderer {
     #[doc(hidden)]
     pub fn pass_costs(&self) -> Vec<PassCost> {
         self.profile.finished(&self.context)
+    }
+
+    fn suit_shaders(&mut self, scene: &Scene) {
+        let Self { context, shaders, .. } = self;
+        let mut wanted = features(self.world.streamer.terrain(), context.quality);
+        wanted.headlights |= shaders.features.headlights || self.globals.headlights(context, scene) > 0.0;
+        if wanted != shaders.features {
+            shaders.set_features(context, wanted);
+            (self.ground, self.sprites) = (GroundPass::new(context, shaders), Sprites::new(context, shaders));
+            self.models.use_shaders(context, shaders);
+        }
     }
 
     /// Coarse ground that stands in for late chunks can bury an eye that is over the true ground.

@@ -99,7 +99,7 @@ pub(super) struct Models {
 }
 
 impl Models {
-    pub fn new(context: &Context, shaders: &Shaders, meshes: Meshes) -> Self {
+    fn pipelines(context: &Context, shaders: &Shaders) -> [wgpu::RenderPipeline; 3] {
         let vertex =
             wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Unorm8x4, 9 => Unorm8x4];
         let instance =
@@ -113,10 +113,18 @@ impl Models {
             (Stage::Mirror, "model_side_vertex", Some("mirrored_model_fragment")),
             (Stage::Opaque, "model_vertex", Some("model_fragment")),
         ];
+        specs.map(|(stage, vertex, fragment)| {
+            shaders.pipeline(context, PipelineSpec { stage, vertex, fragment, buffers, cull: None })
+        })
+    }
+
+    pub fn use_shaders(&mut self, context: &Context, shaders: &Shaders) {
+        self.pipelines = Self::pipelines(context, shaders);
+    }
+
+    pub fn new(context: &Context, shaders: &Shaders, meshes: Meshes) -> Self {
         Self {
-            pipelines: specs.map(|(stage, vertex, fragment)| {
-                shaders.pipeline(context, PipelineSpec { stage, vertex, fragment, buffers, cull: None })
-            }),
+            pipelines: Self::pipelines(context, shaders),
             vertices: context.filled_buffer(&meshes.all.vertices, BufferUsages::VERTEX),
             indices: context.filled_buffer(&meshes.all.indices, BufferUsages::INDEX),
             ranges: meshes.ranges,

@@ -1,5 +1,5 @@
-//! The table of materials as the shaders see it. Each overlay has a channel of the cover atlas, and
-//! the canopy and the distance from a road have the two after them.
+//! The table of materials as the shaders see it. The cover atlas has a channel for each of the first
+//! three overlays, the canopy, each later overlay, and the distance from a road.
 
 use std::fmt::Write;
 
@@ -8,6 +8,8 @@ use crate::recipe::Texture;
 use crate::scenery::Cover;
 use crate::source::Survey;
 
+/// The overlays that any world can have. With the canopy they fill the first plane.
+const NATURAL: usize = 3;
 /// In metres.
 const FAR_FROM_ROAD: f32 = Survey::NOWHERE.road;
 /// The cover atlas has this many parts side by side, with four channels each.
@@ -17,21 +19,22 @@ pub(super) fn texels(Shading { cover, waterways, .. }: &Shading, plane: usize) -
     let weights_of = |overlay| cover.palette.iter().find(|entry| entry.0 == overlay).map(|entry| &entry.1);
     let from_road =
         waterways.texels(cover.canopy.len(), |texel| (texel.unpacked()[1].abs() * (255.0 / FAR_FROM_ROAD) + 0.5) as u8);
-    let channels = Cover::OVERLAYS.into_iter().map(weights_of).chain([Some(&cover.canopy), Some(&from_road)]);
+    let mut channels: Vec<_> = Cover::OVERLAYS.into_iter().map(weights_of).chain([Some(&from_road)]).collect();
+    channels.insert(NATURAL, Some(&cover.canopy));
     let mut texels = vec![[0; 4]; cover.canopy.len()];
-    for (channel, weights) in channels.skip(4 * plane).take(4).enumerate() {
+    for (channel, weights) in channels.into_iter().skip(4 * plane).take(4).enumerate() {
         texels.iter_mut().zip(weights.into_iter().flatten()).for_each(|(texel, &weight)| texel[channel] = weight);
     }
     texels
 }
 
 /// The functions that go through the overlays. They are written out, so that no driver is left with a loop.
-pub(super) fn wgsl() -> String {
+pub(super) fn wgsl(has_paving: bool) -> String {
     let channel = |index: usize| format!("cover[{}][{}]", index / 4, index % 4);
     let [mut painted, mut plain, mut paved] = [(); 3].map(|()| String::new());
     let [mut grains, mut stone, mut powder, mut packed] = [(); 4].map(|()| String::from("0.0"));
-    for (index, overlay) in Cover::OVERLAYS.iter().enumerate() {
-        let (colour, depth) = (format!("tint(point, {})", 3 + index), channel(index));
+    for (index, overlay) in Cover::OVERLAYS.iter().enumerate().filter(|(index, _)| has_paving || *index < NATURAL) {
+        let (colour, depth) = (format!("tint(point, {})", 3 + index), channel(index + usize::from(index >= NATURAL)));
         let (texture, deepest) = match overlay.traits().texture {
             Texture::Grains => ("grains", &mut grains),
             Texture::Stone => ("stone", &mut stone),
@@ -49,9 +52,11 @@ pub(super) fn wgsl() -> String {
             "if globals.paving == {index} {{ {depth} = max({depth}, road); }} else if globals.paving < {index} {{ {depth} = min({depth}, 1.0 - road); }} "
         );
     }
-    let (tints, side, canopy, from_road) =
-        (Tints::PLANES, Tints::SIDE, channel(Cover::COUNT), channel(Cover::COUNT + 1));
-    let planes: String = (0..PLANES).map(|plane| format!("read_map(cover_atlas, point, {plane}), ")).collect();
+    let (tints, side, canopy, from_road) = (Tints::PLANES, Tints::SIDE, channel(NATURAL), channel(Cover::COUNT + 1));
+    let read = |plane| {
+        if has_paving || plane == 0 { format!("read_map(cover_atlas, point, {plane}), ") } else { "vec4f(), ".into() }
+    };
+    let planes: String = (0..PLANES).map(read).collect();
     format!(
         "const TINTS = {tints}; const TINT_SIDE = {side};
         alias Cover = array<vec4f, {PLANES}>;

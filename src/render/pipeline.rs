@@ -17,9 +17,21 @@ const SHADERS: &str = concat!(
     include_str!("../../shaders/marks.wgsl"),
 );
 
+/// The parts of the shaders that a world needs. A software driver pays for both sides of every branch, so the
+/// others are compiled out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Features {
+    pub biomes: bool,
+    pub rivers: bool,
+    /// The overlays after the first three.
+    pub paving: bool,
+    pub headlights: bool,
+}
+
 /// The layouts of the bind groups in `globals.wgsl`, and the compiled shaders.
 pub(super) struct Shaders {
     module: wgpu::ShaderModule,
+    pub features: Features,
     pub globals: wgpu::BindGroupLayout,
     pub surroundings: wgpu::BindGroupLayout,
     pub side_view: wgpu::BindGroupLayout,
@@ -43,23 +55,27 @@ pub(super) struct PipelineSpec<'a> {
     pub cull: Option<wgpu::Face>,
 }
 
+fn compile(context: &Context, Features { biomes, rivers, paving, headlights }: Features) -> wgpu::ShaderModule {
+    let source = format!(
+        "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n\
+             const HAS_BIOMES = {biomes}; const HAS_RIVERS = {rivers}; const HAS_HEADLIGHTS = {headlights};\n\
+             {}{DIAGONAL_WGSL}{SHADERS}",
+        context.quality as u32,
+        context.quality.cascades().len(),
+        context.anisotropy() > 1,
+        // Float targets hold linear light too.
+        context.format.is_srgb() || context.format == wgpu::TextureFormat::Rgba16Float,
+        super::overlays::wgsl(paving),
+    );
+    let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
+    context.device.create_shader_module(descriptor)
+}
+
 impl Shaders {
     /// Where shadow and mirror passes bind their projection.
     pub const SIDE_VIEW_BINDING: u32 = 3;
 
-    pub fn new(context: &Context) -> Self {
-        let source = format!(
-            "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n\
-             {}{DIAGONAL_WGSL}{SHADERS}",
-            context.quality as u32,
-            context.quality.cascades().len(),
-            context.anisotropy() > 1,
-            // Float targets hold linear light too.
-            context.format.is_srgb() || context.format == wgpu::TextureFormat::Rgba16Float,
-            super::overlays::wgsl(),
-        );
-        let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.into()) };
-
+    pub fn new(context: &Context, features: Features) -> Self {
         let uniform = BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
@@ -72,7 +88,8 @@ impl Shaders {
         let [sampler, compare] =
             [SamplerBindingType::Filtering, SamplerBindingType::Comparison].map(BindingType::Sampler);
         Self {
-            module: context.device.create_shader_module(descriptor),
+            module: compile(context, features),
+            features,
             globals: context.bind_layout(
                 0,
                 &[uniform, sampler, sampler, smooth, smooth, smooth, exact, smooth, smooth, smooth, smooth],
@@ -81,6 +98,11 @@ impl Shaders {
                 .bind_layout(0, &[texture(TextureSampleType::Depth, TextureViewDimension::D2Array), compare, smooth]),
             side_view: context.bind_layout(Self::SIDE_VIEW_BINDING, &[uniform]),
         }
+    }
+
+    /// For the pipelines that are made from now on.
+    pub fn set_features(&mut self, context: &Context, features: Features) {
+        (self.module, self.features) = (compile(context, features), features);
     }
 
     pub fn pipeline(&self, context: &Context, spec: PipelineSpec) -> wgpu::RenderPipeline {

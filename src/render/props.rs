@@ -143,7 +143,7 @@ fn layers(terrain: &Terrain, quality: Quality) -> Vec<Layer> {
     let layer = |index, rule: &ScatterRule| {
         // As far as one is a pixel or two, unless there would be too many.
         let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
-        let detailed_to = ((quality.model_detail() + 45.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
+        let detailed_to = ((quality.model_detail() + 36.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
         Layer { contents: Contents::Props(rule.kind, index), tallest: rule.size * TALLEST, reach, detailed_to }
     };
     let placed = PropKind::ALL.iter().zip(terrain.scenery.prop_edits.tallest).map(|(&kind, tallest)| {

@@ -117,8 +117,12 @@ impl Paint {
         reach + cell_size.length()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn may_touch(&self, rectangle: Rectangle) -> bool {
-        !self.0.is_empty() && self.0.may_touch(rectangle)
+        !self.is_empty() && self.0.may_touch(rectangle)
     }
 
     /// `None` where there is plainly none.

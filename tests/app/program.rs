@@ -44,6 +44,12 @@ fn with_no_arguments_it_opens_on_a_road_of_the_continent_and_says_so() {
 }
 
 #[test]
+fn query_names_the_biome_the_material_and_the_water_where_a_world_has_them() {
+    let said = succeeds(&mut program(tempdir().unwrap().path(), "query --world continent --at -3256,-759"));
+    assert!(said.contains("triangle,biome,material,water_level\n") && said.contains(",alps,asphalt,\n"), "{said}");
+}
+
+#[test]
 fn with_no_adapter_it_says_what_to_install_and_makes_a_map() {
     let folder = tempdir().unwrap();
     let said = succeeds(program(folder.path(), "--world fbm").env("WGPU_BACKEND", "noop"));

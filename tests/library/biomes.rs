@@ -141,7 +141,7 @@ fn a_name_that_leads_nowhere_is_refused_with_its_cause() {
     for (text, parts) in [
         (TWO.replace("'High'", "'hihg'"), &["layer 1: biomes", "hihg", "did you mean `high`"][..]),
         (TWO.replace("{ cold_ness", "{ heat"), &["biome 2: climate", "heat", "Cold-ness"]),
-        (TWO.replace("name = 'low'", "name = 'HIGH'"), &["biome 2: name", "no other biome's"]),
+        (TWO.replace("name = 'low'", "name = 'HIGH'"), &["biome 2: name", "an earlier biome"]),
         (TWO.replace("name = 'ice'", ""), &["material 1: name", "given"]),
         (TWO.replace("'cactus'", "'=cmd()'"), &["line", "name", "letters, digits"]),
         (TWO.replace("[-0.1, 0.1]", "[0.1, 0.1]"), &["line", "climate", "apart"]),

@@ -29,6 +29,7 @@ fn plain(value: &Value) -> String {
     match value {
         Value::Null => "none".into(),
         Value::String(text) => text.clone(),
+        Value::Array(items) if items.is_empty() => "none".into(),
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
         Value::Number(number) if number.is_f64() => {
             number.as_f64().map(|metres| (metres * 1e4).round() / 1e4).unwrap_or_default().to_string()
@@ -64,9 +65,17 @@ fn recipe_facts(world: &World) -> Vec<Fact> {
         // As text, because many JSON readers hold only 53 bits.
         ("seed", "Seed", json!(recipe.seed.to_string())),
         ("layers", "Layers", recipe.layers.iter().map(Layer::kind).collect()),
-        ("props", "Trees and rocks", recipe.scatter.iter().map(|rule| rule.kind.name()).collect()),
+        ("props", "Trees and rocks", recipe.scatter.iter().map(prop_name).collect()),
+        ("biomes", "Biomes", recipe.biomes.iter().map(|biome| biome.name.as_str()).collect()),
+        ("materials", "Own materials", recipe.materials.iter().map(|material| material.name.as_str()).collect()),
+        ("rivers", "Rivers", json!(recipe.rivers.is_some())),
+        ("roads", "Roads", json!(recipe.roads.is_some())),
         ("height_bounds_m", "Proven height bounds (m)", json!([heights.start(), heights.end()])),
     ]
+}
+
+fn prop_name(rule: &everground::ScatterRule) -> &str {
+    if rule.name.is_empty() { rule.kind.name() } else { &rule.name }
 }
 
 fn field_facts(field: &HeightField) -> Vec<Fact> {

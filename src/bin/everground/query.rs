@@ -13,6 +13,8 @@ use crate::output::{Destination, warn};
 use crate::table::{Table, is_number};
 
 const COLUMNS: [&str; 8] = ["x", "z", "height", "normal_x", "normal_y", "normal_z", "surface", "triangle"];
+/// Only a world with biomes, materials or rivers has these too.
+const REGIONAL_COLUMNS: [&str; 3] = ["biome", "material", "water_level"];
 
 /// The file that the table is read from, if it is not given by `--at`.
 pub fn input<'a>(world: &World, options: &'a QueryOptions) -> Option<&'a Path> {
@@ -33,12 +35,15 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
     let mut table = Table::open(input, &options.table).with_context(|| name.clone())?;
     table.as_ref().and_then(Table::note).inspect(|note| warn(format_args!("note: {note}")));
     let (keeps, mut has_hinted) = (options.table.keep_columns, false);
+    let recipe = &world.recipe;
+    let is_regional = recipe.biomes.len() + recipe.materials.len() > 0 || recipe.rivers.is_some();
+    let columns: Vec<_> = COLUMNS.into_iter().chain(REGIONAL_COLUMNS.into_iter().filter(|_| is_regional)).collect();
     destination.write_text(|out| {
         let mut out = Output(csv::Writer::from_writer(out));
         let names = table.as_ref().filter(|_| keeps).map(Table::other_names).unwrap_or_default();
         let rename =
-            |name: String| if COLUMNS.contains(&name.to_lowercase().as_str()) { format!("input_{name}") } else { name };
-        out.write_row(names.into_iter().map(|name| rename(name).into()), COLUMNS.map(String::from))?;
+            |name: String| if columns.contains(&name.to_lowercase().as_str()) { format!("input_{name}") } else { name };
+        out.write_row(names.into_iter().map(|name| rename(name).into()), columns.iter().map(|&name| name.into()))?;
         while let Some(table) = &mut table {
             // A program at the other end of a pipe may be waiting for what it has been answered.
             if table.is_drained() {
@@ -50,7 +55,8 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
                 has_hinted = true;
                 warn(format_args!("note: z = {} is off the ground, and minus that is on it. z runs south; a column called `northing` is negated", row.point.y));
             }
-            out.write_row(row.others.into_iter().filter(|_| keeps), answer(&world.terrain, row.point))?;
+            let regional = is_regional.then(|| regional_answer(&world.terrain, row.point)).into_iter().flatten();
+            out.write_row(row.others.into_iter().filter(|_| keeps), answer(&world.terrain, row.point).into_iter().chain(regional))?;
         }
         Ok(out.0.flush()?)
     })
@@ -59,7 +65,11 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
 struct Output<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Output<W> {
-    fn write_row(&mut self, carried: impl Iterator<Item = Vec<u8>>, own: [String; 8]) -> std::io::Result<()> {
+    fn write_row(
+        &mut self,
+        carried: impl Iterator<Item = Vec<u8>>,
+        own: impl Iterator<Item = String>,
+    ) -> std::io::Result<()> {
         let written = self.0.write_record(carried.map(as_text).chain(own.map(Vec::from)));
         written.map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
@@ -97,4 +107,9 @@ fn answer(terrain: &Terrain, DVec2 { x, y: z }: DVec2) -> [String; 8] {
     ground().unwrap_or_else(|| {
         std::array::from_fn(|column| [x, z].get(column).map(|number| format!("{number:?}")).unwrap_or_default())
     })
+}
+
+fn regional_answer(terrain: &Terrain, DVec2 { x, y: z }: DVec2) -> [String; 3] {
+    let level = terrain.water_level(x, z).map(|level| level.to_string());
+    [terrain.biome(x, z), terrain.material(x, z), level.as_deref()].map(|cell| cell.unwrap_or_default().into())
 }

@@ -15,7 +15,10 @@ const NAME: &str = "run";
 pub fn read(path: &Path) -> Result<Run> {
     let read = || -> Result<Run> {
         let (file, mut text) = (std::fs::File::open(path)?, String::new());
-        encoding_rs_io::DecodeReaderBytes::new(file).take(Run::MAX_BYTES as u64 + 1).read_to_string(&mut text)?;
+        encoding_rs_io::DecodeReaderBytes::new(file)
+            .take(Run::MAX_BYTES as u64 + 1)
+            .read_to_string(&mut text)
+            .context("it cannot be read as a rally run")?;
         Ok(text.parse()?)
     };
     read().with_context(|| path.display().to_string())
