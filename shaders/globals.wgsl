@@ -47,7 +47,9 @@ struct Globals {
     // The overlay that roads are made of, or -1, and half of their width.
     paving: i32,
     half_road: f32,
-    padding: vec2f,
+    // As a share of the Earth's.
+    air: f32,
+    padding: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -136,7 +136,7 @@ fn lay_grains(under: Paint, spot: Spot, colour: vec4f, depth: f32) -> Paint {
     }
     // Wind ripples, a whole number of them to the eye's period.
     let phase = dot(spot.near.at, vec2f(1900.0, -700.0) / 1024.0) + spot.middle.r * 14.0 + spot.fine.r * 1.6;
-    let ripples = sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(spot.near.across) + length(spot.near.down))) * saturate(0.6 + spot.middle.a * 1.5);
+    let ripples = globals.air * sin(fract(phase) * 2.0 * PI) * saturate(1.0 - 5.0 * (length(spot.near.across) + length(spot.near.down))) * saturate(0.6 + spot.middle.a * 1.5);
     let wet = 1.0 - smoothstep(0.1, 0.5, spot.pixel.position.y - spot.water_level + spot.fine.r * 0.15);
     // Wind leaves the coarse, dark grains in the hollows, which shows dunes even at noon.
     let shade = 1.0 - clamp(spot.hollow * 2.5, -0.12, 0.2) + spot.broad.r * vec3f(0.05, 0.1, 0.16) + spot.middle.a * vec3f(0.12, 0.16, 0.2) + spot.fine.a * 0.14 + spot.grain.a * 0.3

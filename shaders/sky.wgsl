@@ -53,11 +53,11 @@ fn cloudy_sky(origin: vec3f, direction: vec3f, behind: vec3f) -> vec3f {
 // The sun, the moon and the stars.
 fn sky_bodies(direction: vec3f) -> vec3f {
     let off_centre = length(direction - globals.to_light.xyz);
-    let glow = 40.0 * (1.0 - smoothstep(0.008, 0.011, off_centre)) + 0.5 * exp(-off_centre * 34.0);
+    let glow = 40.0 * (1.0 - smoothstep(0.008, 0.011, off_centre)) + 0.5 * globals.air * exp(-off_centre * 34.0);
     let cell = floor(direction * 260.0);
     let chance = fract(sin(dot(cell, vec3f(12.9898, 78.233, 37.719))) * 43758.5453);
     let star = saturate(chance * 120.0 - 119.0) * (1.0 - smoothstep(0.1, 0.45, length(fract(direction * 260.0) - 0.5)));
-    return (globals.light.rgb * glow + star * globals.night * saturate(direction.y * 5.0)) * smoothstep(-0.004, 0.004, direction.y);
+    return (globals.light.rgb * glow + star * max(globals.night, 0.6 - globals.air) * saturate(direction.y * 5.0)) * smoothstep(-0.004, 0.004, direction.y);
 }
 
 // `colour` as it arrives from `position`. At the view distance it has become the sky.
@@ -68,7 +68,7 @@ fn fog(colour: vec3f, position: vec3f) -> vec3f {
     let ends = max(vec2f(globals.altitude, globals.altitude + position.y), vec2f(0.0)) / 1500.0;
     let climb = abs(ends.y - ends.x) + 1e-3;
     let haze = exp(-min(ends.x, ends.y)) * (1.0 - exp(-climb)) / climb;
-    let depth = distance * (24000.0 / max(globals.view_distance, 24000.0)) * (vec3f(0.8e-5, 1.25e-5, 1.8e-5) + haze * 4.2e-5);
+    let depth = distance * globals.air * (24000.0 / max(globals.view_distance, 24000.0)) * (vec3f(0.8e-5, 1.25e-5, 1.8e-5) + haze * 4.2e-5);
     // Nearby air has the colour of the higher sky; only a long path whitens to the horizon's.
     let far = saturate(length(position.xz) / globals.view_distance);
     let air = clear_sky(vec3f(direction.x, max(direction.y, 0.11 * (1.0 - far) - pow(far, 12.0)), direction.z));

@@ -3,7 +3,7 @@
 /// Compiles the manual's examples.
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
-#[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"))]
+#[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"), include_str!("../docs/courses.md"))]
 struct Manual;
 
 mod chunk;
@@ -52,10 +52,11 @@ pub use crate::formats::{ByteOrder, Encoding, Export, ExportOptions, Format, Imp
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
-pub use crate::query::{Contact, HeightPatch, Hit, Impact, PosedTerrain, Ray, RoadPoint, RouteSettings};
+pub use crate::query::{Contact, CourseTile, HeightPatch, Hit, Impact, PosedTerrain, Ray, RoadPoint, RouteSettings};
 pub use crate::recipe::layers::*;
 pub use crate::recipe::{
-    Area, Biome, Climate, Edit, Material, PropId, PropKind, Recipe, Rivers, Roads, ScatterRule, Surface, SurfaceRules,
+    Area, Biome, Climate, Edit, Material, Obstacle, PropId, PropKind, Recipe, Rivers, Roads, ScatterRule, Surface,
+    SurfaceRules,
 };
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};

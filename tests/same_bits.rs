@@ -10,7 +10,7 @@ use everground::rally::{Attempt, Command, Run, Stage, StageKey};
 use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
-const HEIGHTS: [(&str, [u64; 3]); 8] = [
+const HEIGHTS: [(&str, [u64; 3]); 10] = [
     ("highlands", [0xc60d_794e_0430_2e87, 0xf154_d063_47d6_4545, 0x5050_f012_ddf8_eb74]),
     ("alpine", [0xb918_bde0_f34b_c039, 0xa861_d846_0de3_6e04, 0xf668_86a2_e97c_4388]),
     ("dunes", [0xa074_9207_beeb_820e, 0x9a7c_7695_2e90_9168, 0xa8b9_ea1e_963b_70ee]),
@@ -19,6 +19,8 @@ const HEIGHTS: [(&str, [u64; 3]); 8] = [
     ("fbm", [0x4504_f6b2_9f72_60aa, 0x40c8_fbb6_b783_b9c4, 0x7eb4_6e5c_9e75_5d05]),
     ("classic", [0x5d95_6940_7893_0269, 0x48b2_cac5_7b86_371d, 0x04d6_3c13_9d4f_1359]),
     ("continent", [0xfdb0_4c24_343e_dcc8, 0xe286_7351_148b_3201, 0x15af_f9c8_a65e_e426]),
+    ("course", [0x2680_7a8b_58f3_2277, 0x1aca_744f_313f_1b0d, 0x7483_a899_1b9e_eac2]),
+    ("lunar", [0x1cc6_f92e_b405_6b7e, 0x194e_0145_a4b2_1c3e, 0xed83_116d_4479_30b8]),
 ];
 
 /// Those of the first release, which some rows below run through.
@@ -31,7 +33,7 @@ macro_rules! released {
 }
 
 /// Every layer kind, key, gate and default. These must never change either.
-const RECIPES: [(&str, &str, u64); 8] = released! {
+const RECIPES: [(&str, &str, u64); 9] = released! {
     "damping" => 0xb65e_53ca_e76a_cafb,
     "defaults" => 0xa19d_7430_4912_e55b,
     "extremes" => 0x2b61_5b35_caa0_a732,
@@ -40,6 +42,7 @@ const RECIPES: [(&str, &str, u64); 8] = released! {
     "keys" => 0xf20e_c017_3116_5605,
     "lone-noise" => 0xaa27_e227_d74e_90f9,
     "repeats" => 0x6c8d_35ee_3de7_77ea,
+    "robots" => 0x29ba_6466_26d5_31a3,
 };
 
 const PLACES: [DVec2; 3] = [DVec2::new(3.0, 5.0), DVec2::new(-71_234.5, -9_876.25), DVec2::new(4.0e11, -3.0e11)];
@@ -74,7 +77,10 @@ fn main() -> ExitCode {
 fn check() -> ExitCode {
     let heights = HEIGHTS.iter().flat_map(|&(name, pinned)| {
         PLACES.into_iter().zip(pinned).map(move |(place, pinned)| {
-            (format!("{name} at {place}"), Hash::of(|hash| heights(hash, &preset(name), place)), pinned)
+            // Ground with finer cells ends sooner.
+            let terrain = preset(name);
+            let place = place * terrain.cell_size().min_element().min(1.0);
+            (format!("{name} at {place}"), Hash::of(|hash| heights(hash, &terrain, place)), pinned)
         })
     });
     let recipes = RECIPES.iter().map(|&(name, text, pinned)| {

@@ -1,5 +1,6 @@
 //! The kinds of layer, and their settings.
 
+pub use super::course::CourseLayer;
 use crate::error::Error;
 use crate::settings::{About, Field, Setting, Settings, Value, choices, settings};
 
@@ -67,6 +68,10 @@ macro_rules! with_layer_kinds {
             Ledges(LedgeLayer) = ledges,
             /// Adds knolls and blocks of rock with steep sides, which crowd together on slopes.
             Outcrops(OutcropLayer) = outcrops,
+            /// Adds impact craters of many sizes and ages.
+            Craters(CraterLayer) = craters,
+            /// Adds an obstacle course for robots: square tiles of stairs, ramps, boxes, gaps, stones, rubble and waves.
+            Course(CourseLayer) = course,
         }
     };
 }
@@ -80,6 +85,7 @@ impl Layer {
         self.clone().check(owner)?;
         match (self, self.gate().and_then(|gate| gate.mask)) {
             (Self::Curve(curve), _) => curve.check_shape(owner),
+            (Self::Course(course), _) => course.check_whole(owner),
             (_, Some(ends)) if !earlier.iter().any(|layer| matches!(layer, Self::Mask(_))) => {
                 Err(Error::out_of_range(format_args!("{owner}mask"), ends, "left out, unless a mask layer comes first"))
             }
@@ -100,8 +106,9 @@ impl Layer {
             | Self::Terraces(TerraceLayer { gate, .. })
             | Self::Ledges(LedgeLayer { gate, .. })
             | Self::Outcrops(OutcropLayer { gate, .. })
+            | Self::Craters(CraterLayer { gate, .. })
             | Self::NoiseCrate(NoiseCrateLayer { gate, .. }) => Some(gate),
-            Self::Warp(_) | Self::Mask(_) | Self::Curve(_) => None,
+            Self::Warp(_) | Self::Mask(_) | Self::Curve(_) | Self::Course(_) => None,
         }
     }
 }
@@ -363,6 +370,26 @@ settings! {
         cover: f64 = 0.03, in 0.0..=0.5;
         /// The slope (rise over run) at which they cover half of the ground.
         onset: f64 = 1.0, in 0.01..=10.0;
+        /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
+        seed: Option<u64> = None;
+        /// Where the layer acts.
+        gate: Gate = Gate::default();
+    }
+}
+
+settings! {
+    /// The settings of [`Layer::Craters`].
+    pub struct CraterLayer {
+        /// The width of the largest from rim to rim, in metres.
+        diameter: f64 = 400.0, in 0.01..=1e5;
+        /// How many ever smaller sizes are added.
+        octaves: u32 = 6, in 1..=16;
+        /// Each octave's diameter is the one before divided by this.
+        lacunarity: f64 = 2.0, in 1.1..=8.0;
+        /// The depth of the freshest over their diameter. Most are worn, and shallower.
+        depth: f64 = 0.16, in 0.0..=0.5;
+        /// The share of the places for one that have one.
+        density: f64 = 0.6, in 0.0..=1.0;
         /// A seed of its own, mixed with the world's. Without one, it is seeded by its turn among the layers of its kind.
         seed: Option<u64> = None;
         /// Where the layer acts.

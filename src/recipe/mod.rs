@@ -1,5 +1,6 @@
 //! Recipes: the plain data that a world is made from.
 
+mod course;
 pub(crate) mod edit;
 mod geography;
 mod item;
@@ -16,6 +17,7 @@ mod write;
 
 use std::ops::RangeInclusive;
 
+pub use course::Obstacle;
 pub use edit::{Area, Edit};
 pub use geography::{Biome, Climate, Material, Rivers, Roads};
 pub(crate) use geography::{BiomeSet, MAX_BIOMES, MAX_CLIMATES};
@@ -23,7 +25,6 @@ pub(crate) use item::{Item, normalise};
 pub use layers::*;
 pub(crate) use materials::Site;
 pub use materials::Surface;
-#[cfg(feature = "render")]
 pub(crate) use materials::Texture;
 pub(crate) use prop_id::Origin;
 pub use prop_id::PropId;
@@ -118,7 +119,7 @@ macro_rules! presets {
         const PRESET_TEXTS: &[&str] = &[$(include_str!(concat!("presets/", $name, ".toml"))),*];
     };
 }
-presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent");
+presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent", "course", "lunar");
 
 impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.

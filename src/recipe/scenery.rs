@@ -33,6 +33,8 @@ settings! {
         strata: f64 = 0.15, in 0.0..=1.0;
         /// The share of the sky that is cloud.
         clouds: f64 = 0.4, in 0.0..=1.0;
+        /// Thins the air in pictures, to this share of the Earth's. At 0 the sky is black.
+        air: Option<f64> = None, in 0.0..=1.0;
     }
 }
 

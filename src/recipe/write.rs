@@ -42,14 +42,15 @@ impl Recipe {
     /// Whether it has nothing that version 2 brought.
     fn fits_version_1(&self) -> bool {
         fn has_old_keys(settings: &(impl Settings + Clone)) -> bool {
-            const NEW: [&str; 6] = ["seed", "biomes", "valley", "name", "min_slope", "scree_slope"];
+            const NEW: [&str; 7] = ["air", "seed", "biomes", "valley", "name", "min_slope", "scree_slope"];
             settings
                 .clone()
                 .fields()
                 .iter()
                 .all(|field| !NEW.contains(&field.about.name) || field.value.text().is_none())
         }
-        let is_old = |layer: &Layer| !matches!(layer, Layer::Ledges(_) | Layer::Outcrops(_)) && has_old_keys(layer);
+        const OLD_KINDS: usize = 9;
+        let is_old = |layer: &Layer| Layer::KINDS[..OLD_KINDS].contains(&layer.kind()) && has_old_keys(layer);
         self.edits.len() + self.climates.len() + self.biomes.len() + self.materials.len() == 0
             && self.rivers.is_none()
             && self.layers.iter().all(is_old)

@@ -56,7 +56,8 @@ struct Uniforms {
     night: f32,
     paving: i32,
     half_road: f32,
-    padding: [f32; 2],
+    air: f32,
+    padding: f32,
 }
 
 pub(super) struct Globals {
@@ -65,6 +66,8 @@ pub(super) struct Globals {
     /// The sky's table, soft noise and stone noise.
     textures: [wgpu::Texture; 3],
     daylight: Option<Daylight>,
+    /// As a share of the Earth's.
+    pub air: f32,
 }
 
 impl Globals {
@@ -95,6 +98,7 @@ impl Globals {
             samplers: [clamped, tiled].map(|descriptor| context.device.create_sampler(&descriptor)),
             textures: [sky, noise(textures::soft_noise()), noise(textures::stone_noise())],
             daylight: None,
+            air: 1.0,
         }
     }
 
@@ -106,11 +110,11 @@ impl Globals {
         context.bind(&shaders.globals, 0, resources)
     }
 
-    /// The light at `hour`. The sky is worked out again only when the hour changes.
+    /// The light at `hour`. The sky is worked out again only when that or the air changes.
     pub fn daylight(&mut self, context: &Context, hour: f64) -> &Daylight {
-        self.daylight.take_if(|daylight| daylight.hour != hour);
+        self.daylight.take_if(|daylight| (daylight.hour, daylight.air) != (hour, self.air));
         self.daylight.get_or_insert_with(|| {
-            let daylight = Daylight::at(hour);
+            let daylight = Daylight::at(hour, self.air);
             let texel = |colour: &Vec3| colour.extend(1.0).to_array().map(|part| half::f16::from_f32(part).to_bits());
             let texels: Vec<_> = daylight.table.iter().map(texel).collect();
             context.write(&self.textures[0], UVec2::ZERO, TABLE_SIZE.x, &texels);
@@ -141,6 +145,7 @@ impl Globals {
         let pair = |pair: DVec2| pair.as_vec2().to_array();
         let [forward, right, up] = scene.camera.axes(size).map(DVec3::as_vec3);
         let cascade = |index: usize| &shadows.cascades[index.min(shadows.cascades.len() - 1)];
+        let air = self.air;
         let (brightness, daylight) = (self.headlights(context, scene), self.daylight(context, scene.hour));
         let uniforms = Uniforms {
             view_projection: scene.camera.projection(size).matrix(),
@@ -179,7 +184,8 @@ impl Globals {
             night: (-8.0 * daylight.to_sun.y - 0.6).clamp(0.0, 1.0) as f32,
             paving: scenery.roads().and_then(|roads| Cover::index_of(roads.surface)).map_or(-1, |index| index as i32),
             half_road: scenery.roads().map_or(0.0, |roads| roads.width / 2.0) as f32,
-            padding: [0.0; 2],
+            air,
+            padding: 0.0,
         };
         context.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
     }

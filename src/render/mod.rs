@@ -196,6 +196,7 @@ impl Renderer {
     /// Draws a frame over the whole of `target`, and submits it to the queue.
     pub fn draw(&mut self, scene: &Scene, target: &wgpu::TextureView) {
         let scene = &*self.above_drawn_ground(scene);
+        self.globals.air = self.streamer().terrain().surface_rules().air.unwrap_or(1.0) as f32;
         self.suit_shaders(scene);
         let Self { context, world, ground, models, shadows, .. } = self;
         let (eye, size) = (scene.camera.position, UVec2::new(target.texture().width(), target.texture().height()));

@@ -23,6 +23,8 @@ const LATITUDE_DEGREES: f64 = 38.0;
 /// The light at one time of day, with the exposure multiplied in.
 pub(super) struct Daylight {
     pub hour: f64,
+    /// As a share of the Earth's.
+    pub air: f32,
     pub to_sun: DVec3,
     /// To the sun or the moon, whichever is up.
     pub to_light: DVec3,
@@ -33,7 +35,7 @@ pub(super) struct Daylight {
 }
 
 impl Daylight {
-    pub fn at(hour: f64) -> Self {
+    pub fn at(hour: f64, air: f32) -> Self {
         let (west, noon) = ((hour - 12.0) * 15.0).to_radians().sin_cos();
         let (south, up) = LATITUDE_DEGREES.to_radians().sin_cos();
         let to_sun = DVec3::new(-west, noon * up, noon * south);
@@ -61,18 +63,20 @@ impl Daylight {
         let source = if sun.y > 0.0 { Vec3::ONE } else { MOONLIGHT };
         // The power, here and in `scattered`, deepens the colours of a low sun.
         let light = source
-            * sunlight(Vec3::Y * (EARTH_RADIUS + 0.6), sun * sun.y.signum()).powf(1.15)
+            * sunlight(Vec3::Y * (EARTH_RADIUS + 0.6), sun * sun.y.signum()).powf(1.15 * air)
             * (sun.y.abs() * 40.0).min(1.0);
         // The eye adapts, but only partly, so that dusk still looks like dusk.
         let brightness = (light * (0.15 + 0.85 * sun.y.abs()) + sky_light).element_sum() / 3.0;
         let exposure = 1.8 * (brightness + 0.002).powf(-0.56);
-        table.iter_mut().for_each(|colour| *colour *= exposure);
+        table.iter_mut().for_each(|colour| *colour *= exposure * air);
         // Clouds and haze make the light from a real sky less blue than its clear patches,
         // and the eye opens further in the long shade of a low sun.
         let sky_light = sky_light.lerp(Vec3::splat(sky_light.element_sum() / 3.0), 0.42)
             * exposure
             * (2.7 - 4.0 * sun.y.abs()).max(1.3);
-        Self { hour, to_sun, to_light, light: light * exposure, sky_light, table }
+        // With no air, only the ground around lights the shade.
+        let sky_light = sky_light * air + light * exposure * 0.1 * (1.0 - air);
+        Self { hour, air, to_sun, to_light, light: light * exposure, sky_light, table }
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2};
 use super::cache::{Lifetime, cached};
 use super::kernel::Side;
 use super::ray::{self, Crossing, Observer, Span, Track};
-use super::{ChordErrors, GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, points, range_of};
+use super::{ChordErrors, GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, Tiling, points, range_of};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, Recipe};
@@ -58,6 +58,11 @@ impl Layered {
             heights: [whole.low, whole.high],
             recipe: recipe.without_edits(),
         }
+    }
+
+    /// That of its last course.
+    pub fn tiling(&self) -> Option<&Tiling> {
+        self.ground.kernel.tiling()
     }
 
     /// Whether it has a rough layer, so that its envelopes are not the ground itself.

@@ -28,7 +28,7 @@ pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
 #[cfg(test)]
 pub(crate) use self::kernel::tests::simd_levels;
-pub(crate) use self::kernel::{Geography, Kernel, Network, Survey};
+pub(crate) use self::kernel::{Geography, Kernel, Network, Survey, Tiling};
 pub(crate) use self::layered::Layered;
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;

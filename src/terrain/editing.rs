@@ -69,7 +69,14 @@ impl Terrain {
     pub(super) fn with_source(&self, ground: Edited, scenery: Arc<Scenery>) -> Self {
         let heights = Some(ground.heights()).filter(|[low, high]| low <= high).unwrap_or_default();
         let ground = Arc::new(ground);
-        Self { grid: self.grid, source: ground.clone(), edited: Some(ground), scenery, heights }
+        Self {
+            grid: self.grid,
+            source: ground.clone(),
+            edited: Some(ground),
+            scenery,
+            tiling: self.tiling.clone(),
+            heights,
+        }
     }
 
     /// It changes with every edit, and costs next to nothing.

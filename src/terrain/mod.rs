@@ -16,7 +16,7 @@ use crate::random::Random;
 use crate::recipe::{CELL_SIZES, Recipe};
 use crate::scenery::Scenery;
 use crate::source::edited::Edited;
-use crate::source::{Function, Layered, Lifetime, Network, Refined, Source, Stored};
+use crate::source::{Function, Layered, Lifetime, Network, Refined, Source, Stored, Tiling};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -30,6 +30,8 @@ pub struct Terrain {
     /// The source again, if it has edits.
     edited: Option<Arc<Edited>>,
     pub(crate) scenery: Arc<Scenery>,
+    /// That of its recipe's last course.
+    pub(crate) tiling: Option<Arc<Tiling>>,
     /// The lowest and highest that the ground can be.
     pub(crate) heights: [f64; 2],
 }
@@ -46,7 +48,8 @@ impl Terrain {
     /// that [lacks its map](crate::Edit::missing_map).
     pub fn from_recipe(recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
-        let terrain = Self::assemble(Layered::new(recipe), recipe);
+        let source = Layered::new(recipe);
+        let terrain = Self { tiling: source.tiling().cloned().map(Arc::new), ..Self::assemble(source, recipe) };
         let extreme = terrain.heights[0].abs().max(terrain.heights[1].abs());
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
         terrain.with_edits(&recipe.edits)
@@ -141,6 +144,7 @@ impl Terrain {
             grid,
             source: Arc::new(source),
             edited: None,
+            tiling: None,
             scenery: Arc::new(Scenery::new(look, &grid, Network::new(look))),
             heights,
         }

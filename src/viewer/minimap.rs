@@ -8,7 +8,6 @@ use glam::{DVec2, I64Vec2, UVec2, Vec3Swizzles};
 
 use super::convoy::towards;
 use super::hud::{ACCENT, DESTINATION};
-use super::map::relief_map;
 use super::viewpoint::Viewpoint;
 use crate::chunk::Scheduler;
 use crate::grid::cells_between;
@@ -47,7 +46,9 @@ fn widths(terrain: &Terrain, is_large: bool) -> [f64; 2] {
 fn maker(terrain: Terrain) -> impl Fn(TileKey) -> Vec<[u8; 3]> {
     move |(is_large, index)| {
         let side = widths(&terrain, is_large)[1];
-        relief_map(&terrain, (index.as_dvec2() + 0.5) * side, side / f64::from(TILE), UVec2::splat(TILE))
+        terrain
+            .relief_map((index.as_dvec2() + 0.5) * side, side / f64::from(TILE), UVec2::splat(TILE))
+            .expect("a tile is small, and near the ground")
     }
 }
 

@@ -105,6 +105,7 @@ impl Viewpoint {
     ) -> Self {
         let (terrain, [min, max]) = (&world.terrain, world.terrain.extent());
         let radius = ENDLESS_RADIUS.max(300.0 * terrain.cell_size().x).min((max - min).max_element() / 2.0);
+        let radius = terrain.course_tile(0.0, 0.0).map_or(radius, |tile| 8.0 * tile.size);
         // Over a small field it stays above the treetops.
         let altitude = altitude.unwrap_or((radius / 90.0).max((radius / 4.0).clamp(2.0, 90.0)));
         // How far down the view looks, as a drop over run.

@@ -6,7 +6,7 @@ pub mod edits;
 
 use everground::glam::{DVec2, I64Vec2};
 use everground::noise::NoiseFn;
-use everground::{HeightField, Recipe, Terrain};
+use everground::{HeightField, Layer, Recipe, Terrain};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -29,8 +29,16 @@ pub fn preset(name: &str, seed: u64) -> Terrain {
     Terrain::from_recipe(&Recipe::preset(name, seed).unwrap()).unwrap()
 }
 
+/// All on cells of 1 m. The course grows with its cells, so that its obstacles stay.
 pub fn presets(seed: u64) -> impl Iterator<Item = (&'static str, Terrain)> {
-    Recipe::PRESETS.iter().map(move |&name| (name, preset(name, seed)))
+    Recipe::PRESETS.iter().map(move |&name| {
+        let mut recipe = Recipe::preset(name, seed).unwrap();
+        if let [Layer::Course(course)] = &mut recipe.layers[..] {
+            (course.tile_size, course.gap_width, course.stone_gap, course.step_height) = (30.0, 3.0, 2.0, 1.0);
+        }
+        recipe.cell_size = 1.0;
+        (name, Terrain::from_recipe(&recipe).unwrap())
+    })
 }
 
 /// The terrain of a recipe's text, without its `version` line.

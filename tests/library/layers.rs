@@ -78,3 +78,25 @@ fn a_warp_of_zero_ends_an_earlier_warp() {
     assert!(after("[[layer]]\nkind = 'warp'").ne(heights(HILLS)));
     assert!(after("[[layer]]\nkind = 'warp'\n[[layer]]\nkind = 'warp'\namplitude = 0").eq(heights(HILLS)));
 }
+
+#[test]
+fn craters_are_round_bowls_with_rims_and_no_deeper_than_asked() {
+    let terrain = from_toml("[[layer]]\nkind = 'craters'\ndiameter = 100\noctaves = 1\ndepth = 0.2\ndensity = 0.5");
+    let (side, mut diameters) = (2000, Vec::new());
+    let heights = vertex_heights(&terrain, I64Vec2::ZERO, side);
+    for k in 100 * side..(side - 100) * side {
+        let is_lowest = [k - 1, k + 1, k - side, k + side].iter().all(|&other| heights[k] < heights[other]);
+        if !is_lowest || !(100..side - 100).contains(&(k % side)) {
+            continue;
+        }
+        let rim =
+            |step: isize| (1..60).max_by_key(|&n| (heights[k.wrapping_add_signed(n * step)] * 1e5) as i32).unwrap();
+        let [east, west, south, north] = [1, -1, side as isize, -(side as isize)].map(rim);
+        assert!((east + west).abs_diff(north + south) <= 2 && heights[k + east as usize] > 0.0);
+        let diameter = (east + west) as f32;
+        assert!((0.04..0.205).contains(&(-heights[k] / diameter)) && (42.0..106.0).contains(&diameter), "{diameter}");
+        diameters.push(diameter);
+    }
+    // Half of the 94 lattice cells, of 185 m, that the search covers.
+    assert!((28..66).contains(&diameters.len()), "{}", diameters.len());
+}

@@ -9,6 +9,7 @@ mod cache;
 mod chunks;
 mod contacts;
 mod continent;
+mod course;
 mod cruise;
 mod edit_text;
 mod edited_scenery;

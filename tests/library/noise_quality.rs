@@ -36,7 +36,8 @@ fn a_wavelength_equal_to_the_cell_size_is_not_flat() {
 
 #[test]
 fn the_origin_has_another_height_for_each_seed() {
-    for name in Recipe::PRESETS {
+    // A course starts on a platform, which is often at 0.
+    for name in Recipe::PRESETS.iter().filter(|name| **name != "course") {
         let heights: HashSet<_> = (0..100).map(|seed| preset(name, seed).height(0.0, 0.0).unwrap().to_bits()).collect();
         assert!(heights.len() > 90, "{name} has only {} heights", heights.len());
     }

@@ -3,7 +3,7 @@
 use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Layer, Prop, PropKind, Recipe, Surface, Terrain};
 
-use crate::common::{from_toml, preset, scattered, unit_field};
+use crate::common::{from_toml, preset, presets, scattered, unit_field};
 
 const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];
 
@@ -111,8 +111,8 @@ fn character(terrain: &Terrain, out: f64) -> [f64; 2] {
 
 #[test]
 fn every_preset_is_the_same_in_kind_far_out() {
-    for name in Recipe::PRESETS {
-        let terrain = preset(name, 2);
+    // A course is harder far out.
+    for (name, terrain) in presets(2).filter(|(name, _)| *name != "course") {
         let (near, far) = (character(&terrain, 0.0), character(&terrain, 1e11));
         assert!(
             near.iter().zip(far).all(|(near, far)| (0.75..1.33).contains(&(near / far))),

@@ -74,6 +74,9 @@ pub struct WorldOptions {
     /// Where, in metres east and south of the origin [default: a good place near the middle]
     #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true, value_parser = point)]
     pub at: Option<DVec2>,
+    /// Metres between vertices [default: the recipe's or the height map's own, or a guess that is printed]
+    #[arg(long, global = true, value_name = "METRES|X,Z", value_parser = one_or_two)]
+    pub cell_size: Option<DVec2>,
     #[command(flatten)]
     pub height_map: HeightMapOptions,
 }
@@ -81,9 +84,6 @@ pub struct WorldOptions {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "When the world is a height map")]
 pub struct HeightMapOptions {
-    /// Metres between samples [default: the file's own, or a guess that is printed]
-    #[arg(long, global = true, value_name = "METRES|X,Z", value_parser = one_or_two)]
-    pub cell_size: Option<DVec2>,
     /// The heights of the lowest and the highest level, in metres
     #[arg(long, global = true, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = point)]
     pub heights: Option<DVec2>,
@@ -237,7 +237,7 @@ pub struct ShotOptions {
 #[derive(Parser)]
 #[command(allow_negative_numbers = true)]
 pub struct MapOptions {
-    /// Metres from the map's left edge to its right [default: 24000, or all of a finite world]
+    /// Metres from the map's left edge to its right [default: 24000, nine tiles of a course, or all of a finite world]
     #[arg(long, value_name = "METRES", value_parser = number(0.01..=1e9))]
     pub width: Option<f64>,
     /// Width and height in pixels
@@ -281,7 +281,7 @@ pub struct TableOptions {
 
 #[derive(Args)]
 pub struct ExportOptions {
-    /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .glb or .obj
+    /// The file to write: .png, .r16, .raw, .r32, .exr, .tif, .asc, .npy, .glb, .obj, or .xml for MuJoCo
     #[arg(long, short, value_name = "FILE")]
     pub output: PathBuf,
     /// The format for --output -, which is standard output
@@ -290,6 +290,9 @@ pub struct ExportOptions {
     /// Put the north-west sample at (0, 0), where an engine's f32 is finest
     #[arg(long)]
     pub at_origin: bool,
+    /// Turn a mesh or a .npy so that Z is up and Y north, as robotics has it
+    #[arg(long)]
+    pub z_up: bool,
     /// Samples along x and z, centred on --at [default: 1025, or all of a height map]
     #[arg(long, value_name = "N|WxH", value_parser = size(1 << 24))]
     pub size: Option<UVec2>,

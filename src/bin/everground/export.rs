@@ -19,6 +19,7 @@ pub fn run(Opened { world, files, .. }: &Opened, options: &ExportOptions) -> Res
     let [min, max] = region(world, options);
     let mut request = everground::ExportOptions::new(min, max);
     (request.step, request.tile) = (options.step, options.tile);
+    request.z_up = options.z_up;
     request.heights = options.export_heights.map(Into::into);
     (request.at_origin, request.protected) = (options.at_origin, files.clone());
 

@@ -16,10 +16,24 @@ const HEAD_BYTES: u64 = 1 << 23;
 /// A changed file is read only once it has been left alone this long, so never half written.
 const POLL: Duration = Duration::from_millis(250);
 
+/// The flags that win over a recipe's own settings.
+#[derive(Clone, Copy, Default)]
+pub struct Overrides {
+    pub seed: Option<u64>,
+    pub cell_size: Option<f64>,
+}
+
+impl Overrides {
+    pub fn applied_to(self, mut recipe: Recipe) -> Recipe {
+        (recipe.seed, recipe.cell_size) =
+            (self.seed.unwrap_or(recipe.seed), self.cell_size.unwrap_or(recipe.cell_size));
+        recipe
+    }
+}
+
 pub struct RecipeFile {
     pub path: PathBuf,
-    /// It wins over the recipe's own.
-    seed: Option<u64>,
+    overrides: Overrides,
     /// The file's time and length when it was last read, and when it was last looked at.
     read: Option<(SystemTime, u64)>,
     seen: Option<(SystemTime, u64)>,
@@ -34,8 +48,8 @@ fn signature(path: &Path) -> Option<(SystemTime, u64)> {
 }
 
 impl RecipeFile {
-    pub fn new(path: &Path, seed: Option<u64>) -> Self {
-        Self { path: path.into(), seed, read: signature(path), seen: None, looked: Instant::now(), is_shown: true }
+    pub fn new(path: &Path, overrides: Overrides) -> Self {
+        Self { path: path.into(), overrides, read: signature(path), seen: None, looked: Instant::now(), is_shown: true }
     }
 
     /// Where its stamps' maps are.
@@ -66,8 +80,7 @@ impl RecipeFile {
     /// The recipe, and all the files that it was read from.
     pub fn read(&self) -> Result<(Recipe, Vec<PathBuf>)> {
         let read = || -> Result<_> {
-            let mut recipe: Recipe = String::from_utf8_lossy(&self.bytes()?).parse()?;
-            recipe.seed = self.seed.unwrap_or(recipe.seed);
+            let mut recipe = self.overrides.applied_to(String::from_utf8_lossy(&self.bytes()?).parse()?);
             let maps = stamps::add_maps(&mut recipe, self.folder())?;
             Ok((recipe, [maps, vec![self.path.clone()]].concat()))
         };
@@ -81,7 +94,7 @@ impl RecipeFile {
         let text = String::from_utf8(self.bytes()?).context("it is not UTF-8, so its comments would be damaged")?;
         let merged = recipe_merge::merged(&text, recipe)?;
         Destination::new(Some(&self.path), &[])?.write(|out| Ok(out.write_all(merged.as_bytes())?))?;
-        (self.read, self.seed) = (signature(&self.path), None);
+        (self.read, self.overrides) = (signature(&self.path), Overrides::default());
         Ok(())
     }
 

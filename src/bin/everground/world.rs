@@ -8,7 +8,7 @@ use everground::{Format, HeightField, Import, ImportOptions, PropKind, Recipe, T
 
 use crate::cli::{HeightMapOptions, WorldOptions, with_flags};
 use crate::output::warn;
-use crate::recipe_file::RecipeFile;
+use crate::recipe_file::{Overrides, RecipeFile};
 
 const DEFAULT_SEED: u64 = 1;
 
@@ -25,7 +25,7 @@ impl Opened {
         let (path, map) = (&options.world[0], &options.height_map);
         let is_preset = Recipe::preset(&path.to_string_lossy(), DEFAULT_SEED).is_ok();
         let is_map = options.world.len() > 1 || (!is_preset && (path.is_dir() || Format::of_file(path).is_some()));
-        let import = is_map.then(|| read_height_map(&options.world, map)).transpose()?;
+        let import = is_map.then(|| read_height_map(options)).transpose()?;
         let (sampled, files) = import.map(|import| (Terrain::from_field(import.field), import.files)).unzip();
         let has_map_flags = *map != HeightMapOptions::default();
         ensure!(
@@ -33,9 +33,15 @@ impl Opened {
             "{} is not a height map, so the flags for one do not apply",
             path.display()
         );
+        let cell_size = options.cell_size.filter(|_| sampled.is_none());
+        ensure!(
+            cell_size.is_none_or(|size| size.x == size.y),
+            "a recipe's cells are square, so --cell-size takes one number"
+        );
+        let overrides = Overrides { seed: options.seed, cell_size: cell_size.map(|size| size.x) };
         let (recipe, read) = match (&sampled, &map.scenery) {
-            (None, _) => find_recipe(path, options.seed)?,
-            (Some(_), Some(scenery)) => find_recipe(scenery, options.seed)?,
+            (None, _) => find_recipe(path, overrides)?,
+            (Some(_), Some(scenery)) => find_recipe(scenery, overrides)?,
             (Some(terrain), None) => (scenery_for(terrain, options.seed.unwrap_or(DEFAULT_SEED))?, None),
         };
         let (recipe_file, recipe_files) = read.unzip();
@@ -55,9 +61,9 @@ impl Opened {
     }
 }
 
-fn read_height_map(paths: &[PathBuf], flags: &HeightMapOptions) -> Result<Import> {
+fn read_height_map(WorldOptions { world: paths, cell_size, height_map: flags, .. }: &WorldOptions) -> Result<Import> {
     let mut options = ImportOptions::default();
-    (options.cell_size, options.heights) = (flags.cell_size, flags.heights.map(Into::into));
+    (options.cell_size, options.heights) = (*cell_size, flags.heights.map(Into::into));
     (options.raw_size, options.byte_order, options.encoding) = (flags.raw_size, flags.byte_order, flags.encoding);
     (options.map_unit, options.height_unit, options.no_data) = (flags.map_unit, flags.height_unit, flags.no_data);
     let import = HeightField::read_tiles(paths, &options).map_err(|error| anyhow!(with_flags(error)))?;
@@ -86,13 +92,13 @@ fn scenery_for(terrain: &Terrain, seed: u64) -> Result<Recipe> {
 type Read = (RecipeFile, Vec<PathBuf>);
 
 /// A preset or a recipe file.
-fn find_recipe(path: &Path, seed: Option<u64>) -> Result<(Recipe, Option<Read>)> {
+fn find_recipe(path: &Path, overrides: Overrides) -> Result<(Recipe, Option<Read>)> {
     let name = path.to_string_lossy();
-    match Recipe::preset(&name, seed.unwrap_or(DEFAULT_SEED)) {
+    match Recipe::preset(&name, DEFAULT_SEED) {
         Err(_) if path.is_file() || name.contains(['.', '/', '\\']) => {
-            let file = RecipeFile::new(path, seed);
+            let file = RecipeFile::new(path, overrides);
             file.read().map(|(recipe, files)| (recipe, Some((file, files))))
         }
-        preset => Ok((preset?, None)),
+        preset => Ok((overrides.applied_to(preset?), None)),
     }
 }

@@ -111,8 +111,12 @@ impl<'a> Sampler<'a> {
 
     /// A pass that only looks.
     pub fn survey(&mut self, region: &Region) -> Survey {
-        let Ok(()) = self.pass(region, |_| Ok::<(), Infallible>(()));
-        self.seen
+        let mut survey = Survey::EMPTY;
+        let Ok(()) = self.pass(region, |band| {
+            survey = survey.with(band.survey);
+            Ok::<(), Infallible>(())
+        });
+        survey
     }
 
     /// Visits the region's bands from north to south.

@@ -3,7 +3,7 @@
 use std::io::{self, Seek, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, Vec2, Vec3};
 use serde_json::{Value, json};
 
 use super::bands::Sampler;
@@ -31,7 +31,12 @@ pub(super) fn write(out: &mut (impl Write + Seek), sampler: &mut Sampler, region
         let Vertex { column, row, height, normal } = vertex;
         bounds.include([column, row]);
         let Vec2 { x, y: z } = local([column, row]);
-        bytes.write_all([x, height, z, normal.x, normal.y, normal.z].map(f32::to_le_bytes).as_flattened())
+        bytes.write_all(
+            [[x, height, z], normal.to_array()]
+                .map(|vector| region.turned(vector).map(f32::to_le_bytes))
+                .as_flattened()
+                .as_flattened(),
+        )
     })?;
     let index_bytes = mesh::write_triangles(out, sampler, region, |indices, bytes| {
         bytes.write_all(indices.map(u32::to_le_bytes).as_flattened())
@@ -46,12 +51,13 @@ pub(super) fn write(out: &mut (impl Write + Seek), sampler: &mut Sampler, region
         "asset": { "version": "2.0", "generator": "everground" },
         "scene": 0,
         "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "name": "terrain", "translation": [origin.x, 0.0, origin.y] }],
+        "nodes": [{ "name": "terrain", "translation": region.turned([origin.x, 0.0, origin.y]) }],
         "buffers": [{ "byteLength": binary_bytes }],
     });
     if let Some([low, high]) = survey.range().filter(|_| index_bytes > 0) {
         let [min, max] = bounds.corners().map(local);
-        add_mesh(&mut document, vertex_bytes, index_bytes, [[min.x, low, min.y], [max.x, high, max.y]]);
+        let [a, b] = [[min.x, low, min.y], [max.x, high, max.y]].map(|corner| Vec3::from(region.turned(corner)));
+        add_mesh(&mut document, vertex_bytes, index_bytes, [a.min(b), a.max(b)].map(Into::into));
     }
 
     let length = |bytes: u64| u32::try_from(bytes).map(u32::to_le_bytes).map_err(io::Error::other);

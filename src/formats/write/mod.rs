@@ -7,7 +7,9 @@ mod geotiff;
 mod gltf;
 mod levels;
 mod mesh;
+mod mjcf;
 mod notes;
+mod npy;
 mod obj;
 mod png;
 mod raw;
@@ -44,6 +46,9 @@ pub struct ExportOptions {
     pub heights: Option<[f64; 2]>,
     /// Puts the region's north-west sample at (0, 0), where `f32` is finest.
     pub at_origin: bool,
+    /// Turns a mesh so that (X, Y, Z) is (x, −z, y), and has the rows of a `.npy` run north. A MuJoCo model always
+    /// has Z up, and other height maps always start in the north.
+    pub z_up: bool,
     /// Files that it must not replace by any path, such as [those that the ground came from](crate::Import::files).
     pub protected: Vec<PathBuf>,
 }
@@ -51,7 +56,7 @@ pub struct ExportOptions {
 impl ExportOptions {
     /// Every vertex from `min` to `max`, in one file.
     pub fn new(min: DVec2, max: DVec2) -> Self {
-        Self { min, max, step: 1, tile: None, heights: None, at_origin: false, protected: Vec::new() }
+        Self { min, max, step: 1, tile: None, heights: None, at_origin: false, z_up: false, protected: Vec::new() }
     }
 }
 
@@ -68,7 +73,8 @@ pub struct Export {
 }
 
 impl Terrain {
-    /// Writes a region in the [format](crate::Format) that the path's extension stands for.
+    /// Writes a region in the [format](crate::Format) that the path's extension stands for, or as `.npy` for NumPy
+    /// or `.xml` for MuJoCo.
     ///
     /// It runs on rayon's threads, and tells `progress` the share that is done, from 0 to 1. The files
     /// appear together, once all are whole, so a failure leaves what was there. It writes through a
@@ -97,7 +103,7 @@ impl Terrain {
         let writer = Writer::of(path)?;
         let region = Region::covering(self, options)?;
         let tiles = region.tiles(path, options.tile)?;
-        if writer.is_mesh() {
+        if writer.is_mesh() || writer == Writer::Mjcf {
             mesh::check_size(&tiles[0].1)?;
         }
         options.heights.map(Levels::check).transpose()?;
@@ -110,7 +116,8 @@ impl Terrain {
         files.iter().filter(|_| is_on_disk).try_for_each(|file| staging::check(file, &options.protected))?;
 
         let in_tiles: u64 = tiles.iter().map(|(_, tile)| tile.count()).sum();
-        let work = in_tiles * (1 + u64::from(writer.is_mesh())) + region.count() * u64::from(writer.has_levels());
+        let work = in_tiles * (1 + u64::from(writer.is_mesh() || writer == Writer::Mjcf))
+            + region.count() * u64::from(writer.has_levels());
         let mut sampler = Sampler::new(self, work, progress);
         let levels = writer.has_levels().then(|| Levels::fit(sampler.survey(&region), options.heights)).transpose()?;
 
@@ -139,10 +146,13 @@ enum Writer {
     AsciiGrid,
     Gltf,
     Obj,
+    Npy,
+    Mjcf,
 }
 
 impl Writer {
     fn of(path: &Path) -> Result<Self, Error> {
+        let ends_in = |extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
         Ok(match Format::of(path) {
             Some(Format::Png) => Self::Png,
             Some(Format::Raw16) => Self::Raw16,
@@ -152,8 +162,10 @@ impl Writer {
             Some(Format::AsciiGrid) => Self::AsciiGrid,
             Some(Format::Gltf) => Self::Gltf,
             Some(Format::Obj) => Self::Obj,
+            None if ends_in("npy") => Self::Npy,
+            None if ends_in("xml") || ends_in("mjcf") => Self::Mjcf,
             _ => {
-                let known = ".png, .r16, .raw, .r32, .exr, .tif, .tiff, .asc, .glb or .obj";
+                let known = ".png, .r16, .raw, .r32, .exr, .tif, .tiff, .asc, .npy, .glb, .obj, .xml or .mjcf";
                 return Err(Error::file(path, format_args!("an export's name must end in {known}")));
             }
         })
@@ -194,6 +206,8 @@ fn write_tile(
         Writer::AsciiGrid => ascii::write(&mut out, sampler, tile),
         Writer::Gltf => gltf::write(&mut out, sampler, tile),
         Writer::Obj => obj::write(&mut out, sampler, tile),
+        Writer::Npy => npy::write(&mut out, sampler, tile),
+        Writer::Mjcf => mjcf::write(&mut out, sampler, tile),
     })
 }
 

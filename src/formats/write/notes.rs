@@ -53,6 +53,9 @@ pub(super) fn describe(
             "This far out, an engine's f32 has steps of {step} m; option `at_origin` puts the mesh at (0, 0)"
         ));
     }
+    if options.z_up && !writer.is_mesh() && !matches!(writer, Writer::Npy | Writer::Mjcf) {
+        notes.push("Z up changes nothing in this format: its first row is always the northern one".into());
+    }
     if levels.is_none() && options.heights.is_some() {
         notes.push("The given height range is not used: this format holds metres".into());
     }
@@ -117,7 +120,18 @@ fn for_floats(writer: Writer, tile: &Region, survey: Survey) -> Vec<String> {
                 }
             }
         }
-        Writer::Gltf | Writer::Obj => notes.push("Metres with y up: import at scale 1, or 100 for centimetres".into()),
+        Writer::Gltf | Writer::Obj => {
+            let up = if tile.z_up { 'z' } else { 'y' };
+            notes.push(format!("Metres with {up} up: import at scale 1, or 100 for centimetres"));
+        }
+        Writer::Npy => {
+            let first = if tile.z_up { "southern" } else { "northern" };
+            notes.push(format!("Values are float32 metres, a hole is NaN, and the first row is the {first} one"));
+        }
+        Writer::Mjcf => {
+            notes.push("Z is up: (X, Y, Z) is (x, -z, y). <include> it in your model".into());
+            notes.extend(survey.holes.then(|| "MuJoCo has no holes, so they are as low as the lowest ground".into()));
+        }
         _ => notes.push("Values are metres; easting is x and northing is -z".into()),
     }
     if writer == Writer::AsciiGrid && !ascii::has_square_cells(tile) {

@@ -1,5 +1,6 @@
 //! Which vertices are exported, and into which files.
 
+use std::ops::Sub;
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, I64Vec2};
@@ -26,6 +27,7 @@ pub(super) struct Region {
     pub step: i64,
     pub columns: usize,
     pub rows: usize,
+    pub z_up: bool,
 }
 
 impl Region {
@@ -48,6 +50,7 @@ impl Region {
             step,
             columns: size.x as usize,
             rows: size.y as usize,
+            z_up: options.z_up,
         })
     }
 
@@ -98,6 +101,11 @@ impl Region {
         let vertex = self.vertex(column, row);
         self.anchor
             .map_or_else(|| self.grid.position(vertex), |anchor| (vertex - anchor).as_dvec2() * self.grid.cell_size)
+    }
+
+    /// An (x, y, z) along the file's axes.
+    pub fn turned<T: Default + Sub<Output = T>>(&self, [x, y, z]: [T; 3]) -> [T; 3] {
+        if self.z_up { [x, T::default() - z, y] } else { [x, y, z] }
     }
 
     pub fn origin(&self) -> DVec2 {

@@ -11,7 +11,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::dual::Dual;
 use super::lanes::Real;
-use super::layout::{Each, Layout, VECTORS, Warp, per_metre};
+use super::layout::{Each, Layout, Neighbours, VECTORS, Warp, per_metre};
 use super::noise::{FRACTION_UNIT, Gradients, LatticePoint, Profile};
 use super::octave::{ONE, Octave, Octaves};
 use super::stripes::{Stripes, Wave};
@@ -321,6 +321,16 @@ impl<S: Simd> Layout for Batch<S> {
     #[cfg_attr(optimised, inline(always))]
     fn lattice_point(&self, k: usize, octave: &Octave) -> LatticePoint<S::f32s> {
         self.locate(k, octave, octave.coordinates(self.base))
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn neighbours(&self) -> Option<Neighbours<S::f32s>> {
+        let Points::Vertices { low_words, near: Some(ends), .. } = &self.points else { return None };
+        let mut offsets = [[self.constant(0.0); 2]; _];
+        for k in self.vectors() {
+            offsets[k] = [S::f32s::from_signed(low_words[k][0]), S::f32s::from_signed(low_words[k][1])];
+        }
+        Some(Neighbours { base: self.base, offsets, ends: *ends })
     }
 
     #[cfg_attr(optimised, inline(always))]

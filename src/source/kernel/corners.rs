@@ -9,7 +9,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::dual::Dual;
 use super::lanes::Real;
-use super::layout::{Each, Layout, Warp, per_metre};
+use super::layout::{Each, Layout, Neighbours, Warp, per_metre};
 use super::noise::{FRACTION_UNIT, HASH_U, HASH_V, LatticePoint, Profile, gradient, gradient_noise, hidden_mix};
 use super::octave::{Octave, OctaveGroup, Octaves};
 use super::stripes::{Stripes, Wave};
@@ -136,6 +136,13 @@ impl<S: Simd> Layout for Corners<S> {
     #[cfg_attr(optimised, inline(always))]
     fn lattice_point(&self, _: usize, octave: &Octave) -> LatticePoint<f32x4<S>> {
         self.locate(octave)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn neighbours(&self) -> Option<Neighbours<f32x4<S>>> {
+        let [x, z] = [0, 1].map(|axis| CORNERS.map(|corner| corner[axis] as f32));
+        let offsets = [[f32x4::load_array(self.simd, x), f32x4::load_array(self.simd, z)]; _];
+        Some(Neighbours { base: self.cell, offsets, ends: [I64Vec2::ZERO, I64Vec2::ONE] })
     }
 
     #[cfg_attr(optimised, inline(always))]

@@ -69,6 +69,7 @@ pub trait Words: Copy {
     fn times(self, factor: u32) -> Self;
     fn xor(self, other: Self) -> Self;
     fn shifted_up(self, places: u32) -> Self;
+    fn shifted_down(self, places: u32) -> Self;
 }
 
 type Signed<V, S> = <<V as SimdFloat<S>>::Bits as SimdInt<S>>::Signed;
@@ -156,5 +157,9 @@ impl<S: Simd, W: ExtractToken<S = S> + SimdInt<S, Element = u32>> Words for W {
     #[cfg_attr(optimised, inline(always))]
     fn shifted_up(self, places: u32) -> Self {
         self << places
+    }
+    #[cfg_attr(optimised, inline(always))]
+    fn shifted_down(self, places: u32) -> Self {
+        self >> places
     }
 }

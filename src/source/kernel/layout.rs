@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2};
 
 use super::dual::Dual;
 use super::lanes::Real;
@@ -17,6 +17,14 @@ pub const VECTORS: usize = 4;
 pub type Each<T> = [T; VECTORS];
 /// How far each vertex is moved along x and z, in metres.
 pub type Warp<V> = [Each<Dual<V>>; 2];
+
+/// Vertices that lie close together, in cells from `base`.
+pub struct Neighbours<V> {
+    pub base: I64Vec2,
+    pub offsets: Each<[V; 2]>,
+    /// The least and the greatest offset.
+    pub ends: [I64Vec2; 2],
+}
 
 /// Some vertices that are evaluated together, one to a lane of `V`.
 pub trait Layout {
@@ -48,6 +56,9 @@ pub trait Layout {
 
     /// Where vector `k` lies on an octave's lattice.
     fn lattice_point(&self, k: usize, octave: &Octave) -> LatticePoint<Self::V>;
+
+    /// `None` if they are far apart, or are not vertices.
+    fn neighbours(&self) -> Option<Neighbours<Self::V>>;
 
     /// Gives code that is out of line the CPU's features again.
     fn vectorize<T>(&self, work: impl FnOnce() -> T) -> T;

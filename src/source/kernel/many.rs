@@ -35,6 +35,10 @@ impl Kernel {
     /// Writes the heights at some points, as [`Kernel::height`] gives them, if it has a way that
     /// beats asking for their vertices.
     pub fn try_heights(&self, grid: &Grid, points: &[DVec2], out: &mut [f64]) -> bool {
+        if let ([_], None, Some(tiling)) = (&self.program.steps[..], &self.program.geography, self.tiling()) {
+            tiling.heights(self.level, grid, points, out);
+            return true;
+        }
         // Below this, the vertices fit in fewer vectors.
         let octaves = self.separable().filter(|_| points.len() > 10);
         octaves.map(|octaves| separable::heights(self.level, octaves, grid, points, out)).is_some()

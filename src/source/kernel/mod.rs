@@ -2,6 +2,7 @@
 
 mod batch;
 mod corners;
+mod draws;
 mod dual;
 #[cfg(test)]
 mod formulas;
@@ -23,6 +24,7 @@ mod state;
 mod stripes;
 #[cfg(test)]
 pub(super) mod tests;
+mod tiles;
 pub(super) mod trigonometry;
 #[cfg(test)]
 mod vertex;
@@ -36,6 +38,7 @@ use self::layout::{Each, Layout};
 use self::octave::Octaves;
 pub use self::program::Side;
 use self::program::{Program, Step};
+pub use self::tiles::Tiling;
 use super::Interval;
 use crate::recipe::Recipe;
 
@@ -68,6 +71,14 @@ impl Kernel {
     /// Bounds on the function that the vertices sample, for one `reach` in metres.
     pub fn interval(&self, reach: f64) -> Interval {
         self.program.interval(reach)
+    }
+
+    /// That of its last course.
+    pub fn tiling(&self) -> Option<&Tiling> {
+        self.program.steps.iter().rev().find_map(|step| match &step.layer {
+            Compiled::Course(course) => Some(&course.0),
+            _ => None,
+        })
     }
 
     /// See [`Program::envelope`].

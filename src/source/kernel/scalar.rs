@@ -100,4 +100,7 @@ impl Words for Word {
     fn shifted_up(self, places: u32) -> Self {
         Self(self.0 << places)
     }
+    fn shifted_down(self, places: u32) -> Self {
+        Self(self.0 >> places)
+    }
 }

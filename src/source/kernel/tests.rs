@@ -65,6 +65,9 @@ fn random_recipe(seed: u64) -> Recipe {
                 _ => {}
             }
         }
+        if let Layer::Course(course) = &mut layer {
+            (course.tile_size, course.obstacles) = (4.0 * (course.platform + course.border), Vec::new());
+        }
         recipe.layers.push(layer);
     }
     if recipe.layers.iter().filter_map(Layer::gate).any(|gate| gate.mask.is_some()) {
@@ -145,7 +148,9 @@ fn every_path_agrees_where_rivers_and_roads_meet() {
 #[test]
 fn points_on_every_simd_level_agree_with_the_scalar_version() {
     let random = &mut Random::new(13);
-    for (recipe, reach) in recipes().flat_map(|recipe| [1.0, 5.0, 1e11].map(|reach| (recipe.clone(), reach))) {
+    for (recipe, reach) in
+        recipes().flat_map(|recipe| [1.0, 5.0, 30.0, 1e11 * recipe.cell_size].map(|reach| (recipe.clone(), reach)))
+    {
         let (mut kernel, grid) = (Kernel::new(&recipe), Grid::endless(recipe.cell_size));
         let points: Vec<_> =
             (0..85).map(|_| DVec2::new(random.between(-reach, reach), random.between(-reach, reach))).collect();
@@ -297,7 +302,10 @@ fn rough_ground_lies_between_envelopes_that_follow_it() {
     for (index, recipe) in recipes().enumerate() {
         let kernel = Kernel::new(&recipe);
         let is_rough = recipe.rivers.is_some()
-            || recipe.layers.iter().any(|layer| ["erosion", "dunes", "ledges", "outcrops"].contains(&layer.kind()));
+            || recipe
+                .layers
+                .iter()
+                .any(|layer| ["erosion", "dunes", "ledges", "outcrops", "course"].contains(&layer.kind()));
         let envelopes = kernel.envelope(Side::Below).zip(kernel.envelope(Side::Above));
         assert_eq!(envelopes.is_some(), is_rough, "{recipe}");
         let Some((floor, ceiling)) = envelopes else { continue };
@@ -307,6 +315,7 @@ fn rough_ground_lies_between_envelopes_that_follow_it() {
             apart += f64::from(ceiling[k] - floor[k]) / vertices.len() as f64;
         }
         let whole = kernel.interval(0.0);
-        assert!(index >= Recipe::PRESETS.len() || apart < 0.2 * (whole.high - whole.low), "{apart} m apart:\n{recipe}");
+        let is_landform = Recipe::PRESETS.get(index).is_some_and(|name| *name != "course");
+        assert!(!is_landform || apart < 0.2 * (whole.high - whole.low), "{apart} m apart:\n{recipe}");
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, I64Vec2};
 
 use super::dual::Dual;
-use super::layout::{Each, Layout, Warp, per_metre};
+use super::layout::{Each, Layout, Neighbours, Warp, per_metre};
 use super::noise::*;
 use super::octave::{Octave, Octaves};
 use super::scalar::{Scalar, Word};
@@ -85,6 +85,10 @@ impl Layout for Vertex {
 
     fn lattice_point(&self, _: usize, octave: &Octave) -> LatticePoint<Scalar> {
         self.locate(octave, None)
+    }
+
+    fn neighbours(&self) -> Option<Neighbours<Scalar>> {
+        None
     }
 
     fn vectorize<T>(&self, work: impl FnOnce() -> T) -> T {

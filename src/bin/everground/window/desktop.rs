@@ -144,7 +144,7 @@ impl Desktop {
             }
         }
         let path = Destination::write_new(self.folder(), "recipe", recipe)?;
-        self.recipe_file = Some(RecipeFile::new(&path, None));
+        self.recipe_file = Some(RecipeFile::new(&path, Default::default()));
         let flag = if self.viewer.world.sampled.is_some() { "--scenery" } else { "--world" };
         Ok(format!("Wrote {}, which {flag} opens{refusal}", path.display()))
     }

@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-#[cfg(feature = "viewer")]
 use glam::I64Vec2;
 use glam::{DVec2, Vec2};
 
@@ -24,7 +23,6 @@ pub enum Piece {
         way: usize,
     },
     Arc(Arc),
-    #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
     River(Reach),
 }
 
@@ -36,7 +34,6 @@ pub struct Found {
 }
 
 /// A short, straight part of a line. Lengths are in metres.
-#[cfg(feature = "viewer")]
 pub struct Stroke {
     pub ends: [DVec2; 2],
     pub width: f64,
@@ -96,7 +93,6 @@ impl Network {
     }
 
     /// Every river and road within `reach` metres of a vertex, in strokes of about `length` that count from it.
-    #[cfg(feature = "viewer")]
     pub fn trace(&self, vertex: I64Vec2, reach: f64, length: f64, mut draw: impl FnMut(Stroke)) {
         let (place, spacing, mut plan) =
             (self.lattice.plain_point(vertex, DVec2::ZERO), self.rivers.spacing, Plan::BLANK);

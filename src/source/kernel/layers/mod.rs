@@ -126,9 +126,11 @@ impl Compiled {
 
 /// What every kind's file needs.
 mod prelude {
+    pub(super) use super::super::draws::Draws;
     pub(super) use super::super::dual::{Dual, ease_out, smoothstep};
     pub(super) use super::super::lanes::Real;
-    pub(super) use super::super::layout::{Each, Layout};
+    pub(super) use super::super::layout::{Each, Layout, Warp};
+    pub(super) use super::super::noise::LatticePoint;
     pub(super) use super::super::octave::{Octaves, Spectrum};
     pub(super) use super::super::state::{Intervals, State};
     pub(super) use super::{Operation, Order};

@@ -3,27 +3,37 @@
 use glam::{DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 
+use crate::error::{Error, check_point, check_range};
 use crate::grid::cells_between;
 use crate::recipe::{Surface, Texture};
 use crate::source::Survey;
 use crate::terrain::Terrain;
 
+const MAX_SIDE: u32 = 16_385;
 const NO_GROUND: [u8; 3] = [28, 30, 36];
 /// For the lines of rivers and of roads.
 const INKS: [[f64; 3]; 2] = [[84.0, 158.0, 205.0], [58.0, 44.0, 40.0]];
 /// Rows that are shaded together, from one set of heights.
 const BAND: usize = 32;
 
-/// sRGB pixels, row by row, that are `spacing` metres apart.
-pub fn relief_map(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2) -> Vec<[u8; 3]> {
-    let first = centre - (size.as_dvec2() - 1.0) / 2.0 * spacing;
+impl Terrain {
+    /// A shaded map with its materials, water and roads, as sRGB pixels, row by row from the north-west.
+    ///
+    /// Pixels are `spacing` metres apart, and there are up to 16,385 each way. It runs on rayon's threads.
+    pub fn relief_map(&self, centre: DVec2, spacing: f64, size: UVec2) -> Result<Vec<[u8; 3]>, Error> {
+        check_point("the map's centre", centre.extend(0.0))?;
+        check_range("the metres to a pixel of the map", spacing, 1e-9..=1e12)?;
+        check_range("the map's width in pixels", size.x, 1..=MAX_SIDE)?;
+        check_range("the map's height in pixels", size.y, 1..=MAX_SIDE)?;
+        let first = centre - (size.as_dvec2() - 1.0) / 2.0 * spacing;
 
-    let mut pixels = vec![NO_GROUND; size.x as usize * size.y as usize];
-    pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
-        shade_band(terrain, first + DVec2::Y * (band * BAND) as f64 * spacing, spacing, size, pixels);
-    });
-    draw_network(terrain, centre, spacing, size, &mut pixels);
-    pixels
+        let mut pixels = vec![NO_GROUND; size.x as usize * size.y as usize];
+        pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
+            shade_band(self, first + DVec2::Y * (band * BAND) as f64 * spacing, spacing, size, pixels);
+        });
+        draw_network(self, centre, spacing, size, &mut pixels);
+        Ok(pixels)
+    }
 }
 
 /// Rivers and roads that are narrower than a few pixels are drawn as lines, as on any map.

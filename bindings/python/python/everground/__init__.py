@@ -1,0 +1,21 @@
+"""Endless procedural terrain with exact heights, scans and rays."""
+
+from everground._edits import Edit
+from everground._native import OBSTACLES, PRESETS, SURFACES, Terrain, __version__, set_threads
+from everground._results import CourseTiles, Export, Hits, Prop, ReliefMap, RoadPoints
+
+__all__ = [
+    "OBSTACLES",
+    "PRESETS",
+    "SURFACES",
+    "CourseTiles",
+    "Edit",
+    "Export",
+    "Hits",
+    "Prop",
+    "ReliefMap",
+    "RoadPoints",
+    "Terrain",
+    "__version__",
+    "set_threads",
+]

@@ -1,0 +1,122 @@
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from everground._arrays import Floats
+from everground._edits import Edit
+from everground._results import CourseTiles, Export, Hits, Prop, ReliefMap, RoadPoints
+
+__all__ = ["OBSTACLES", "PRESETS", "SURFACES", "Terrain", "__version__", "set_threads"]
+
+_Up: TypeAlias = Literal["y", "z"]
+_Pair: TypeAlias = Sequence[float] | NDArray[Any]
+_Path: TypeAlias = str | os.PathLike[str]
+_Out: TypeAlias = NDArray[np.floating[Any]] | None
+
+__version__: str
+PRESETS: tuple[str, ...]
+SURFACES: tuple[str, ...]
+OBSTACLES: tuple[str, ...]
+
+def set_threads(count: int | None) -> None: ...
+
+@final
+class Terrain:
+    @staticmethod
+    def preset(name: str, seed: int = 1, *, cell_size: float | None = None, up: _Up = "y") -> Terrain: ...
+    @staticmethod
+    def from_recipe(
+        text: str, *, seed: int | None = None, cell_size: float | None = None, up: _Up = "y"
+    ) -> Terrain: ...
+    @staticmethod
+    def from_array(
+        heights: ArrayLike, cell_size: float | _Pair = 1.0, origin: _Pair = (0.0, 0.0), *, up: _Up = "y"
+    ) -> Terrain: ...
+    @staticmethod
+    def from_file(
+        path: _Path,
+        *,
+        up: _Up = "y",
+        seed: int | None = None,
+        cell_size: float | _Pair | None = None,
+        heights: _Pair | None = None,
+        raw_size: tuple[int, int] | None = None,
+        byte_order: Literal["little", "big"] | None = None,
+        encoding: Literal["grey", "terrain-rgb", "terrarium"] | None = None,
+        map_unit: str | None = None,
+        height_unit: str | None = None,
+        no_data: float | None = None,
+    ) -> Terrain: ...
+    def refined(self, cell_size: float, roughness: float = 1.0, seed: int = 1) -> Terrain: ...
+    def with_cache(self, bytes: int) -> Terrain: ...
+    def edited(self, *edits: Edit | str) -> Terrain: ...
+    @property
+    def up(self) -> _Up: ...
+    @property
+    def cell_size(self) -> tuple[float, float]: ...
+    @property
+    def extent(self) -> tuple[tuple[float, float], tuple[float, float]]: ...
+    @property
+    def is_endless(self) -> bool: ...
+    @property
+    def height_range(self) -> tuple[float, float]: ...
+    @property
+    def revision(self) -> int: ...
+    @property
+    def recipe(self) -> str | None: ...
+    @property
+    def edits(self) -> list[str]: ...
+    def height(self, x: float, y: float, /) -> float | None: ...
+    def biome(self, x: float, y: float, /) -> str | None: ...
+    def material(self, x: float, y: float, /) -> str | None: ...
+    def heights(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def height_scan(self, places: ArrayLike, yaws: ArrayLike, pattern: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def normals(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def triangles(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def surfaces(self, points: ArrayLike, *, out: NDArray[np.signedinteger[Any]] | None = None) -> NDArray[np.int8]: ...
+    def water_levels(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def water_flows(self, points: ArrayLike, *, out: _Out = None) -> Floats: ...
+    def nearest_roads(self, points: ArrayLike, max_distance: float = ...) -> RoadPoints: ...
+    def course_tiles(self, points: ArrayLike) -> CourseTiles: ...
+    def props_in(self, min: _Pair, max: _Pair) -> list[Prop]: ...
+    def fill_grid(self, first: Sequence[int], shape: Sequence[int], *, out: _Out = None) -> NDArray[np.float32]: ...
+    def cast_rays(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: float = 1000.0,
+        *,
+        props: bool = False,
+        out: Hits | None = None,
+    ) -> Hits: ...
+    def lidar(
+        self,
+        positions: ArrayLike,
+        rotations: ArrayLike,
+        pattern: ArrayLike,
+        max_distance: float = 100.0,
+        *,
+        props: bool = False,
+        out: _Out = None,
+    ) -> Floats: ...
+    def blocks_sight(
+        self, starts: ArrayLike, ends: ArrayLike, *, props: bool = False, out: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.bool_]: ...
+    def closest_points(self, points: ArrayLike, max_distance: float, *, out: Hits | None = None) -> Hits: ...
+    def export(
+        self,
+        path: _Path,
+        min: _Pair,
+        max: _Pair,
+        *,
+        step: int = 1,
+        tile: int | None = None,
+        heights: _Pair | None = None,
+        at_origin: bool = False,
+    ) -> Export: ...
+    def relief_map(
+        self, centre: _Pair | None = None, width: float | None = None, size: tuple[int, int] = (600, 600)
+    ) -> ReliefMap: ...

@@ -1,0 +1,93 @@
+"""What queries return."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from everground._arrays import Floats
+
+
+class Hits(NamedTuple):
+    """Points of the ground that were found. A miss has the distance inf, and NaN for the rest."""
+
+    distance: Floats
+    point: Floats
+    normal: Floats
+
+    @property
+    def hit(self) -> NDArray[np.bool_]:
+        """False for a miss."""
+        return np.isfinite(self.distance)
+
+
+new_hits = partial(tuple.__new__, Hits)
+
+
+class RoadPoints(NamedTuple):
+    """Points of roads' centre lines, and their unit directions on the map. NaN where there is none."""
+
+    point: Floats
+    direction: Floats
+
+
+class CourseTiles(NamedTuple):
+    """Tiles of an obstacle course. Where there is none, the obstacle is -1 and the rest NaN."""
+
+    obstacle: NDArray[np.int8]
+    """Indices into OBSTACLES."""
+    difficulty: Floats
+    """From 0 to 1."""
+    start: Floats
+    """The middle of the level platform, on the ground."""
+    size: Floats
+    """The side, in metres."""
+
+
+class Prop(NamedTuple):
+    """A tree, bush or boulder."""
+
+    id: str
+    name: str
+    position: tuple[float, float, float]
+    """Its foot."""
+    height: float
+    radius: float
+    """That of its trunk, or of a boulder's ball."""
+    turn: float
+    """Radians, anticlockwise from above."""
+    variety: float
+    """From 0 to 1, for choosing a model."""
+
+
+class Export(NamedTuple):
+    """The files that were written, and what you need to know to load them."""
+
+    files: list[Path]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class ReliefMap:
+    """A picture, which shows in a notebook, or by `imshow(map.pixels, extent=map.extent)`."""
+
+    pixels: NDArray[np.uint8] = field(repr=False)
+    """sRGB, of shape (rows, columns, 3)."""
+    extent: tuple[float, float, float, float]
+    """The left, right, bottom and top edges, in metres."""
+    png: bytes = field(repr=False)
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+def road_points(table: Floats) -> RoadPoints:
+    return RoadPoints(table[..., :3], table[..., 3:])
+
+
+def course_tiles(table: Floats) -> CourseTiles:
+    obstacle = np.where(np.isnan(table[..., 0]), -1, table[..., 0]).astype(np.int8)
+    return CourseTiles(obstacle, table[..., 1], table[..., 2:5], table[..., 5])

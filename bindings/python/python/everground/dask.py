@@ -1,0 +1,30 @@
+"""Regions as lazy Dask arrays. It needs `dask[array]`."""
+
+import operator
+from typing import Any
+
+import dask.array
+import numpy as np
+from numpy.typing import NDArray
+
+from everground import Terrain
+
+__all__ = ["grid"]
+
+
+def grid(terrain: Terrain, first: tuple[int, int], shape: tuple[int, int], chunks: Any = 2048) -> dask.array.Array:
+    """What `terrain.fill_grid(first, shape)` gives, made a chunk at a time on whichever worker needs it."""
+    (column, row), (rows, columns) = map(operator.index, first), map(operator.index, shape)
+    if min(rows, columns) < 0:
+        raise ValueError(f"shape is {shape}, but may not be negative")
+    sizes = dask.array.core.normalize_chunks(chunks, (rows, columns), dtype=np.float32)
+    # One node of the graph, so that each worker is sent it once.
+    shared = dask.delayed(terrain, name=f"terrain-{terrain.revision:x}-{terrain.up}", traverse=False)
+    name = f"everground-{dask.base.tokenize(shared.key, column, row, sizes)}"
+    meta = np.empty((0, 0), np.float32)
+    return dask.array.map_blocks(_block, shared, column, row, name=name, chunks=sizes, dtype=np.float32, meta=meta)
+
+
+def _block(terrain: Terrain, column: int, row: int, block_info: Any = None) -> NDArray[np.float32]:
+    (top, bottom), (left, right) = block_info[None]["array-location"]
+    return terrain.fill_grid((column + left, row + top), (bottom - top, right - left))

@@ -1,0 +1,497 @@
+//! The class `Terrain`: its arguments, and what they become.
+
+#![allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+
+use std::path::{Path, PathBuf};
+
+use everground::glam::{DVec2, DVec3, UVec2};
+use everground::{ByteOrder, Edit, Encoding, ExportOptions, HeightField, ImportOptions, MapUnit, NoData, Recipe};
+use numpy::prelude::*;
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::Vectors;
+use crate::axes::Up;
+use crate::errors::{about, exception, warn};
+use crate::files::{self, Noted, Overrides};
+use crate::points::{OTHERS, SEARCHES};
+use crate::rays::Reach;
+use crate::threads::task;
+use crate::world::{Origin, State, World};
+use crate::{Object, from_python};
+
+/// In one list.
+const MAX_PROPS: usize = 1 << 22;
+/// Fewer edits than this take less time than handing them to a thread.
+const QUICK_EDITS: usize = 16;
+
+/// Ground that answers queries by regenerating what lies under them. It is immutable.
+#[pyclass(frozen, module = "everground")]
+pub struct Terrain(World);
+
+impl Terrain {
+    fn noted(py: Python<'_>, (world, notes): Noted) -> PyResult<Self> {
+        warn(py, &notes).map(|()| Self(world))
+    }
+
+    fn ask<'a, T>(&'a self, x: f64, y: f64, query: fn(&'a everground::Terrain, f64, f64) -> T) -> T {
+        let place = self.0.up.place([x, y]);
+        query(&self.0.terrain, place.x, place.y)
+    }
+
+    fn vector(&self, vector: Option<DVec3>) -> [f64; 3] {
+        self.0.up.outward(vector.unwrap_or(DVec3::NAN))
+    }
+}
+
+/// A whole number that may not be negative.
+fn whole<T: TryFrom<i128>>(name: &str, value: i128) -> PyResult<T> {
+    let most = u64::MAX >> (64 - 8 * size_of::<T>());
+    T::try_from(value).map_err(|_| PyValueError::new_err(format!("{name} is {value}, but must be from 0 to {most}")))
+}
+
+fn seed_of(seed: Option<i128>) -> PyResult<Option<u64>> {
+    seed.map(|seed| whole("seed", seed)).transpose()
+}
+
+/// One number for both axes, or one for each.
+fn one_or_two(value: &Object<'_>) -> PyResult<DVec2> {
+    value.extract().map(DVec2::splat).or_else(|_| value.extract::<[f64; 2]>().map(DVec2::from))
+}
+
+fn choice<T: Copy + ToString>(name: &str, value: Option<&str>, all: &[T]) -> PyResult<Option<T>> {
+    let names: Vec<_> = all.iter().map(T::to_string).collect();
+    let find = |value: &str| match names.iter().position(|own| own.eq_ignore_ascii_case(value)) {
+        Some(index) => Ok(all[index]),
+        None => Err(PyValueError::new_err(format!("{name} is {value:?}, but must be one of {}", names.join(", ")))),
+    };
+    value.map(find).transpose()
+}
+
+#[pymethods]
+impl Terrain {
+    /// One of PRESETS. Each seed gives an unrelated world of the same kind.
+    #[staticmethod]
+    #[pyo3(signature = (name, seed = 1, *, cell_size = None, up = "y"))]
+    fn preset(name: &str, seed: i128, cell_size: Option<f64>, up: &str) -> PyResult<Self> {
+        let recipe = Recipe::preset(name, whole("seed", seed)?).map_err(exception)?;
+        Ok(Self(files::of_recipe(recipe, Overrides { seed: None, cell_size }, Path::new(""), Up::named(up)?)?.0))
+    }
+
+    /// The world that a recipe's TOML describes. It opens no file, so stamps need from_file.
+    #[staticmethod]
+    #[pyo3(signature = (text, *, seed = None, cell_size = None, up = "y"))]
+    fn from_recipe(
+        py: Python<'_>,
+        text: String,
+        seed: Option<i128>,
+        cell_size: Option<f64>,
+        up: &str,
+    ) -> PyResult<Self> {
+        let (overrides, up) = (Overrides { seed: seed_of(seed)?, cell_size }, Up::named(up)?);
+        let build = move |_: &_| {
+            let recipe: Recipe = text.parse().map_err(exception)?;
+            if let Some(name) = recipe.edits.iter().find_map(Edit::missing_map) {
+                return Err(PyValueError::new_err(format!("the recipe stamps {name:?}, so open it with from_file")));
+            }
+            files::of_recipe(recipe, overrides, Path::new(""), up)
+        };
+        Self::noted(py, task(py, build)?)
+    }
+
+    /// Finite ground, where heights[j, i] lies at origin + (i, j) * cell_size. NaN is a hole.
+    #[staticmethod]
+    #[pyo3(signature = (heights, cell_size = None, origin = [0.0; 2], *, up = "y"))]
+    #[pyo3(text_signature = "(heights, cell_size=1.0, origin=(0.0, 0.0), *, up='y')")]
+    fn from_array(heights: &Object<'_>, cell_size: Option<&Object<'_>>, origin: [f64; 2], up: &str) -> PyResult<Self> {
+        let (py, up, cell_size) = (heights.py(), Up::named(up)?, cell_size.map_or(Ok(DVec2::ONE), one_or_two)?);
+        let samples = from_python!(py, "everground._arrays", "samples_of");
+        let samples: PyReadonlyArray2<f32> =
+            samples.call1((heights, up == Up::Z, HeightField::MAX_SAMPLES))?.extract()?;
+        let ((rows, columns), samples) = (samples.as_array().dim(), samples.to_vec()?);
+        let width = cell_size * (DVec2::new(columns as f64, rows as f64) - 1.0);
+        let [min, _] = up.rectangle([origin.into(), DVec2::from(origin) + width]);
+        let build = move |_: &_| {
+            World::new(Origin::of_field(HeightField::new(samples, columns, rows, min, width).map_err(exception)?), up)
+        };
+        task(py, build).map(Self)
+    }
+
+    /// A recipe (.toml) with its stamps, a height map, or a folder or archive of maps. Each guess is a warning.
+    #[staticmethod]
+    #[pyo3(signature = (
+        path, *, up = "y", seed = None, cell_size = None, heights = None, raw_size = None, byte_order = None,
+        encoding = None, map_unit = None, height_unit = None, no_data = None
+    ))]
+    fn from_file(
+        py: Python<'_>,
+        path: PathBuf,
+        up: &str,
+        seed: Option<i128>,
+        cell_size: Option<&Object<'_>>,
+        heights: Option<[f64; 2]>,
+        raw_size: Option<[u32; 2]>,
+        byte_order: Option<&str>,
+        encoding: Option<&str>,
+        map_unit: Option<&str>,
+        height_unit: Option<&str>,
+        no_data: Option<f64>,
+    ) -> PyResult<Self> {
+        let unit = |name, value: Option<&str>| match value.and_then(MapUnit::named) {
+            None => choice(name, value, MapUnit::ALL),
+            unit => Ok(unit),
+        };
+        let mut options = ImportOptions::default();
+        (options.cell_size, options.heights) = (cell_size.map(one_or_two).transpose()?, heights);
+        options.raw_size = raw_size.map(UVec2::from);
+        options.byte_order = choice("byte_order", byte_order, ByteOrder::ALL)?;
+        options.encoding = choice("encoding", encoding, Encoding::ALL)?;
+        (options.map_unit, options.height_unit) = (unit("map_unit", map_unit)?, unit("height_unit", height_unit)?);
+        options.no_data = no_data.map(|value| if value.is_nan() { NoData::Off } else { NoData::Value(value) });
+        let (seed, up) = (seed_of(seed)?, Up::named(up)?);
+        Self::noted(py, task(py, move |_| files::open(&path, seed, &options, up))?)
+    }
+
+    /// Sampled ground on cells of about cell_size, smoothed, with noise added.
+    #[pyo3(signature = (cell_size, roughness = 1.0, seed = 1))]
+    fn refined(&self, cell_size: f64, roughness: f64, seed: i128) -> PyResult<Self> {
+        if self.0.terrain.field().is_none() {
+            return Err(PyValueError::new_err(
+                "only a height map or an array can be refined: once, and before any edit",
+            ));
+        }
+        let refinement = Some((cell_size, roughness, whole("seed", seed)?));
+        let origin = Origin { recipe: Recipe::default(), sampled: self.0.origin.sampled.clone(), refinement };
+        World::new(origin, self.0.up).map(Self)
+    }
+
+    /// The same terrain, remembering up to so many bytes of ground. No answer changes, and long rays gain most.
+    fn with_cache(&self, bytes: i128) -> PyResult<Self> {
+        Ok(Self(self.0.with_cache(whole("bytes", bytes)?)))
+    }
+
+    /// A new terrain with more edits. This one stays as it is.
+    #[pyo3(signature = (*edits))]
+    fn edited(&self, py: Python<'_>, edits: Vec<Object<'_>>) -> PyResult<Self> {
+        let lines = from_python!(py, "everground._edits", "lines_of").call1((edits, self.0.up.name()))?;
+        let (lines, world): (Vec<String>, _) = (lines.extract()?, self.0.clone());
+        let is_quick = lines.len() < QUICK_EDITS;
+        let apply = move || {
+            let parse = |(number, line): (usize, &String)| {
+                line.parse().map_err(|error| match error {
+                    everground::Error::Syntax { message, .. } => {
+                        PyValueError::new_err(format!("edit {number}: {message}"))
+                    }
+                    error => about(format_args!("edit {number}"), error),
+                })
+            };
+            files::edited(&world, (1..).zip(&lines).map(parse).collect::<PyResult<_>>()?, Path::new(""))
+        };
+        Self::noted(py, if is_quick { py.detach(apply) } else { task(py, move |_| apply()) }?)
+    }
+
+    /// "y" or "z".
+    #[getter]
+    fn up(&self) -> &'static str {
+        self.0.up.name()
+    }
+
+    /// Metres between vertices along the map's two axes.
+    #[getter]
+    fn cell_size(&self) -> (f64, f64) {
+        self.0.terrain.cell_size().into()
+    }
+
+    /// The least and the greatest place of the ground.
+    #[getter]
+    fn extent(&self) -> ((f64, f64), (f64, f64)) {
+        self.0.up.rectangle(self.0.terrain.extent()).map(Into::into).into()
+    }
+
+    /// Whether it goes on for 2**40 cells each way.
+    #[getter]
+    fn is_endless(&self) -> bool {
+        self.0.terrain.is_endless()
+    }
+
+    /// Heights that no ground is outside of. They are proven, and so wider than what you will meet.
+    #[getter]
+    fn height_range(&self) -> (f64, f64) {
+        self.0.terrain.height_range().into_inner()
+    }
+
+    /// A hash of the world's content, the same on every machine and in every language.
+    #[getter]
+    fn revision(&self, py: Python<'_>) -> u64 {
+        py.detach(|| self.0.terrain.revision())
+    }
+
+    /// Its recipe and edits as TOML, which has Y up. Sampled ground has none.
+    #[getter]
+    fn recipe(&self) -> Option<String> {
+        let mut recipe = self.0.origin.sampled.is_none().then(|| self.0.origin.recipe.clone())?;
+        recipe.edits = self.0.terrain.edits();
+        Some(recipe.to_string())
+    }
+
+    /// Its edits as lines of text, the oldest first. They have Y up, and any terrain's edited takes them.
+    #[getter]
+    fn edits(&self) -> Vec<String> {
+        self.0.edit_lines()
+    }
+
+    /// The height at one place, or None where there is no ground.
+    #[pyo3(signature = (x, y, /))]
+    fn height(&self, x: f64, y: f64) -> Option<f64> {
+        self.ask(x, y, everground::Terrain::height)
+    }
+
+    /// The name of the main biome at one place.
+    #[pyo3(signature = (x, y, /))]
+    fn biome(&self, x: f64, y: f64) -> Option<&str> {
+        self.ask(x, y, everground::Terrain::biome)
+    }
+
+    /// The name of the recipe's own material at one place, or else that of its surface.
+    #[pyo3(signature = (x, y, /))]
+    fn material(&self, x: f64, y: f64) -> Option<&str> {
+        self.ask(x, y, everground::Terrain::material)
+    }
+
+    /// (..., 2) -> (...). NaN where there is no ground.
+    #[pyo3(signature = (points, *, out = None))]
+    fn heights<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        self.0.heights(&Vectors::new("points", points)?, out)
+    }
+
+    /// (N, 2), (N,), (M, 2) -> (N, M): the heights under a pattern at each place, turned anticlockwise by its yaw in radians.
+    #[pyo3(signature = (places, yaws, pattern, *, out = None))]
+    fn height_scan<'py>(
+        &self,
+        places: &Object<'py>,
+        yaws: &Object<'py>,
+        pattern: &Object<'py>,
+        out: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        self.0.height_scan(&Vectors::new("places", places)?, yaws, &Vectors::new("pattern", pattern)?, out)
+    }
+
+    /// (..., 2) -> (..., 3): upward unit normals.
+    #[pyo3(signature = (points, *, out = None))]
+    fn normals<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let normal = |x, z| self.vector(self.0.terrain.normal(x, z));
+        self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[3], OTHERS), out, normal)
+    }
+
+    /// (..., 2) -> (..., 3, 3): the vertices of the triangle under each place, anticlockwise from above.
+    #[pyo3(signature = (points, *, out = None))]
+    fn triangles<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let vertices = |x, z| {
+            let vertices = self.0.terrain.triangle(x, z).map_or([DVec3::NAN; 3], |triangle| triangle.vertices);
+            vertices.map(|vertex| self.0.up.outward(vertex))
+        };
+        self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[3, 3], OTHERS), out, vertices)
+    }
+
+    /// (..., 2) -> (...): indices into SURFACES, or -1 where there is no ground.
+    #[pyo3(signature = (points, *, out = None))]
+    fn surfaces<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let index = |x, z| self.0.terrain.surface(x, z).map_or(-1, |surface| surface as i8);
+        self.0.each::<i8, _>(&Vectors::new("points", points)?, (&[], OTHERS), out, index)
+    }
+
+    /// (..., 2) -> (...): the height of the sea, lake or river. NaN on dry ground.
+    #[pyo3(signature = (points, *, out = None))]
+    fn water_levels<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let level = |x, z| self.0.terrain.water_level(x, z).unwrap_or(f64::NAN);
+        self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[], OTHERS), out, level)
+    }
+
+    /// (..., 2) -> (..., 2): metres a second downstream. Zero in still water, and NaN on dry ground.
+    #[pyo3(signature = (points, *, out = None))]
+    fn water_flows<'py>(&self, points: &Object<'py>, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let flow = |x, z| self.0.up.place(self.0.terrain.water_flow(x, z).unwrap_or(DVec2::NAN));
+        self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[2], OTHERS), out, flow)
+    }
+
+    /// The nearest point of a road's centre line to each place, within max_distance.
+    #[pyo3(signature = (points, max_distance = f64::INFINITY))]
+    fn nearest_roads<'py>(&self, points: &Object<'py>, max_distance: f64) -> PyResult<Object<'py>> {
+        if max_distance.is_nan() || max_distance < 0.0 {
+            return Err(PyValueError::new_err(format!("max_distance is {max_distance}, but must be at least 0")));
+        }
+        let road = |x, z| {
+            let road = self.0.terrain.nearest_road(x, z, max_distance);
+            let [a, b, c] = self.vector(road.map(|road| road.point));
+            let way = self.0.up.place(road.map_or(DVec2::NAN, |road| road.direction));
+            [a, b, c, way.x, way.y]
+        };
+        let table = self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[5], SEARCHES), None, road)?;
+        from_python!(points.py(), "everground._results", "road_points").call1((table,))
+    }
+
+    /// The tile of the obstacle course that each place is in.
+    fn course_tiles<'py>(&self, points: &Object<'py>) -> PyResult<Object<'py>> {
+        let tile = |x, z| {
+            let Some(tile) = self.0.terrain.course_tile(x, z) else { return [f64::NAN; 6] };
+            let [a, b, c] = self.0.up.outward(tile.start);
+            [(tile.obstacle as u8).into(), tile.difficulty, a, b, c, tile.size]
+        };
+        let table = self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[6], OTHERS), None, tile)?;
+        from_python!(points.py(), "everground._results", "course_tiles").call1((table,))
+    }
+
+    /// The trees, bushes and boulders whose feet are in a rectangle, up to but not on its greater sides.
+    fn props_in<'py>(&self, py: Python<'py>, min: [f64; 2], max: [f64; 2]) -> PyResult<Vec<Object<'py>>> {
+        let (World { terrain, up, .. }, [min, max]) = (self.0.clone(), self.0.up.rectangle([min.into(), max.into()]));
+        // Mirrored, the open side of the rectangle is the other one.
+        let [min, max] = [min, max].map(|corner| if up == Up::Z { corner.with_y(corner.y.next_up()) } else { corner });
+        let props = task(py, move |interrupt| {
+            let props = terrain.props_in(min, max).map_err(exception)?.inspect(|_| interrupt.check());
+            Ok(props.take(MAX_PROPS + 1).collect::<Vec<_>>())
+        })?;
+        if props.len() > MAX_PROPS {
+            return Err(PyValueError::new_err(format!("the rectangle has over {MAX_PROPS} props; take a smaller one")));
+        }
+        let class = from_python!(py, "everground._results", "Prop");
+        let convert = |prop: &everground::Prop| {
+            py.check_signals()?;
+            let (name, position) = (self.0.terrain.prop_name(prop), <(_, _, _)>::from(up.outward(prop.position)));
+            class.call1((prop.id.to_string(), name, position, prop.height, prop.radius(), prop.turn, prop.variety))
+        };
+        props.iter().map(convert).collect()
+    }
+
+    /// float32 vertex heights, where [j, i] is that of vertex first + (i, j). NaN where there is no ground.
+    #[pyo3(signature = (first, shape, *, out = None))]
+    fn fill_grid<'py>(
+        &self,
+        py: Python<'py>,
+        first: [i64; 2],
+        shape: [i128; 2],
+        out: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let shape = [whole("the number of rows", shape[0])?, whole("the number of columns", shape[1])?];
+        self.0.fill_grid(py, first.into(), shape, out)
+    }
+
+    /// Where rays first meet the ground, or with props a trunk or boulder. (..., 3) origins and directions broadcast.
+    #[pyo3(signature = (origins, directions, max_distance = 1000.0, *, props = false, out = None))]
+    fn cast_rays<'py>(
+        &self,
+        origins: &Object<'py>,
+        directions: &Object<'py>,
+        max_distance: f64,
+        props: bool,
+        out: Option<[Object<'py>; 3]>,
+    ) -> PyResult<Object<'py>> {
+        let rays = Vectors::pair(["origins", "directions"], [origins, directions])?;
+        self.0.cast_rays(&rays, Reach::new(max_distance, props)?, out)
+    }
+
+    /// (N, 3), (N,) yaws or (N, 4) quaternions as (w, x, y, z), (M, 3) directions -> (N, M) distances. A miss is inf.
+    #[pyo3(signature = (positions, rotations, pattern, max_distance = 100.0, *, props = false, out = None))]
+    fn lidar<'py>(
+        &self,
+        positions: &Object<'py>,
+        rotations: &Object<'py>,
+        pattern: &Object<'py>,
+        max_distance: f64,
+        props: bool,
+        out: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        let (positions, pattern) = (Vectors::new("positions", positions)?, Vectors::new("pattern", pattern)?);
+        self.0.lidar(&positions, rotations, &pattern, Reach::new(max_distance, props)?, out)
+    }
+
+    /// Whether the ground lies between two points. (..., 3) starts and ends broadcast.
+    #[pyo3(signature = (starts, ends, *, props = false, out = None))]
+    fn blocks_sight<'py>(
+        &self,
+        starts: &Object<'py>,
+        ends: &Object<'py>,
+        props: bool,
+        out: Option<&Object<'py>>,
+    ) -> PyResult<Object<'py>> {
+        self.0.blocks_sight(&Vectors::pair(["starts", "ends"], [starts, ends])?, props, out)
+    }
+
+    /// The nearest ground to (..., 3) points, within max_distance.
+    #[pyo3(signature = (points, max_distance, *, out = None))]
+    fn closest_points<'py>(
+        &self,
+        points: &Object<'py>,
+        max_distance: f64,
+        out: Option<[Object<'py>; 3]>,
+    ) -> PyResult<Object<'py>> {
+        self.0.closest_points(&Vectors::new("points", points)?, max_distance, out)
+    }
+
+    /// Writes a rectangle in the format that the path's extension stands for.
+    #[pyo3(signature = (path, min, max, *, step = 1, tile = None, heights = None, at_origin = false))]
+    fn export<'py>(
+        &self,
+        py: Python<'py>,
+        path: PathBuf,
+        min: [f64; 2],
+        max: [f64; 2],
+        step: i128,
+        tile: Option<i128>,
+        heights: Option<[f64; 2]>,
+        at_origin: bool,
+    ) -> PyResult<Object<'py>> {
+        let (terrain, [min, max]) = (self.0.terrain.clone(), self.0.up.rectangle([min.into(), max.into()]));
+        let mut options = ExportOptions::new(min, max);
+        (options.step, options.tile) = (whole("step", step)?, tile.map(|tile| whole("tile", tile)).transpose()?);
+        (options.heights, options.at_origin, options.z_up) = (heights, at_origin, self.0.up == Up::Z);
+        let export =
+            task(py, move |interrupt| terrain.export(path, &options, |_| interrupt.check()).map_err(exception))?;
+        from_python!(py, "everground._results", "Export").call1((export.files, export.notes))
+    }
+
+    /// A shaded map with north at the top, which shows in a notebook. It is width metres wide, and size pixels.
+    #[pyo3(signature = (centre = None, width = None, size = [600; 2]))]
+    #[pyo3(text_signature = "($self, centre=None, width=None, size=(600, 600))")]
+    fn relief_map<'py>(
+        &self,
+        py: Python<'py>,
+        centre: Option<[f64; 2]>,
+        width: Option<f64>,
+        size: [i128; 2],
+    ) -> PyResult<Object<'py>> {
+        let (terrain, [min, max]) = (self.0.terrain.clone(), self.0.terrain.extent());
+        let size = UVec2::new(whole("the width in pixels", size[0])?, whole("the height in pixels", size[1])?);
+        let centre = centre.map_or((min + max) / 2.0, |centre| self.0.up.place(centre));
+        let spacing = match (width, terrain.is_endless(), terrain.course_tile(0.0, 0.0)) {
+            (Some(width), ..) => width / f64::from(size.x),
+            (None, false, _) => ((max - min) / size.as_dvec2()).max_element(),
+            (None, true, tile) => tile.map_or(12_000.0, |tile| 9.0 * tile.size) / f64::from(size.x),
+        };
+        let (png, pixels) = task(py, move |_| {
+            let pixels = terrain.relief_map(centre, spacing, size).map_err(exception)?;
+            Ok((files::png(&pixels, size.into())?, pixels))
+        })?;
+        let pixels = PyArray1::from_vec(py, pixels.into_flattened()).reshape([size.y as usize, size.x as usize, 3])?;
+        let (half, centre) = (size.as_dvec2() * spacing / 2.0, self.0.up.place(centre));
+        let south = self.0.up.place([0.0, half.y]).y;
+        let extent = (centre.x - half.x, centre.x + half.x, centre.y + south, centre.y - south);
+        from_python!(py, "everground._results", "ReliefMap").call1((pixels, extent, png))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (State<Object<'py>>,))> {
+        Ok((py.get_type::<Self>().getattr("_restore")?, (self.0.state(py)?,)))
+    }
+
+    #[staticmethod]
+    fn _restore(state: State<PyReadonlyArray2<'_, f32>>) -> PyResult<Self> {
+        World::restore(state).map(Self)
+    }
+
+    fn __repr__(&self) -> String {
+        let (terrain, [min, max]) = (&self.0.terrain, self.0.terrain.extent());
+        let (size, cell) = (max - min, terrain.cell_size().x);
+        let reach = if terrain.is_endless() { "endless".into() } else { format!("{} x {} m", size.x, size.y) };
+        format!("<everground.Terrain: {reach}, {cell} m cells, {} up>", self.0.up.name())
+    }
+}

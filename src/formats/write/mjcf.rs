@@ -1,0 +1,39 @@
+//! A MuJoCo model with one height field. Z is up, and its diagonal is the library's.
+
+use std::io::{self, Write};
+
+use super::bands::Sampler;
+use super::region::{Region, easting_northing};
+
+/// Metres of solid under the lowest sample.
+const BASE: f64 = 1.0;
+
+pub(super) fn write(out: &mut impl Write, sampler: &mut Sampler, region: &Region) -> io::Result<()> {
+    let [low, high] = sampler.survey(region).range().unwrap_or_default();
+    let (half, (rows, columns)) = (region.width() / 2.0, (region.rows, region.columns));
+    let middle = easting_northing(region.origin() + half);
+    // MuJoCo stretches the samples to this span, which may not be 0.
+    let span = if high > low { f64::from(high) - f64::from(low) } else { 1.0 };
+    // Names differ between tiles, so that one model can include them all.
+    let name = format!("everground_{}_{}", region.first.x, region.first.y);
+    writeln!(out, "<mujoco model=\"{name}\">\n  <worldbody>")?;
+    writeln!(
+        out,
+        "    <geom type=\"hfield\" hfield=\"{name}\" pos=\"{} {} {}\"/>",
+        middle.x,
+        middle.y,
+        f64::from(low)
+    )?;
+    writeln!(out, "  </worldbody>\n  <asset>")?;
+    write!(out, "    <hfield name=\"{name}\" nrow=\"{rows}\" ncol=\"{columns}\" ")?;
+    writeln!(out, "size=\"{} {} {span} {BASE}\" elevation=\"", half.x, half.y)?;
+    sampler.pass(region, |band| {
+        band.write_rows(out, |row, text| {
+            // `max` takes a hole to the lowest height.
+            band.row(row).iter().try_for_each(|height| write!(text, "{} ", height.max(low)))?;
+            writeln!(text)
+        })
+        .map(drop)
+    })?;
+    writeln!(out, "\"/>\n  </asset>\n</mujoco>")
+}
