@@ -24,6 +24,7 @@ mod recipe;
 mod render;
 mod scenery;
 mod settings;
+mod shapes;
 mod source;
 mod terrain;
 mod vehicle;
@@ -44,7 +45,9 @@ pub use rapier3d_f64;
 pub use wgpu;
 pub use {glam, noise};
 
-pub use crate::chunk::{Chunk, ChunkKey, ChunkMesh, ChunkPatch, StreamChanges, StreamSettings, Streamer};
+pub use crate::chunk::{
+    Chunk, ChunkCover, ChunkKey, ChunkMesh, ChunkPatch, PropTileKey, StreamChanges, StreamSettings, Streamer,
+};
 pub use crate::error::Error;
 pub use crate::field::HeightField;
 #[cfg(feature = "formats")]
@@ -61,5 +64,6 @@ pub use crate::recipe::{
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::Prop;
+pub use crate::shapes::{PropDetail, PropMesh};
 pub use crate::terrain::Terrain;
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Cruise, Fleet, TyreContact, WheelPose};

@@ -41,11 +41,14 @@ pub struct StreamSettings {
     /// The most bytes that chunks may take. `detail` is lowered until they fit. Dirt, gravel and
     /// asphalt that edits lay come on top, at up to 17 kB each for a chunk that shows them. Default: 256 MB.
     pub memory_budget: usize,
+    /// How far [props](crate::Streamer::props) are kept, in their own heights, up to 400. They come on top of the
+    /// budget. Default: 0, for none.
+    pub prop_reach: f64,
 }
 
 impl Default for StreamSettings {
     fn default() -> Self {
-        Self { detail: 4.0, view_distance: 24_000.0, memory_budget: 256_000_000 }
+        Self { detail: 4.0, view_distance: 24_000.0, memory_budget: 256_000_000, prop_reach: 0.0 }
     }
 }
 
@@ -77,6 +80,7 @@ impl Levels {
     pub fn new(terrain: &Terrain, settings: StreamSettings) -> Result<Self, Error> {
         check_range("detail", settings.detail, MIN_DETAIL..=16.0)?;
         check_range("view_distance", settings.view_distance, 1.0..=1e6)?;
+        check_range("prop_reach", settings.prop_reach, 0.0..=400.0)?;
         let grid = terrain.grid;
         let mut levels = Self { grid, detail: settings.detail, view_distance: settings.view_distance, top: 0 };
         let widest = (grid.max - grid.min).min(DVec2::splat(settings.view_distance));

@@ -1,21 +1,25 @@
 //! The ground in square pieces for drawing, at every level of detail. There is no GPU code here.
 
+mod cover;
 mod cover_map;
 mod detail;
 mod mesh;
+mod props;
 mod scheduler;
 mod shading;
 mod stream;
-#[cfg(feature = "render")]
 mod tiles;
 mod tints;
 mod waterways;
 
 use glam::{DVec2, I64Vec2};
 
+pub use self::cover::ChunkCover;
+use self::cover::Dressing;
 pub(crate) use self::cover_map::CoverMap;
 pub use self::detail::{ChunkPatch, StreamSettings};
 pub use self::mesh::ChunkMesh;
+pub use self::props::PropTileKey;
 #[cfg(feature = "viewer")]
 pub(crate) use self::scheduler::Scheduler;
 pub(crate) use self::shading::Shading;
@@ -111,6 +115,7 @@ pub struct Chunk {
     grid: Grid,
     heights: Vec<f32>,
     pub(crate) shading: Shading,
+    dressing: Dressing,
 }
 
 impl Chunk {
@@ -134,6 +139,7 @@ impl Chunk {
             grid: terrain.grid,
             heights: vec![0.0; Self::VERTICES.pow(2)],
             shading: Shading::blank(terrain, key),
+            dressing: Dressing::new(&terrain.scenery),
         };
         chunk.sample(terrain, key.texels());
         chunk

@@ -39,9 +39,14 @@ impl Shading {
         size_of_val(&self.relief[..]) + self.cover.bytes() + self.waterways.bytes() + size_of_val(&self.tints.0[..])
     }
 
+    /// The index of the texel at a vertex of the chunk's mesh.
+    pub fn texel(&self, column: usize, row: usize) -> usize {
+        (row * self.side + column) * (self.side / Chunk::QUADS)
+    }
+
     /// The unit normal at a vertex of the chunk's mesh.
     pub fn normal(&self, column: usize, row: usize) -> Vec3 {
-        let texel = self.relief[(row * self.side + column) * (self.side / Chunk::QUADS)];
+        let texel = self.relief[self.texel(column, row)];
         let [x, z] = [texel, texel >> 10].map(|bits| ((bits & 1023) as f32 - 512.0) / 511.0);
         Vec3::new(x, (1.0 - x * x - z * z).max(0.0).sqrt(), z).normalize()
     }

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use glam::{DVec2, DVec3, I64Vec2};
 
 use super::detail::{KEEP, LOOK_AHEAD, Levels};
+use super::props::PropTiles;
 use super::scheduler::Scheduler;
-use super::{Chunk, ChunkKey, ChunkPatch, StreamSettings};
+use super::{Chunk, ChunkKey, ChunkPatch, PropTileKey, StreamSettings};
 use crate::error::Error;
 use crate::grid::{Cells, Half, Spot, TriangleId};
+use crate::scenery::Prop;
 use crate::terrain::Terrain;
 
 /// It bounds the uploading that one update asks of a renderer.
@@ -38,6 +40,7 @@ pub struct Streamer {
     settings: StreamSettings,
     levels: Levels,
     chunks: Scheduler<ChunkKey, Chunk>,
+    props: PropTiles,
     /// The texels of chunks that edits have changed since the last update.
     outdated: HashMap<ChunkKey, Cells>,
     /// Each level's present range, in metres.
@@ -55,6 +58,10 @@ pub struct StreamChanges {
     pub dropped: Vec<ChunkKey>,
     /// Chunks that are new. One that an edit has changed is in both lists.
     pub loaded: Vec<ChunkKey>,
+    /// The same for tiles of [props](Streamer::props).
+    pub dropped_props: Vec<PropTileKey>,
+    /// Tiles of props that are new. Some are empty.
+    pub loaded_props: Vec<PropTileKey>,
 }
 
 fn maker(terrain: Terrain) -> impl Fn(ChunkKey) -> Chunk {
@@ -67,6 +74,7 @@ impl Streamer {
         let levels = Levels::new(&terrain, settings)?;
         Ok(Self {
             chunks: Scheduler::new(maker(terrain.clone())),
+            props: PropTiles::new(&terrain, settings.prop_reach),
             terrain,
             settings,
             outdated: HashMap::new(),
@@ -116,7 +124,8 @@ impl Streamer {
         self.missing = missing.len();
         self.adjust_ranges(&missing, seconds);
         self.levels.select(self.focus, &self.ranges, &mut self.patches);
-        StreamChanges { dropped, loaded }
+        let [dropped_props, loaded_props] = self.props.update(eye, eye.y - ground, wait_for == 0);
+        StreamChanges { dropped, loaded, dropped_props, loaded_props }
     }
 
     /// Streams another terrain from the next update on.
@@ -143,6 +152,7 @@ impl Streamer {
                 self.chunks.remake(maker(terrain.clone()), |_| true);
             }
         }
+        self.props.set_terrain(&terrain, &self.terrain);
         self.terrain = terrain;
         Ok(())
     }
@@ -215,6 +225,11 @@ impl Streamer {
     /// A loaded chunk.
     pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
         self.chunks.loaded.get(&key)
+    }
+
+    /// The props of a loaded tile. There are tiles only if the settings have a [`prop_reach`](StreamSettings::prop_reach).
+    pub fn props(&self, key: PropTileKey) -> Option<&[Prop]> {
+        self.props.get(key)
     }
 
     /// How many chunks are loaded.

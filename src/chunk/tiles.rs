@@ -8,7 +8,7 @@ use crate::grid::cells_between;
 /// A layer reaches this many of its tiles from the eye.
 const TILES: f64 = 6.0;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TileKey {
     pub layer: usize,
     pub index: I64Vec2,

@@ -1,6 +1,6 @@
 //! The colours that biomes give a chunk. They change over kilometres, so a few samples are enough.
 
-use glam::{I64Vec2, Vec3};
+use glam::{I64Vec2, Vec3, Vec4};
 
 use super::ChunkKey;
 use crate::grid::cells_between;
@@ -24,6 +24,18 @@ impl Tints {
         std::array::from_fn(|plane| {
             first.get(plane).copied().unwrap_or_else(|| palette.of(Cover::OVERLAYS[plane - first.len()]))
         })
+    }
+
+    /// Those of the texels, row by row.
+    pub fn palettes(&self) -> Vec<Palette> {
+        let plane = |surface: Option<Surface>| match surface {
+            None => 1,
+            Some(Surface::Water) => 2,
+            Some(surface) => Cover::index_of(surface).map_or(0, |overlay| 3 + overlay),
+        };
+        let colour = |plane: usize, texel: usize| Vec4::from(self.0[plane * Self::SIDE.pow(2) + texel].map(f32::from));
+        let palette = |texel| Palette::from_fn(|surface| colour(plane(surface), texel).truncate());
+        (0..self.0.len() / Self::PLANES).map(palette).collect()
     }
 
     pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {

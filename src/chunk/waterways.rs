@@ -3,7 +3,7 @@
 use crate::source::Survey;
 
 /// Ground that is this many metres above the water is simply dry.
-const DRY: f32 = 1.0;
+pub(super) const DRY: f32 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct WayTexel {
@@ -40,7 +40,6 @@ impl WayTexel {
     }
 
     /// The depth, the side and the flow, in metres and seconds.
-    #[cfg(feature = "render")]
     pub fn unpacked(self) -> [f32; 4] {
         let [x, z] = self.flow.map(|speed| f32::from(speed) / 32.0);
         [f32::from(self.depth) / 512.0, f32::from(self.side) / 512.0, x, z]

@@ -447,10 +447,14 @@ pub(crate) fn floor(position: f64) -> i64 {
 }
 
 /// The triangles of a mesh with `columns` × `rows` vertices, in the order of their indices.
+#[cfg(any(test, feature = "formats", feature = "render"))]
 pub(crate) fn mesh_triangles(columns: u32, rows: u32) -> impl Iterator<Item = [u32; 3]> {
     let last = I64Vec2::new(columns.into(), rows.into()) - 2;
-    cells_between(I64Vec2::ZERO, last).flat_map(move |cell| {
-        let index = |vertex: I64Vec2| vertex.y as u32 * columns + vertex.x as u32;
-        Half::BOTH.map(|half| TriangleId::new(cell, half).vertices().map(index))
-    })
+    cells_between(I64Vec2::ZERO, last).flat_map(move |cell| cell_triangles(cell, columns))
+}
+
+/// Those of one of its cells.
+pub(crate) fn cell_triangles(cell: I64Vec2, columns: u32) -> [[u32; 3]; 2] {
+    let index = |vertex: I64Vec2| vertex.y as u32 * columns + vertex.x as u32;
+    Half::BOTH.map(|half| TriangleId::new(cell, half).vertices().map(index))
 }

@@ -3,13 +3,13 @@
 //! Each rule has a square grid, and each square one candidate whose place and luck come from a hash
 //! of the square. So a prop never depends on the box that was asked for.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::geometry::nearest_share;
 use crate::error::{Error, check_range};
 use crate::grid::Cells;
 use crate::random::Random;
-use crate::recipe::{Origin, PropId, TALLEST};
+use crate::recipe::{Origin, PropId, Surface, TALLEST, Tint};
 use crate::scenery::{Placed, Prop, candidate};
 use crate::terrain::Terrain;
 
@@ -45,6 +45,22 @@ impl Terrain {
         let Origin::Scattered(index, _) = prop.id.0 else { return prop.kind.name() };
         let name = self.scenery.scatter.get(usize::from(index)).map(|scatter| scatter.rule.name.as_str());
         name.filter(|name| !name.is_empty()).unwrap_or(prop.kind.name())
+    }
+
+    /// The sRGB colour to multiply a prop's [mesh](crate::PropKind::mesh) by. Rocks and bushes match their biome.
+    pub fn prop_tint(&self, prop: &Prop) -> [u8; 3] {
+        let (scenery, variety) = (&self.scenery, prop.variety as f32);
+        let palette = || scenery.regions.palette(&scenery.survey(prop.position.xz()));
+        let tint = match prop.kind.traits().tint {
+            Tint::Rock => palette().of(Surface::Rock) * (0.95 + 0.25 * variety),
+            // Bushes are as parched as the grass around them.
+            Tint::Grass => {
+                let palette = palette();
+                palette.of(Surface::Grass).lerp(palette.dry(), 0.5 * variety) * Vec3::new(2.4, 2.05, 4.0)
+            }
+            Tint::Foliage => Vec3::new(185.0, 215.0, 235.0).lerp(Vec3::new(255.0, 250.0, 215.0), variety * variety),
+        };
+        tint.to_array().map(|level| level as u8)
     }
 
     /// The squares of a grid that meet both a rectangle and the ground.

@@ -29,9 +29,7 @@ pub(crate) use materials::Texture;
 pub(crate) use prop_id::Origin;
 pub use prop_id::PropId;
 pub use prop_kinds::PropKind;
-#[cfg(feature = "render")]
-pub(crate) use prop_kinds::Tint;
-pub(crate) use prop_kinds::{Soil, Solid, TALLEST};
+pub(crate) use prop_kinds::{Soil, Solid, TALLEST, Tint};
 pub(crate) use read::read_document;
 pub use scenery::{ScatterRule, SurfaceRules};
 

@@ -10,7 +10,6 @@ pub(crate) struct PropTraits {
     pub needs: Soil,
     /// Takes an even chance from 0 to 1 to a height, as a share of its rule's size.
     pub height: fn(f64) -> f64,
-    #[cfg_attr(not(feature = "render"), allow(dead_code))]
     pub tint: Tint,
 }
 

@@ -69,6 +69,11 @@ settings! {
 }
 
 impl ScatterRule {
+    /// Metres to draw its props out to: so many of their `heights`, unless there would be too many.
+    pub(crate) fn reach(&self, heights: f64) -> f64 {
+        heights * self.size.min(1.4 * self.spacing)
+    }
+
     /// Refuses a value outside its range, and heights that leave no room.
     pub(crate) fn check_whole(&self, owner: &str) -> Result<(), Error> {
         self.clone().check(owner)?;

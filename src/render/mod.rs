@@ -106,6 +106,8 @@ impl World {
             // Coarse ground is cheap to see far across, and has little to show nearby.
             view_distance: (2000.0 * terrain.cell_size().min_element()).clamp(defaults.view_distance, 200_000.0),
             memory_budget: MAX_CHUNKS.min(Atlas::most_chunks(context)) * Chunk::max_bytes(&terrain),
+            // The renderer keeps props in a form of its own.
+            prop_reach: 0.0,
         };
         let props = Props::new(&terrain, context.quality);
         let streamer = Streamer::new(terrain, settings)?;

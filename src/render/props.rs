@@ -12,12 +12,13 @@ use super::Quality;
 use super::camera::Projection;
 use super::context::Context;
 use super::models::{Batch, Instance, MeshId, Meshes, Placed};
-use super::shapes::plants::{Detail, grow};
+use super::shapes::plants::grow;
 use super::sprites::Sprite;
 use super::undergrowth::Undergrowth;
 use crate::chunk::{TileKey, Tiles};
-use crate::recipe::{PropKind, ScatterRule, Solid, Surface, TALLEST, Tint};
+use crate::recipe::{PropKind, ScatterRule, Solid, TALLEST};
 use crate::scenery::Prop;
+use crate::shapes::PropDetail;
 use crate::terrain::Terrain;
 
 /// Near meshes for each kind.
@@ -35,7 +36,9 @@ pub(super) struct PropMeshes {
 
 impl PropMeshes {
     pub fn new(meshes: &mut Meshes, quality: Quality) -> Self {
-        let detail = |index: usize| [Detail::Near, Detail::Middle, Detail::Far][(index + 1).saturating_sub(VARIANTS)];
+        let detail = |index: usize| {
+            [PropDetail::Near, PropDetail::Middle, PropDetail::Far][(index + 1).saturating_sub(VARIANTS)]
+        };
         let mut kind = |&kind| {
             std::array::from_fn(|index| {
                 meshes.add(grow(kind, detail(index), (index % VARIANTS) as u64, quality.samples() > 1))
@@ -118,31 +121,15 @@ impl Layer {
             None => Box::new(terrain.placed_props(min, max).filter(|prop| prop.kind == kind)),
         };
         let instance = |prop: &Prop| {
-            Instance::new(prop.position, Quat::from_rotation_y(prop.turn as f32), scale(prop), tint(terrain, prop))
+            Instance::new(prop.position, Quat::from_rotation_y(prop.turn as f32), scale(prop), terrain.prop_tint(prop))
         };
         props.map(|prop| stand((instance(&prop), prop.position, prop.variety))).collect()
     }
 }
 
-fn tint(terrain: &Terrain, prop: &Prop) -> [u8; 3] {
-    let (scenery, variety) = (&terrain.scenery, prop.variety as f32);
-    let palette = || scenery.regions.palette(&scenery.survey(prop.position.xz()));
-    let tint = match prop.kind.traits().tint {
-        Tint::Rock => palette().of(Surface::Rock) * (0.95 + 0.25 * variety),
-        // Bushes are as parched as the grass around them.
-        Tint::Grass => {
-            let palette = palette();
-            palette.of(Surface::Grass).lerp(palette.dry(), 0.5 * variety) * Vec3::new(2.4, 2.05, 4.0)
-        }
-        Tint::Foliage => Vec3::new(185.0, 215.0, 235.0).lerp(Vec3::new(255.0, 250.0, 215.0), variety * variety),
-    };
-    tint.to_array().map(|level| level as u8)
-}
-
 fn layers(terrain: &Terrain, quality: Quality) -> Vec<Layer> {
     let layer = |index, rule: &ScatterRule| {
-        // As far as one is a pixel or two, unless there would be too many.
-        let reach = quality.prop_reach() * rule.size.min(1.4 * rule.spacing);
+        let reach = rule.reach(quality.prop_reach());
         let detailed_to = ((quality.model_detail() + 36.0) * rule.size.sqrt() * 0.62).min(0.25 * reach);
         Layer { contents: Contents::Props(rule.kind, index), tallest: rule.size * TALLEST, reach, detailed_to }
     };
@@ -176,10 +163,7 @@ impl Props {
         let mut layers = layers(terrain, quality);
         // An undone prop's layer stays, since its tiles are still there.
         layers.iter_mut().zip(&self.layers).for_each(|(new, old)| new.reach = new.reach.max(old.reach));
-        // A prop stands on a triangle, whose vertices are up to a cell away.
-        let cell = terrain.cell_size();
-        let is_stale =
-            |[min, max]: [DVec2; 2]| changes.iter().any(|change| change.zone.gaps([min - cell, max + cell]).is_some());
+        let is_stale = |corners| terrain.is_near_any(&changes, corners);
         self.tiles.remake(layers.iter().map(|layer| layer.reach).collect(), maker(terrain, &layers), is_stale);
         (self.terrain, self.layers) = (terrain.clone(), layers);
     }

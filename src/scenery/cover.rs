@@ -80,10 +80,16 @@ impl Scenery {
         if self.water_in(survey).is_some_and(|level| point.y < level) {
             return Surface::Water;
         }
+        self.cover_in(point, normal, survey).surface()
+    }
+
+    /// With roads and paint, and whatever water lies over it.
+    #[inline]
+    pub fn cover_in(&self, point: DVec3, normal: DVec3, survey: &Survey) -> Cover {
         let cover = match self.roads().filter(|roads| f64::from(survey.road) < roads.width / 2.0) {
             Some(roads) => Cover(Cover::OVERLAYS.map(|overlay| (overlay == roads.surface).into())),
             None => self.cover(self.site(point, normal, survey), survey),
         };
-        self.paint.at(point.xz()).map_or(cover, |painted| painted.over(cover)).surface()
+        self.paint.at(point.xz()).map_or(cover, |painted| painted.over(cover))
     }
 }

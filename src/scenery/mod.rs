@@ -1,5 +1,6 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
+mod blend;
 mod cover;
 mod paint;
 mod placed;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
+pub(crate) use self::blend::Blend;
 pub(crate) use self::cover::Cover;
 use self::paint::Paint;
 pub(crate) use self::placed::Placed;

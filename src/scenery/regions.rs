@@ -38,6 +38,22 @@ impl Palette {
         self.dry_and_strata.truncate()
     }
 
+    /// `colour` gives each surface's, and with `None` that of dry grass.
+    pub fn from_fn(colour: impl Fn(Option<Surface>) -> Vec3) -> Self {
+        Self {
+            surfaces: std::array::from_fn(|k| colour(Some(Surface::ALL[k]))),
+            dry_and_strata: colour(None).extend(0.0),
+        }
+    }
+
+    #[inline]
+    pub fn lerp(&self, other: &Self, share: f32) -> Self {
+        Self {
+            surfaces: std::array::from_fn(|k| self.surfaces[k].lerp(other.surfaces[k], share)),
+            dry_and_strata: self.dry_and_strata.lerp(other.dry_and_strata, share),
+        }
+    }
+
     pub fn strata(&self) -> f32 {
         self.dry_and_strata.w
     }

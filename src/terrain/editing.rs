@@ -85,6 +85,20 @@ impl Terrain {
         self.edited.as_ref().map_or(0, |edited| edited.log.hash())
     }
 
+    /// Picks out what an engine must make again when `other` takes this terrain's place. The test is given the least
+    /// and the greatest (x, z) of a rectangle, and is true wherever the ground, its cover or its props may differ.
+    ///
+    /// If the two differ only by edits, made or undone, that is near those edits. Otherwise it is everywhere.
+    pub fn differences<'a>(&'a self, other: &'a Terrain) -> impl Fn(DVec2, DVec2) -> bool + 'a {
+        let changes = self.changes_from(other);
+        move |min, max| changes.as_ref().is_none_or(|changes| self.is_near_any(changes, [min, max]))
+    }
+
+    /// A point of the ground goes by its triangle, whose vertices are up to a cell away.
+    pub(crate) fn is_near_any(&self, changes: &[&Change], [min, max]: [DVec2; 2]) -> bool {
+        changes.iter().any(|change| change.zone.gaps([min - self.cell_size(), max + self.cell_size()]).is_some())
+    }
+
     /// Where it differs from another terrain, if edits are all that they differ by.
     pub(crate) fn changes_from<'a>(&'a self, other: &'a Self) -> Option<Vec<&'a Change>> {
         let unedited = |terrain: &'a Self| terrain.edited.as_ref().map_or(&terrain.source, |edited| &edited.inner);

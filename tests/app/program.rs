@@ -218,3 +218,17 @@ fn an_export_is_a_world_with_the_same_ground() {
     }
     assert!(fails(&mut program(folder.path(), "info --refine 1")).contains("not a height map"));
 }
+
+#[test]
+fn a_preset_on_other_cells_is_exported_for_numpy_with_its_companions() {
+    let folder = tempdir().unwrap();
+    let flags = "--world lunar --cell-size 2 --at 10,10 --size 11 --z-up --splat-maps --props --output a.npy";
+    succeeds(&mut program(folder.path(), &format!("export {flags}")));
+    let mut recipe = Recipe::preset("lunar", 1).unwrap();
+    recipe.cell_size = 2.0;
+    let (bytes, terrain) =
+        (std::fs::read(folder.path().join("a.npy")).unwrap(), Terrain::from_recipe(&recipe).unwrap());
+    // With Z up the rows run north, so the last sample is the north-east one.
+    assert_eq!(f64::from(f32::from_le_bytes(*bytes.last_chunk().unwrap())), terrain.height(20.0, 0.0).unwrap());
+    assert!(["a.splat0.png", "a.splat1.png", "a.props.csv"].iter().all(|name| folder.path().join(name).is_file()));
+}

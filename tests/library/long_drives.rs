@@ -4,7 +4,7 @@ use everground::glam::DVec2;
 use everground::{Autopilot, Buggy, Controls, Fleet, Recipe, Terrain};
 use rand::Rng;
 
-use crate::common::{from_formula, preset, presets, random, scattered};
+use crate::common::{from_formula, presets, random, scattered};
 
 const ORIGINS: [f64; 2] = [0.0, 1e11];
 /// Joules per kilogram that compressed springs can give back: a 1.2 m rise.
@@ -163,9 +163,9 @@ fn replay(mut buggy: Buggy, terrain: &Terrain, recording: &[Controls]) -> Vec<Bu
 #[test]
 fn a_recorded_drive_is_the_same_after_a_restore() {
     let recording: Vec<_> = random_controls(7).take(2400).collect();
-    for (name, terrain) in presets(4) {
+    for ((name, terrain), (_, made_again)) in presets(4).zip(presets(4)) {
         let states = replay(spawn_near(&terrain, DVec2::ZERO), &terrain, &recording);
-        let restored = replay(states[1000], &preset(name, 4), &recording[1001..]);
+        let restored = replay(states[1000], &made_again, &recording[1001..]);
         assert!(restored == states[1001..] && hash(&restored) == hash(&states[1001..]), "{name}");
     }
 }

@@ -14,6 +14,9 @@ mod cruise;
 mod edit_text;
 mod edited_scenery;
 mod edits;
+mod engines;
+#[cfg(feature = "formats")]
+mod exported_scenery;
 #[cfg(feature = "formats")]
 mod exports;
 mod fields;

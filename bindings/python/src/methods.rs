@@ -429,7 +429,10 @@ impl Terrain {
     }
 
     /// Writes a rectangle in the format that the path's extension stands for.
-    #[pyo3(signature = (path, min, max, *, step = 1, tile = None, heights = None, at_origin = false))]
+    #[pyo3(signature = (
+        path, min, max, *, step = 1, tile = None, heights = None, at_origin = false, colours = false,
+        splat_maps = false, props = false
+    ))]
     fn export<'py>(
         &self,
         py: Python<'py>,
@@ -440,11 +443,15 @@ impl Terrain {
         tile: Option<i128>,
         heights: Option<[f64; 2]>,
         at_origin: bool,
+        colours: bool,
+        splat_maps: bool,
+        props: bool,
     ) -> PyResult<Object<'py>> {
         let (terrain, [min, max]) = (self.0.terrain.clone(), self.0.up.rectangle([min.into(), max.into()]));
         let mut options = ExportOptions::new(min, max);
         (options.step, options.tile) = (whole("step", step)?, tile.map(|tile| whole("tile", tile)).transpose()?);
         (options.heights, options.at_origin, options.z_up) = (heights, at_origin, self.0.up == Up::Z);
+        (options.colours, options.splat_maps, options.props) = (colours, splat_maps, props);
         let export =
             task(py, move |interrupt| terrain.export(path, &options, |_| interrupt.check()).map_err(exception))?;
         from_python!(py, "everground._results", "Export").call1((export.files, export.notes))

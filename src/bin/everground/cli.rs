@@ -293,6 +293,15 @@ pub struct ExportOptions {
     /// Turn a mesh or a .npy so that Z is up and Y north, as robotics has it
     #[arg(long)]
     pub z_up: bool,
+    /// Give a .glb the colours of the ground
+    #[arg(long, alias = "colors")]
+    pub colours: bool,
+    /// Also write each material's share, to NAME.splat0.png and NAME.splat1.png
+    #[arg(long, conflicts_with = "format")]
+    pub splat_maps: bool,
+    /// Also list the trees, bushes and boulders, in NAME.props.csv
+    #[arg(long, conflicts_with = "format")]
+    pub props: bool,
     /// Samples along x and z, centred on --at [default: 1025, or all of a height map]
     #[arg(long, value_name = "N|WxH", value_parser = size(1 << 24))]
     pub size: Option<UVec2>,

@@ -19,7 +19,8 @@ pub fn run(Opened { world, files, .. }: &Opened, options: &ExportOptions) -> Res
     let [min, max] = region(world, options);
     let mut request = everground::ExportOptions::new(min, max);
     (request.step, request.tile) = (options.step, options.tile);
-    request.z_up = options.z_up;
+    (request.z_up, request.colours) = (options.z_up, options.colours);
+    (request.splat_maps, request.props) = (options.splat_maps, options.props);
     request.heights = options.export_heights.map(Into::into);
     (request.at_origin, request.protected) = (options.at_origin, files.clone());
 

@@ -9,34 +9,38 @@ use serde_json::{Value, json};
 use super::bands::Sampler;
 use super::mesh::{self, Vertex};
 use super::region::Region;
+use super::scenery;
 
 /// The counts are known only at the end, so the JSON gets this room and is padded with spaces.
 const JSON_BYTES: usize = 2048;
 /// The file's header, the JSON chunk and the binary chunk's header.
 const HEAD_BYTES: usize = 12 + 8 + JSON_BYTES + 8;
-/// A position and a normal.
-const VERTEX_BYTES: u64 = 24;
+/// A position, a normal or a colour.
+const VECTOR_BYTES: u64 = 12;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
-pub(super) fn write(out: &mut (impl Write + Seek), sampler: &mut Sampler, region: &Region) -> io::Result<()> {
+pub(super) fn write(
+    out: &mut (impl Write + Seek),
+    sampler: &mut Sampler,
+    region: &Region,
+    has_colours: bool,
+) -> io::Result<()> {
     // Positions are counted from the north-west sample, so that they stay small enough for f32.
     let local = |[column, row]: [usize; 2]| (DVec2::new(column as f64, row as f64) * region.spacing()).as_vec2();
-    let bounds = Bounds::new();
+    let (bounds, terrain) = (Bounds::new(), sampler.terrain);
     out.write_all(&[0; HEAD_BYTES])?;
     let (vertex_bytes, survey) = mesh::write_vertices(out, sampler, region, |vertex, bytes| {
         let Vertex { column, row, height, normal } = vertex;
         bounds.include([column, row]);
         let Vec2 { x, y: z } = local([column, row]);
-        bytes.write_all(
-            [[x, height, z], normal.to_array()]
-                .map(|vector| region.turned(vector).map(f32::to_le_bytes))
-                .as_flattened()
-                .as_flattened(),
-        )
+        let colour = has_colours.then(|| scenery::colour(terrain, region, &vertex));
+        let mut vectors =
+            [[x, height, z], normal.to_array()].map(|vector| region.turned(vector)).into_iter().chain(colour);
+        vectors.try_for_each(|vector| bytes.write_all(vector.map(f32::to_le_bytes).as_flattened()))
     })?;
     let index_bytes = mesh::write_triangles(out, sampler, region, |indices, bytes| {
         bytes.write_all(indices.map(u32::to_le_bytes).as_flattened())
@@ -57,7 +61,7 @@ pub(super) fn write(out: &mut (impl Write + Seek), sampler: &mut Sampler, region
     if let Some([low, high]) = survey.range().filter(|_| index_bytes > 0) {
         let [min, max] = bounds.corners().map(local);
         let [a, b] = [[min.x, low, min.y], [max.x, high, max.y]].map(|corner| Vec3::from(region.turned(corner)));
-        add_mesh(&mut document, vertex_bytes, index_bytes, [a.min(b), a.max(b)].map(Into::into));
+        add_mesh(&mut document, [vertex_bytes, index_bytes], has_colours, [a.min(b), a.max(b)].map(Into::into));
     }
 
     let length = |bytes: u64| u32::try_from(bytes).map(u32::to_le_bytes).map_err(io::Error::other);
@@ -69,8 +73,9 @@ pub(super) fn write(out: &mut (impl Write + Seek), sampler: &mut Sampler, region
     out.write_all([length(binary_bytes)?, *b"BIN\0"].as_flattened())
 }
 
-fn add_mesh(document: &mut Value, vertex_bytes: u64, index_bytes: u64, [min, max]: [[f32; 3]; 2]) {
-    let count = vertex_bytes / VERTEX_BYTES;
+fn add_mesh(document: &mut Value, [vertex_bytes, index_bytes]: [u64; 2], has_colours: bool, [min, max]: [[f32; 3]; 2]) {
+    let stride = VECTOR_BYTES * (2 + u64::from(has_colours));
+    let (count, grey) = (vertex_bytes / stride, if has_colours { 1.0 } else { 0.5 });
     document["nodes"][0]["mesh"] = json!(0);
     document["meshes"] = json!([{
         "name": "terrain",
@@ -79,17 +84,23 @@ fn add_mesh(document: &mut Value, vertex_bytes: u64, index_bytes: u64, [min, max
     // The default material is a metal.
     document["materials"] = json!([{
         "name": "ground",
-        "pbrMetallicRoughness": { "baseColorFactor": [0.5, 0.5, 0.5, 1.0], "metallicFactor": 0.0 },
+        "pbrMetallicRoughness": { "baseColorFactor": [grey, grey, grey, 1.0], "metallicFactor": 0.0 },
     }]);
     document["bufferViews"] = json!([
-        { "buffer": 0, "byteLength": vertex_bytes, "byteStride": VERTEX_BYTES, "target": ARRAY_BUFFER },
+        { "buffer": 0, "byteLength": vertex_bytes, "byteStride": stride, "target": ARRAY_BUFFER },
         { "buffer": 0, "byteOffset": vertex_bytes, "byteLength": index_bytes, "target": ELEMENT_ARRAY_BUFFER },
     ]);
-    document["accessors"] = json!([
-        { "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": count, "min": min, "max": max },
-        { "bufferView": 0, "byteOffset": 12, "componentType": FLOAT, "type": "VEC3", "count": count },
-        { "bufferView": 1, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": index_bytes / 4 },
-    ]);
+    let mut accessors = vec![
+        json!({ "bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": count, "min": min, "max": max }),
+        json!({ "bufferView": 0, "byteOffset": 12, "componentType": FLOAT, "type": "VEC3", "count": count }),
+        json!({ "bufferView": 1, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": index_bytes / 4 }),
+    ];
+    if has_colours {
+        document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(accessors.len());
+        accessors
+            .push(json!({ "bufferView": 0, "byteOffset": 24, "componentType": FLOAT, "type": "VEC3", "count": count }));
+    }
+    document["accessors"] = accessors.into();
 }
 
 /// The least and the greatest column and row of a vertex. glTF wants them exact, and holes can

@@ -9,14 +9,13 @@ use super::region::Region;
 use crate::error::Error;
 use crate::grid::mesh_triangles;
 
-/// A binary glTF file holds 4 GiB, and a sample takes 48 bytes. An OBJ file would be larger still.
-const MAX_SAMPLES: u64 = 9_400 * 9_400;
-
-pub(super) fn check_size(region: &Region) -> Result<(), Error> {
-    if region.count() <= MAX_SAMPLES {
+/// A binary glTF file holds 4 GiB, and a sample takes 48 bytes, or 60 with a colour. An OBJ file would be larger still.
+pub(super) fn check_size(region: &Region, has_colours: bool) -> Result<(), Error> {
+    let (side, text) = if has_colours { (8_400, "8,400") } else { (9_400, "9,400") };
+    if region.count() <= side * side {
         return Ok(());
     }
-    let allowed = "at most 9,400² samples in a file; split it into tiles, or take a larger step";
+    let allowed = format!("at most {text}² samples in a file; split it into tiles, or take a larger step");
     Err(Error::out_of_range("the mesh's size", format_args!("{} × {}", region.columns, region.rows), allowed))
 }
 
@@ -25,6 +24,12 @@ pub(super) struct Vertex {
     pub row: usize,
     pub height: f32,
     pub normal: Vec3,
+}
+
+/// Holes too.
+pub(super) fn row_of(band: &Band, region: &Region, row: usize) -> impl Iterator<Item = Vertex> {
+    let vertex = move |(column, &height)| Vertex { column, row, height, normal: normal(band, region, column, row) };
+    band.row(row).iter().enumerate().map(vertex)
 }
 
 /// Writes the vertices row by row. Returns the bytes written, and a survey of the heights.
@@ -38,10 +43,9 @@ pub(super) fn write_vertices(
     sampler.pass(region, |band| {
         survey = survey.with(band.survey);
         written += band.write_rows(out, |row, bytes| {
-            let mut solid = band.row(row).iter().enumerate().filter(|(_, height)| !height.is_nan());
-            solid.try_for_each(|(column, &height)| {
-                encode(Vertex { column, row, height, normal: normal(band, region, column, row) }, bytes)
-            })
+            row_of(band, region, row)
+                .filter(|vertex| !vertex.height.is_nan())
+                .try_for_each(|vertex| encode(vertex, bytes))
         })?;
         io::Result::Ok(())
     })?;

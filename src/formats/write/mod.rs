@@ -14,6 +14,7 @@ mod obj;
 mod png;
 mod raw;
 mod region;
+mod scenery;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +24,8 @@ use glam::DVec2;
 use self::bands::Sampler;
 use self::levels::Levels;
 use self::region::Region;
-use self::target::Target;
+use self::scenery::Companion;
+use self::target::{Output, Target};
 use super::Format;
 use super::scale::Scale;
 use super::staging::{self, Staging};
@@ -49,6 +51,12 @@ pub struct ExportOptions {
     /// Turns a mesh so that (X, Y, Z) is (x, −z, y), and has the rows of a `.npy` run north. A MuJoCo model always
     /// has Z up, and other height maps always start in the north.
     pub z_up: bool,
+    /// Gives the vertices of a `.glb` the colours of the ground.
+    pub colours: bool,
+    /// Also writes each material's share of each sample, to `NAME.splat0.png` and `NAME.splat1.png`.
+    pub splat_maps: bool,
+    /// Also lists the trees, bushes and boulders, in `NAME.props.csv`.
+    pub props: bool,
     /// Files that it must not replace by any path, such as [those that the ground came from](crate::Import::files).
     pub protected: Vec<PathBuf>,
 }
@@ -56,7 +64,19 @@ pub struct ExportOptions {
 impl ExportOptions {
     /// Every vertex from `min` to `max`, in one file.
     pub fn new(min: DVec2, max: DVec2) -> Self {
-        Self { min, max, step: 1, tile: None, heights: None, at_origin: false, z_up: false, protected: Vec::new() }
+        Self {
+            min,
+            max,
+            step: 1,
+            tile: None,
+            heights: None,
+            at_origin: false,
+            z_up: false,
+            colours: false,
+            splat_maps: false,
+            props: false,
+            protected: Vec::new(),
+        }
     }
 }
 
@@ -104,30 +124,47 @@ impl Terrain {
         let region = Region::covering(self, options)?;
         let tiles = region.tiles(path, options.tile)?;
         if writer.is_mesh() || writer == Writer::Mjcf {
-            mesh::check_size(&tiles[0].1)?;
+            mesh::check_size(&tiles[0].1, options.colours)?;
+        }
+        if options.colours && writer != Writer::Gltf {
+            return Err(Error::file(
+                path,
+                "only a .glb takes option `colours`; for a height map, use option `splat_maps`",
+            ));
+        }
+        let companions = Companion::wanted(options);
+        if options.props {
+            // Too many are refused before anything is written.
+            drop(self.props_in(tiles[0].1.origin(), tiles[0].1.origin() + tiles[0].1.width())?);
         }
         options.heights.map(Levels::check).transpose()?;
         let is_on_disk = matches!(target, Target::Disk(_));
         // A pipe has no place beside it.
         let has_scale = |path: &Path| writer.needs_scale() && !(is_on_disk && staging::is_stream(path));
-        let names =
-            |(path, _): &(PathBuf, _)| std::iter::once(path.clone()).chain(has_scale(path).then(|| Scale::path(path)));
+        let names = |(path, _): &(PathBuf, _)| {
+            let own = std::iter::once(path.clone()).chain(has_scale(path).then(|| Scale::path(path)));
+            own.chain(companions.iter().map(|companion| companion.path(path))).collect::<Vec<_>>()
+        };
         let files: Vec<_> = tiles.iter().flat_map(names).collect();
         files.iter().filter(|_| is_on_disk).try_for_each(|file| staging::check(file, &options.protected))?;
 
         let in_tiles: u64 = tiles.iter().map(|(_, tile)| tile.count()).sum();
-        let work = in_tiles * (1 + u64::from(writer.is_mesh() || writer == Writer::Mjcf))
-            + region.count() * u64::from(writer.has_levels());
+        let passes = 1 + u64::from(writer.is_mesh() || writer == Writer::Mjcf) + 2 * u64::from(options.splat_maps);
+        let work = in_tiles * passes + region.count() * u64::from(writer.has_levels());
         let mut sampler = Sampler::new(self, work, progress);
         let levels = writer.has_levels().then(|| Levels::fit(sampler.survey(&region), options.heights)).transpose()?;
 
         for (path, tile) in &tiles {
-            write_tile(path, writer, tile, levels, &mut sampler, &mut target)?;
+            target.write(path, |out| write_tile(out, writer, tile, levels, options, &mut sampler))?;
+            for companion in &companions {
+                target.write(&companion.path(path), |mut out| companion.write(&mut out, &mut sampler, tile))?;
+            }
             if has_scale(path) {
                 target.write(&Scale::path(path), |out| out.write_all(scale_of(tile, levels).text().as_bytes()))?;
             }
         }
         let mut notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
+        notes.extend(companions.iter().map(|companion| companion.note()));
         notes.extend(
             tiles.iter().filter(|_| is_on_disk && !writer.is_mesh()).find_map(|(path, _)| notes::stale_sidecar(path)),
         );
@@ -186,15 +223,15 @@ impl Writer {
 
 /// Writes one raster or mesh.
 fn write_tile(
-    path: &Path,
+    mut out: &mut dyn Output,
     writer: Writer,
     tile: &Region,
     levels: Option<Levels>,
+    options: &ExportOptions,
     sampler: &mut Sampler,
-    target: &mut Target,
-) -> Result<(), Error> {
+) -> std::io::Result<()> {
     let fitted = || levels.expect("16-bit formats have levels");
-    target.write(path, |mut out| match writer {
+    match writer {
         Writer::Png => png::write(&mut out, sampler, tile, fitted()),
         Writer::Raw16 => raw::write(&mut out, sampler, tile, {
             let levels = fitted();
@@ -204,11 +241,11 @@ fn write_tile(
         Writer::Exr => exr::write(&mut out, sampler, tile),
         Writer::GeoTiff => geotiff::write(&mut out, sampler, tile),
         Writer::AsciiGrid => ascii::write(&mut out, sampler, tile),
-        Writer::Gltf => gltf::write(&mut out, sampler, tile),
+        Writer::Gltf => gltf::write(&mut out, sampler, tile, options.colours),
         Writer::Obj => obj::write(&mut out, sampler, tile),
         Writer::Npy => npy::write(&mut out, sampler, tile),
         Writer::Mjcf => mjcf::write(&mut out, sampler, tile),
-    })
+    }
 }
 
 fn scale_of(tile: &Region, levels: Option<Levels>) -> Scale {

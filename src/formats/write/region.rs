@@ -92,7 +92,7 @@ impl Region {
         self.columns as u64 * self.rows as u64
     }
 
-    fn vertex(&self, column: usize, row: usize) -> I64Vec2 {
+    pub fn vertex(&self, column: usize, row: usize) -> I64Vec2 {
         self.first + I64Vec2::new(column as i64, row as i64) * self.step
     }
 

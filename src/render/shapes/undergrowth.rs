@@ -6,8 +6,9 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3, vec3};
 
-use super::plants::{Detail, Grower, around};
+use super::plants::{Grower, around};
 use super::{CutOut, Paint, Shape};
+use crate::shapes::PropDetail;
 
 fn green(level: u8, openness: u8, sway: u8) -> Paint {
     Paint { openness, sway, ..Paint::new([level; 3], 0) }
@@ -26,13 +27,13 @@ fn blade(grower: &mut Grower, spread: f32, lean: f32, width: f32, heights: [f32;
 }
 
 pub fn tuft() -> Shape {
-    let mut grower = Grower::new(Detail::Near, 1, true);
+    let mut grower = Grower::new(PropDetail::Near, 1, true);
     (0..16).for_each(|_| _ = blade(&mut grower, 1.5, 0.55, 0.04, [0.5, 1.0]));
     grower.shape
 }
 
 pub fn flowers() -> Shape {
-    let mut grower = Grower::new(Detail::Near, 2, true);
+    let mut grower = Grower::new(PropDetail::Near, 2, true);
     for _ in 0..6 {
         let (head, facing) =
             (blade(&mut grower, 1.0, 0.15, 0.012, [0.6, 1.0]), (Vec3::Y + grower.direction() * 0.8).normalize());
@@ -47,7 +48,7 @@ pub fn flowers() -> Shape {
 }
 
 pub fn fern() -> Shape {
-    let mut grower = Grower::new(Detail::Near, 3, true);
+    let mut grower = Grower::new(PropDetail::Near, 3, true);
     for frond in 0..8 {
         let (out, length) = (around(frond as f32 * 2.4), grower.between(0.9, 1.4));
         let spine =

@@ -116,6 +116,9 @@ class Terrain:
         tile: int | None = None,
         heights: _Pair | None = None,
         at_origin: bool = False,
+        colours: bool = False,
+        splat_maps: bool = False,
+        props: bool = False,
     ) -> Export: ...
     def relief_map(
         self, centre: _Pair | None = None, width: float | None = None, size: tuple[int, int] = (600, 600)

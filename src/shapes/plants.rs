@@ -4,17 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, vec3};
 
-use super::{CutOut, Paint, Shape};
+use super::{CutOut, Paint, PropDetail, Shape};
 use crate::random::Random;
 use crate::recipe::PropKind;
-
-/// How many triangles a shape may spend: about a thousand, a hundred or ten.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    Near,
-    Middle,
-    Far,
-}
 
 const BARK: Paint = Paint { openness: 170, ..Paint::new([92, 74, 58], 0) };
 const NEEDLES: [f32; 3] = [68.0, 94.0, 52.0];
@@ -32,15 +24,15 @@ fn foliage(colour: [f32; 3], exposure: f32) -> Paint {
     }
 }
 
-pub(super) struct Grower {
+pub struct Grower {
     pub shape: Shape,
     random: Random,
-    detail: Detail,
+    detail: PropDetail,
     /// Whether the shader cuts leaves out of cards. It needs multisampling for that.
     has_cards: bool,
 }
 
-pub fn grow(kind: PropKind, detail: Detail, seed: u64, has_cards: bool) -> Shape {
+pub fn grow(kind: PropKind, detail: PropDetail, seed: u64, has_cards: bool) -> Shape {
     let mut grower = Grower::new(detail, seed, has_cards);
     match kind {
         PropKind::Conifer => grower.conifer(),
@@ -52,12 +44,12 @@ pub fn grow(kind: PropKind, detail: Detail, seed: u64, has_cards: bool) -> Shape
     grower.shape
 }
 
-pub(super) fn around(angle: f32) -> Vec3 {
+pub fn around(angle: f32) -> Vec3 {
     Quat::from_rotation_y(angle) * Vec3::X
 }
 
 impl Grower {
-    pub fn new(detail: Detail, seed: u64, has_cards: bool) -> Self {
+    pub fn new(detail: PropDetail, seed: u64, has_cards: bool) -> Self {
         Self { shape: Shape::default(), random: Random::new(seed), detail, has_cards }
     }
 
@@ -78,18 +70,18 @@ impl Grower {
     fn trunk(&mut self, kind: PropKind, top: f32) {
         let radius = kind.girth() as f32;
         match self.detail {
-            Detail::Near => self.shape.lathe(
+            PropDetail::Near => self.shape.lathe(
                 Vec3::ZERO,
                 Vec3::Y,
                 &[[radius * 1.5, -0.04], [radius, 0.04], [radius * 0.5, top]],
                 8,
                 BARK,
             ),
-            Detail::Middle => {
+            PropDetail::Middle => {
                 self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius * 1.2, -0.06], [radius * 0.5, top]], 4, BARK)
             }
-            Detail::Far if kind == PropKind::Conifer => {}
-            Detail::Far => self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius, -0.1], [radius, top]], 3, BARK),
+            PropDetail::Far if kind == PropKind::Conifer => {}
+            PropDetail::Far => self.shape.lathe(Vec3::ZERO, Vec3::Y, &[[radius, -0.1], [radius, top]], 3, BARK),
         }
     }
 
@@ -104,7 +96,7 @@ impl Grower {
             let ring: Vec<_> = (0..points)
                 .map(|k| {
                     let notch =
-                        if self.detail == Detail::Middle && k % 2 == 1 { 0.58 } else { self.between(0.88, 1.1) };
+                        if self.detail == PropDetail::Middle && k % 2 == 1 { 0.58 } else { self.between(0.88, 1.1) };
                     let out = around(turn + k as f32 * TAU / points as f32);
                     let exposure = self.pick([0.15, notch * 0.9, 0.5]) * (0.6 + 0.4 * hem);
                     (
@@ -185,7 +177,7 @@ impl Grower {
         self.globe(rings, sides, |out| {
             (centre + out * radii * heart, Some(out), foliage(LEAVES, exposure(out * 0.8) * light))
         });
-        let has_cards = self.has_cards && self.detail == Detail::Near;
+        let has_cards = self.has_cards && self.detail == PropDetail::Near;
         let (leaves, size) = if has_cards { (78, 0.095) } else { self.pick([(150, 0.058), (16, 0.18), (0, 0.0)]) };
         for clump in 0..clumps {
             let y = 0.95 - 1.6 * (clump as f32 + 0.5) / clumps as f32;
@@ -225,7 +217,7 @@ impl Grower {
                 let tip = spine(middle)
                     + (out.cross(Vec3::Y) * side + out * 0.3 - Vec3::Y * 0.55) * 0.085 * (0.3 + (middle * PI).sin());
                 let paint = foliage([86.0, 122.0, 46.0], 0.55 + 0.3 * rise);
-                if self.has_cards && self.detail == Detail::Near {
+                if self.has_cards && self.detail == PropDetail::Near {
                     let corners =
                         [spine(from), spine(from) + tip - spine(middle), spine(to) + tip - spine(middle), spine(to)];
                     self.shape.card(corners.map(|corner| (corner, Vec3::Y + out * 0.7, paint)), CutOut::Leaflets);

@@ -1,0 +1,109 @@
+//! What lies and stands on a region: colours for its mesh, splat maps and a list of props.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Vec3, Vec3Swizzles};
+
+use super::ExportOptions;
+use super::bands::Sampler;
+use super::mesh;
+use super::region::Region;
+use crate::recipe::Surface;
+use crate::scenery::{Blend, Cover};
+use crate::source::Survey;
+use crate::terrain::Terrain;
+
+/// The channels of the two splat maps. They are part of the format.
+const CHANNELS: [&[Surface]; 2] = [
+    &[Surface::Grass, Surface::Sand, Surface::Rock, Surface::Snow],
+    &[Surface::Dirt, Surface::Gravel, Surface::Asphalt],
+];
+
+/// A file that goes beside the heights.
+#[derive(Clone, Copy)]
+pub(super) enum Companion {
+    Splat(usize),
+    Props,
+}
+
+impl Companion {
+    pub fn wanted(options: &ExportOptions) -> Vec<Self> {
+        let splats = [Self::Splat(0), Self::Splat(1)].into_iter().filter(|_| options.splat_maps);
+        splats.chain(options.props.then_some(Self::Props)).collect()
+    }
+
+    pub fn path(self, heights: &Path) -> PathBuf {
+        heights.with_extension(match self {
+            Self::Splat(index) => format!("splat{index}.png"),
+            Self::Props => "props.csv".into(),
+        })
+    }
+
+    pub fn note(self) -> String {
+        let Self::Splat(index) = self else { return "A prop's turn is radians, anticlockwise from above".into() };
+        let channels = "RGBA".chars().zip(CHANNELS[index]).map(|(channel, surface)| format!("{channel} {surface}"));
+        format!("Splat map {index}: {}; import it as linear data", channels.collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn write(self, out: &mut impl Write, sampler: &mut Sampler, region: &Region) -> io::Result<()> {
+        match self {
+            Self::Splat(index) => write_splat(out, sampler, region, CHANNELS[index]),
+            Self::Props => write_props(out, sampler.terrain, region),
+        }
+    }
+}
+
+fn cover(terrain: &Terrain, region: &Region, vertex: &mesh::Vertex) -> (Cover, Survey) {
+    let point = terrain.grid.point(region.vertex(vertex.column, vertex.row), vertex.height);
+    let survey = terrain.scenery.survey(point.xz());
+    (terrain.scenery.cover_in(point, vertex.normal.as_dvec3(), &survey), survey)
+}
+
+/// Linear RGB, as glTF has it. Water shows as a colour on its bed.
+pub(super) fn colour(terrain: &Terrain, region: &Region, vertex: &mesh::Vertex) -> [f32; 3] {
+    let (cover, survey) = cover(terrain, region, vertex);
+    let palette = terrain.scenery.regions.palette(&survey);
+    let depth = terrain.scenery.water_in(&survey).map_or(0.0, |level| level as f32 - vertex.height);
+    let water = if depth > 0.0 { (0.6 + depth / 8.0).min(1.0) } else { 0.0 };
+    let levels = Vec3::from(Blend::colour(cover, &palette, 0.0).map(f32::from)).lerp(palette.of(Surface::Water), water);
+    let linear = |level: f32| if level < 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
+    (levels / 255.0).to_array().map(linear)
+}
+
+fn write_splat(out: &mut impl Write, sampler: &mut Sampler, region: &Region, channels: &[Surface]) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, region.columns as u32, region.rows as u32);
+    encoder.set_color(if channels.len() == 4 { png::ColorType::Rgba } else { png::ColorType::Rgb });
+    let (mut writer, terrain) = (encoder.write_header()?, sampler.terrain);
+    let mut stream = writer.stream_writer()?;
+    sampler.pass(region, |band| {
+        let encode = |row, bytes: &mut Vec<u8>| {
+            for vertex in mesh::row_of(band, region, row) {
+                let shares =
+                    if vertex.height.is_nan() { [0.0; _] } else { Blend::of(cover(terrain, region, &vertex).0).0 };
+                // Rounding the running total makes the levels of both maps add up to 255.
+                let up_to = |end: usize| (shares[..end].iter().sum::<f32>() * 255.0).round() as u8;
+                bytes.extend(channels.iter().map(|&surface| up_to(surface as usize + 1) - up_to(surface as usize)));
+            }
+            Ok(())
+        };
+        band.write_rows(&mut stream, encode).map(drop)
+    })?;
+    stream.finish()?;
+    Ok(writer.finish()?)
+}
+
+fn write_props(out: &mut impl Write, terrain: &Terrain, region: &Region) -> io::Result<()> {
+    let [min, max] =
+        [(0, 0), (region.columns - 1, region.rows - 1)].map(|(i, j)| terrain.grid.position(region.vertex(i, j)));
+    let shift = min - region.origin();
+    writeln!(out, "id,name,kind,x,y,z,height,radius,turn,variety")?;
+    for prop in terrain.props_in(min, max).map_err(io::Error::other)? {
+        // A recipe's names have no comma, quote or sign of a formula.
+        let (name, [x, y, z]) =
+            (terrain.prop_name(&prop), region.turned((prop.position - DVec3::new(shift.x, 0.0, shift.y)).into()));
+        write!(out, "{},{name},{},{x:.3},{y:.3},{z:.3},", prop.id, prop.kind)?;
+        writeln!(out, "{:.3},{:.3},{:.4},{:.4}", prop.height, prop.radius(), prop.turn, prop.variety)?;
+    }
+    Ok(())
+}
