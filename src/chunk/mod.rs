@@ -21,6 +21,8 @@ pub use self::detail::{ChunkPatch, StreamSettings};
 pub use self::mesh::ChunkMesh;
 pub use self::props::PropTileKey;
 #[cfg(feature = "viewer")]
+pub(crate) use self::scheduler::HAS_TIME;
+#[cfg(feature = "viewer")]
 pub(crate) use self::scheduler::Scheduler;
 pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};

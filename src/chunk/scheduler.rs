@@ -1,5 +1,6 @@
 //! Makes pieces of the world in the background, the most urgent first, and keeps them while they are wanted.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,6 +10,11 @@ use rayon::prelude::*;
 
 /// With no other thread, each call of `queue` makes this many pieces itself.
 const JOBS_WITHOUT_THREADS: usize = 3;
+
+thread_local! {
+    /// A host with a clock sets it. Each call then makes one piece, and more while this is true.
+    pub(crate) static HAS_TIME: Cell<Option<fn() -> bool>> = const { Cell::new(None) };
+}
 
 type Maker<K, T> = Arc<dyn Fn(K) -> T + Send + Sync>;
 
@@ -104,7 +110,9 @@ impl<K: Copy + Eq + Hash + Send + Sync + 'static, T: Send + 'static> Scheduler<K
         let threads = rayon::current_num_threads();
         if threads == 1 && rayon::current_thread_index().is_some() {
             drop(guard);
-            return (0..JOBS_WITHOUT_THREADS).for_each(|_| _ = work(&self.jobs, false));
+            let may_go_on = |done| HAS_TIME.get().map_or(done < JOBS_WITHOUT_THREADS, |has_time| has_time());
+            _ = (1..).find(|&done| !(work(&self.jobs, false) && may_go_on(done)));
+            return;
         }
         // One core stays free for the caller.
         let hired = (threads - 1).max(1).min(jobs.waiting.len()).saturating_sub(jobs.workers);

@@ -25,22 +25,29 @@ impl Gpu {
 
     /// The best adapter of `instance` that can draw to `surface`.
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Error> {
+        pollster::block_on(Self::request(instance, surface))
+    }
+
+    /// The same, where nothing may block. It is not public API.
+    #[doc(hidden)]
+    pub async fn request(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, Error> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
+        let adapter = instance
+            .request_adapter(&options)
+            .await
             .map_err(|_| Error::Graphics { message: format!("no graphics adapter was found; {HOW_TO_GET_ONE}") })?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| Error::Graphics {
-                message: format!("{} cannot be used ({error}); {HOW_TO_GET_ONE}", adapter.get_info().name),
-            })?;
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| Error::Graphics {
+            message: format!("{} cannot be used ({error}); {HOW_TO_GET_ONE}", adapter.get_info().name),
+        })?;
         Ok(Self { adapter, device, queue })
     }
 }

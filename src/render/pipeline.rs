@@ -56,8 +56,10 @@ pub(super) struct PipelineSpec<'a> {
 }
 
 fn compile(context: &Context, Features { biomes, rivers, paving, headlights }: Features) -> wgpu::ShaderModule {
+    // Browsers refuse a derivative under a branch unless they are told that it is meant.
     let source = format!(
-        "const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n\
+        "diagnostic(off, derivative_uniformity);\n\
+             const QUALITY = {}; const CASCADES = {}; const ANISOTROPIC = {}; const TARGET_IS_SRGB = {};\n\
              const HAS_BIOMES = {biomes}; const HAS_RIVERS = {rivers}; const HAS_HEADLIGHTS = {headlights};\n\
              {}{DIAGONAL_WGSL}{SHADERS}",
         context.quality as u32,

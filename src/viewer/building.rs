@@ -63,6 +63,20 @@ impl Viewer {
         Some(notes.into_iter().flatten().collect())
     }
 
+    /// Shows the world with other edits, which count as saved.
+    pub fn replace_edits(&mut self, edits: Vec<Edit>) -> Result<(), Error> {
+        let world = self.world.with_recipe(Recipe { edits, ..self.world.settings() })?;
+        self.show_world(Ok(world));
+        self.history = History::default();
+        self.note_saved();
+        Ok(())
+    }
+
+    /// Whether a height map that the user brings is meant as a stamp.
+    pub fn wants_stamp(&self) -> bool {
+        self.tools.is_open && self.tools.tool == Tool::Stamp
+    }
+
     /// The host has read the height map for stamps.
     pub fn set_stamp(&mut self, name: String, map: HeightField) {
         let DVec2 { x, y: z } = map.width();

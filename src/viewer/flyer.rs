@@ -28,14 +28,15 @@ impl Flyer {
 
     pub fn advance(&mut self, terrain: &Terrain, input: &Input, seconds: f64) {
         let keys = DVec2::new(input.axis(&[ArrowLeft], &[ArrowRight]), input.axis(&[ArrowUp], &[ArrowDown]));
-        let turn = input.look + keys * TURN_RATE * seconds;
+        let pad = input.gamepad.pedals;
+        let turn = input.look + (keys + DVec2::X * pad.steer) * TURN_RATE * seconds;
         self.view.heading += turn.x;
         self.view.pitch = (self.view.pitch - turn.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         self.speed = (self.speed * 1.3_f64.powf(input.wheel)).clamp(0.5, 20_000.0);
 
-        let along = DVec3::new(input.axis(&[KeyA], &[KeyD]), 0.0, input.axis(&[KeyW], &[KeyS]));
+        let along = DVec3::new(input.axis(&[KeyA], &[KeyD]), 0.0, input.axis(&[KeyW], &[KeyS]) - pad.forwards);
         let direction = self.view.camera().rotation * along + DVec3::Y * input.axis(&[KeyQ], &[KeyE, Space]);
-        let wanted = direction.normalize_or_zero() * self.speed * (1.0 + 4.0 * input.any(&[ShiftLeft, ShiftRight]));
+        let wanted = direction.clamp_length_max(1.0) * self.speed * (1.0 + 4.0 * input.any(&[ShiftLeft, ShiftRight]));
         self.velocity = wanted.lerp(self.velocity, (-seconds / EASE).exp());
         self.view.position = above_ground(terrain, self.view.position + self.velocity * seconds);
     }

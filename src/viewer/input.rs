@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::DVec2;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 
 use super::pedals::Gamepad;
@@ -55,12 +55,11 @@ impl Input {
         match event {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 let PhysicalKey::Code(key) = event.physical_key else { return };
-                if !event.state.is_pressed() {
-                    self.held.remove(&key);
-                } else if self.modifiers.control_key() || self.modifiers.super_key() {
-                    self.commands.extend(self.shortcut(event).filter(|_| !taken && !is_synthetic));
-                } else if !taken && self.held.insert(key) && !is_synthetic && !event.repeat {
-                    self.pressed.push(key);
+                match event.state.is_pressed() {
+                    false => self.release(key),
+                    true if taken => {}
+                    true if *is_synthetic => _ = self.held.insert(key),
+                    true => self.press(key, event.logical_key.to_text(), event.repeat),
                 }
             }
             WindowEvent::CursorMoved { position, .. } => self.cursor = DVec2::new(position.x, position.y),
@@ -88,12 +87,23 @@ impl Input {
         }
     }
 
+    /// `text` is what the key types in the user's layout.
+    pub fn press(&mut self, key: KeyCode, text: Option<&str>, is_repeat: bool) {
+        if self.modifiers.control_key() || self.modifiers.super_key() {
+            self.commands.extend(self.shortcut(key, text));
+        } else if self.held.insert(key) && !is_repeat {
+            self.pressed.push(key);
+        }
+    }
+
+    pub fn release(&mut self, key: KeyCode) {
+        self.held.remove(&key);
+    }
+
     /// Shortcuts go by their letters, or by their places in a layout with no Latin ones.
-    fn shortcut(&self, event: &KeyEvent) -> Option<Command> {
-        let letter = event.logical_key.to_text().filter(|letter| letter.is_ascii());
-        let is = |own: &str, place: KeyCode| {
-            letter.map_or(event.physical_key == place, |letter| letter.eq_ignore_ascii_case(own))
-        };
+    fn shortcut(&self, key: KeyCode, text: Option<&str>) -> Option<Command> {
+        let letter = text.filter(|letter| letter.is_ascii());
+        let is = |own: &str, place: KeyCode| letter.map_or(key == place, |letter| letter.eq_ignore_ascii_case(own));
         let undo = if self.modifiers.shift_key() { Command::Redo } else { Command::Undo };
         let shortcuts =
             [("z", KeyCode::KeyZ, undo), ("y", KeyCode::KeyY, Command::Redo), ("s", KeyCode::KeyS, Command::Save)];

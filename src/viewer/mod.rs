@@ -11,8 +11,10 @@ mod convoy;
 mod driver;
 mod editor;
 mod flyer;
+mod governor;
 mod history;
 mod hud;
+mod hud_painter;
 mod input;
 mod marks;
 mod minimap;
@@ -33,17 +35,21 @@ use winit::keyboard::KeyCode;
 
 pub use self::chase::Mount;
 use self::editor::Editor;
+pub use self::governor::Governor;
 use self::history::History;
 use self::hud::{Hud, Row};
-use self::input::{Command, Input};
+pub use self::hud_painter::HudPainter;
+use self::input::Command;
+pub use self::input::Input;
 use self::minimap::{MapClick, Minimap};
 pub use self::options::ViewOptions;
+pub use self::pedals::Pedals;
 pub use self::play::{Mode, Play};
 pub use self::still::{after_a_drive, landscape};
 use self::tools::Tools;
 use self::upscaler::Upscaler;
 pub use self::viewpoint::Viewpoint;
-pub use self::world::{Refinement, World};
+pub use self::world::{Refinement, World, scenery_for};
 use crate::error::Error;
 use crate::rally::Run;
 use crate::recipe::Recipe;
@@ -51,6 +57,8 @@ use crate::render::{Gpu, Quality, Renderer, Scene};
 
 /// After a stall, the world moves on by no more than this many seconds.
 const LONGEST_FRAME: f64 = 0.5;
+/// Low quality draws no more than 640 × 360.
+const LOW_PIXELS: f64 = 230_400.0;
 const HOURS_PER_SECOND: f64 = 1.5;
 
 const KEYS: &[(&str, &str)] = &[
@@ -58,8 +66,13 @@ const KEYS: &[(&str, &str)] = &[
     ("1  2  3", "wireframe, levels, queried quad"),
     ("B, Ctrl+Z Y S", "build, undo, redo, save"),
     ("G  [  ]", "change the world, time of day"),
-    ("P  I  H  Esc", "screenshot, statistics, keys, quit"),
+    ("P  I  H", "screenshot, statistics, keys"),
 ];
+
+/// Where there are no threads, a frame makes a piece of each kind, and then more while `has_time` is true.
+pub fn limit_work(has_time: fn() -> bool) {
+    crate::chunk::HAS_TIME.set(Some(has_time));
+}
 
 /// What the viewer asks of its host.
 pub enum Request {
@@ -87,7 +100,11 @@ pub struct Viewer {
     pub renderer: Renderer,
     /// For the host to take.
     pub requests: Vec<Request>,
+    /// Rows that the host adds to the list of keys.
+    pub host_keys: &'static [(&'static str, &'static str)],
     gpu: Gpu,
+    format: wgpu::TextureFormat,
+    quality: Quality,
     hud: Hud,
     minimap: Minimap,
     map_click: Option<MapClick>,
@@ -99,7 +116,7 @@ pub struct Viewer {
     saved: Recipe,
     status: String,
     is_asking_to_quit: bool,
-    upscaler: Option<Upscaler>,
+    upscaler: Upscaler,
     /// Smoothed, in seconds.
     frame_time: f64,
 }
@@ -118,7 +135,10 @@ impl Viewer {
             scene: play.viewpoint().scene(options),
             renderer: Renderer::new(&gpu.device, &gpu.queue, format, quality, world.terrain.clone())?,
             requests: Vec::new(),
+            host_keys: &[],
             gpu: gpu.clone(),
+            format,
+            quality,
             hud: Hud::default(),
             minimap: Minimap::new(&world.terrain),
             map_click: None,
@@ -129,11 +149,22 @@ impl Viewer {
             saved: world.recipe.clone(),
             status: format!("Edits: {}", world.recipe.edits.len()),
             is_asking_to_quit: false,
-            upscaler: (quality == Quality::Low).then(|| Upscaler::new(gpu, format)),
+            upscaler: Upscaler::new(gpu, format, if quality == Quality::Low { LOW_PIXELS } else { f64::INFINITY }),
             frame_time: 0.0,
             world,
             play,
         })
+    }
+
+    /// Another `quality` streams the ground anew, and another number of pixels costs nothing.
+    pub fn set_quality(&mut self, quality: Quality, max_pixels: f64) -> Result<(), Error> {
+        if quality != self.quality {
+            let Gpu { device, queue, .. } = &self.gpu;
+            self.renderer = Renderer::new(device, queue, self.format, quality, self.world.terrain.clone())?;
+            self.renderer.update(self.scene.camera.position, 0.0);
+        }
+        (self.quality, self.upscaler.max_pixels) = (quality, max_pixels);
+        Ok(())
     }
 
     /// Shows a message for a few seconds.
@@ -221,16 +252,12 @@ impl Viewer {
     }
 
     pub fn draw(&mut self, target: &wgpu::TextureView) {
-        let mut draw = |view: &_| self.renderer.draw(&self.scene, view);
-        match &mut self.upscaler {
-            Some(upscaler) => upscaler.draw(&self.gpu, target, draw),
-            None => draw(target),
-        }
+        self.upscaler.draw(&self.gpu, target, |view| self.renderer.draw(&self.scene, view));
     }
 
     pub fn show_hud(&mut self, context: &egui::Context) {
         let (play, view) = (&self.play, self.play.viewpoint());
-        self.hud.show(context, || self.figures(), &[play.keys(), KEYS].concat());
+        self.hud.show(context, || self.figures(), &[play.keys(), KEYS, self.host_keys].concat());
         play.speed().inspect(|&speed| hud::dashboard(context, speed, play.is_cruising(), play.rally.standing()));
         let checkpoints: Vec<_> = play.rally.checkpoints_left().iter().map(|checkpoint| checkpoint.xz()).collect();
         let goal =
@@ -248,7 +275,7 @@ impl Viewer {
     fn figures(&self) -> Vec<Row> {
         let (mut rows, streamer) = (self.play.figures(&self.world.terrain), self.renderer.streamer());
         rows.extend([
-            ("Frame", format!("{:.1} ms", self.frame_time * 1e3)),
+            ("Frame", format!("{:.1} ms at {} quality", self.frame_time * 1e3, self.quality)),
             ("Chunks", format!("{}, and {} loading", streamer.loaded(), streamer.missing())),
             ("Memory", format!("{:.0} MB", streamer.memory() as f64 / 1e6)),
         ]);

@@ -12,9 +12,9 @@ const CRAWL: f64 = 1.0;
 /// What the user asks for, each from -1 to 1.
 #[derive(Clone, Copy, Default)]
 pub struct Pedals {
-    forwards: f64,
-    steer: f64,
-    handbrake: f64,
+    pub forwards: f64,
+    pub steer: f64,
+    pub handbrake: f64,
 }
 
 impl Pedals {
@@ -46,7 +46,8 @@ impl Pedals {
 
 #[derive(Default)]
 pub struct Gamepad {
-    pedals: Pedals,
+    /// A host that reads the pads itself, or has a stick on the screen, sets them.
+    pub pedals: Pedals,
     #[cfg(feature = "gamepad")]
     pads: Option<Option<gilrs::Gilrs>>,
 }

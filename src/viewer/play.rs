@@ -242,6 +242,10 @@ impl Play {
         self.convoy.as_ref().filter(|_| self.mode == Mode::Driving)
     }
 
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
     /// Where the user is.
     pub fn viewpoint(&self) -> Viewpoint {
         let driven = self.driven().map(|convoy| &convoy.buggy);

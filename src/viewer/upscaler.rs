@@ -1,25 +1,23 @@
-//! Draws low quality at a low resolution, because software drivers pay dearly for each pixel.
+//! Draws at a lower resolution than the window's, for drivers that pay dearly for each pixel.
 
 use crate::Gpu;
 
-/// 640 × 360.
-const MAX_PIXELS: f64 = 230_400.0;
-
 pub struct Upscaler {
+    pub max_pixels: f64,
     blitter: wgpu::util::TextureBlitter,
     small: Option<wgpu::TextureView>,
 }
 
 impl Upscaler {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, max_pixels: f64) -> Self {
         let blitter = wgpu::util::TextureBlitterBuilder::new(&gpu.device, format).sample_type(wgpu::FilterMode::Linear);
-        Self { blitter: blitter.build(), small: None }
+        Self { max_pixels, blitter: blitter.build(), small: None }
     }
 
     /// Has `draw` fill a small picture, and stretches that over `target`.
     pub fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, draw: impl FnOnce(&wgpu::TextureView)) {
         let full = target.texture().size();
-        let scale = (MAX_PIXELS / f64::from(full.width * full.height)).sqrt();
+        let scale = (self.max_pixels / f64::from(full.width * full.height)).sqrt();
         if scale >= 1.0 {
             return draw(target);
         }

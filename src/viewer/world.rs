@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::error::Error;
-use crate::recipe::{Edit, Recipe};
+use crate::recipe::{Edit, PropKind, Recipe};
 use crate::terrain::Terrain;
 
 pub struct World {
@@ -79,4 +79,21 @@ impl World {
         let [min, max] = self.terrain.extent();
         self.place.unwrap_or((min + max) / 2.0)
     }
+}
+
+/// The default preset's woods, with its lines moved to suit a height map's mountains.
+pub fn scenery_for(terrain: &Terrain, seed: u64) -> Result<Recipe, Error> {
+    let mut recipe = Recipe::preset(Recipe::PRESETS[0], seed)?;
+    let [low, high] =
+        [*terrain.height_range().start(), *terrain.height_range().end()].map(|height| height.clamp(-9e4, 9e4));
+    let line = |share: f64| (high - low > 900.0).then_some((low + share * (high - low)).round());
+    recipe.layers.clear();
+    (recipe.surface.sea_level, recipe.surface.sand_line) = (None, None);
+    (recipe.surface.rock_line, recipe.surface.snow_line) = (line(0.8), line(0.75).filter(|_| high > 2500.0));
+    for rule in &mut recipe.scatter {
+        rule.cover = rule.cover.max(if rule.kind == PropKind::Conifer { 0.6 } else { 0.0 });
+        let highest = if rule.kind == PropKind::Broadleaf { 0.4 } else { 0.72 };
+        (rule.min_height, rule.max_height) = (None, rule.max_height.and(line(highest)));
+    }
+    Ok(recipe)
 }

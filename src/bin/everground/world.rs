@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use everground::viewer::{Refinement, World};
-use everground::{Format, HeightField, Import, ImportOptions, PropKind, Recipe, Terrain};
+use everground::viewer::{Refinement, World, scenery_for};
+use everground::{Format, HeightField, Import, ImportOptions, Recipe, Terrain};
 
 use crate::cli::{HeightMapOptions, WorldOptions, with_flags};
 use crate::output::warn;
@@ -69,23 +69,6 @@ fn read_height_map(WorldOptions { world: paths, cell_size, height_map: flags, ..
     let import = HeightField::read_tiles(paths, &options).map_err(|error| anyhow!(with_flags(error)))?;
     import.notes.iter().for_each(|note| warn(format_args!("note: {}", with_flags(note))));
     Ok(import)
-}
-
-/// The default preset's woods, with its lines moved to suit a height map's mountains.
-fn scenery_for(terrain: &Terrain, seed: u64) -> Result<Recipe> {
-    let mut recipe = Recipe::preset(Recipe::PRESETS[0], seed)?;
-    let [low, high] =
-        [*terrain.height_range().start(), *terrain.height_range().end()].map(|height| height.clamp(-9e4, 9e4));
-    let line = |share: f64| (high - low > 900.0).then_some((low + share * (high - low)).round());
-    recipe.layers.clear();
-    (recipe.surface.sea_level, recipe.surface.sand_line) = (None, None);
-    (recipe.surface.rock_line, recipe.surface.snow_line) = (line(0.8), line(0.75).filter(|_| high > 2500.0));
-    for rule in &mut recipe.scatter {
-        rule.cover = rule.cover.max(if rule.kind == PropKind::Conifer { 0.6 } else { 0.0 });
-        let highest = if rule.kind == PropKind::Broadleaf { 0.4 } else { 0.72 };
-        (rule.min_height, rule.max_height) = (None, rule.max_height.and(line(highest)));
-    }
-    Ok(recipe)
 }
 
 /// A recipe's file, and all that were read for it.

@@ -41,6 +41,7 @@ impl Desktop {
         let screen = Screen::open(event_loop, options.view.size)?;
         let quality = options.view.quality.unwrap_or(Quality::for_adapter(&screen.gpu.adapter));
         let mut viewer = Viewer::new(&screen.gpu, screen.format(), quality, world, play, &view)?;
+        viewer.host_keys = &[("Esc", "quit")];
         viewer.renderer.finish(viewer.scene.camera.position);
         warn(format_args!("Drawing with {} at {quality} quality", screen.gpu.adapter.get_info().name));
         greeting.into_iter().for_each(|message| viewer.notify(message));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use everground::glam::UVec2;
+use everground::viewer::HudPainter;
 use everground::{Gpu, wgpu};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -19,7 +20,7 @@ pub struct Screen {
     configured: bool,
     cursor_held: bool,
     egui: egui_winit::State,
-    painter: egui_wgpu::Renderer,
+    painter: HudPainter,
 }
 
 /// What a try for a frame means for the surface.
@@ -69,7 +70,7 @@ impl Screen {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         Ok(Self {
             egui: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, None, None, None),
-            painter: egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()),
+            painter: HudPainter::new(&gpu, config.format),
             surface: Some(surface),
             configured: false,
             cursor_held: false,
@@ -132,35 +133,12 @@ impl Screen {
 
     /// Draws the HUD over a frame, and shows it.
     pub fn present(&mut self, frame: wgpu::SurfaceTexture, mut hud: impl FnMut(&egui::Context)) {
-        let (context, Gpu { device, queue, .. }) = (self.egui.egui_ctx().clone(), &self.gpu);
+        let context = self.egui.egui_ctx().clone();
         let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| hud(ui.ctx()));
-        self.egui.handle_platform_output(&self.window, output.platform_output);
-        for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
-        }
-        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor {
-            size_in_pixels: self.size().into(),
-            pixels_per_point: output.pixels_per_point,
-        };
-
-        let mut encoder = device.create_command_encoder(&Default::default());
-        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-        let target = wgpu::RenderPassColorAttachment {
-            view: &frame.texture.create_view(&Default::default()),
-            resolve_target: None,
-            depth_slice: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-        };
-        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(target)],
-            ..Default::default()
-        });
-        self.painter.render(&mut pass.forget_lifetime(), &shapes, &screen);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        self.egui.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        self.painter.paint(&self.gpu, &context, output, &frame.texture);
         self.window.pre_present_notify();
-        queue.present(frame);
+        self.gpu.queue.present(frame);
     }
 }
 

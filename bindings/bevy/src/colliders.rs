@@ -1,0 +1,193 @@
+//! Tiles of height field, with their trunks and boulders, under Avian's bodies.
+
+use avian3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape};
+use avian3d::parry::utils::Array2;
+use avian3d::prelude::*;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use bevy_transform_interpolation::TranslationEasingState;
+use everground::glam::{DVec2, DVec3, I64Vec2};
+use everground::{Prop, PropKind, Terrain};
+
+use crate::origin::{Anchored, OriginShifted};
+use crate::{Ground, GroundSystems, Origin};
+
+/// Cells along a tile's side. Avian's height fields must be square.
+const CELLS: usize = 32;
+/// Metres of ground round a body: room for its own shape casts, and for a boulder that reaches in from the next tile.
+const MARGIN: f32 = 2.0;
+/// There is ground under the next so many steps of a body.
+const STEPS_AHEAD: f32 = 3.0;
+/// A tile stays for so many steps after it was last needed.
+const LINGER: u64 = 128;
+/// Under one collider, along each axis.
+const MAX_TILES: i64 = 32;
+
+/// Marks the static bodies that the plug-in keeps under yours.
+///
+/// They take any `Friction`, `Restitution` and `CollisionLayers` that the [`Ground`]'s entity has when they are made.
+#[derive(Component, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GroundCollider {
+    /// The trunk or boulder that it is, or `None` for the ground itself.
+    pub prop: Option<Prop>,
+}
+
+#[derive(Resource, Default)]
+struct Tiles {
+    /// What they were made from.
+    source: Option<(Terrain, Origin)>,
+    /// Each one's bodies, and the step that last needed it.
+    kept: HashMap<I64Vec2, (Vec<Entity>, u64)>,
+    step: u64,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let after_avian_has_placed_bodies =
+        keep_tiles.after(PhysicsSystems::Prepare).before(PhysicsSystems::StepSimulation);
+    app.init_resource::<Tiles>().add_systems(FixedPostUpdate, after_avian_has_placed_bodies);
+    app.add_systems(PostUpdate, shift_bodies.after(crate::origin::follow).in_set(GroundSystems::Shift));
+}
+
+fn shift_bodies(
+    mut shifts: MessageReader<OriginShifted>,
+    mut bodies: Query<(&mut Position, Option<&mut TranslationEasingState>)>,
+    mut tiles: ResMut<Tiles>,
+    origin: Res<Origin>,
+) {
+    for &OriginShifted(shift) in shifts.read() {
+        for (mut position, easing) in &mut bodies {
+            // One that Avian has yet to place keeps its placeholder, which is too large to change.
+            position.0 -= shift;
+            if let Some(easing) = easing.map(Mut::into_inner) {
+                [&mut easing.start, &mut easing.end].into_iter().flatten().for_each(|end| *end -= shift);
+            }
+        }
+        if let Some((_, own)) = &mut tiles.source {
+            *own = *origin;
+        }
+    }
+}
+
+/// The (x, z) of vertex (0, 0), and a tile's sides.
+fn lattice(terrain: &Terrain) -> [DVec2; 2] {
+    [if terrain.is_endless() { DVec2::ZERO } else { terrain.extent()[0] }, terrain.cell_size() * CELLS as f64]
+}
+
+fn corners(terrain: &Terrain, tile: I64Vec2) -> [DVec2; 2] {
+    let [start, size] = lattice(terrain);
+    [tile, tile + 1].map(|index| start + index.as_dvec2() * size)
+}
+
+type Manner<'a> = (Option<&'a Friction>, Option<&'a Restitution>, Option<&'a CollisionLayers>);
+
+fn keep_tiles(
+    mut commands: Commands,
+    grounds: Query<(&Ground, Manner)>,
+    colliders: Query<
+        (&Collider, &ColliderOf, &ColliderTransform),
+        (Without<GroundCollider>, Without<ColliderDisabled>),
+    >,
+    mut bodies: Query<(&RigidBody, &mut Position, &LinearVelocity, Has<Sleeping>), Without<GroundCollider>>,
+    (origin, time): (Res<Origin>, Res<Time>),
+    mut tiles: ResMut<Tiles>,
+) {
+    let (Tiles { source, kept, step }, ground) = (&mut *tiles, grounds.single().ok());
+    let old = std::mem::replace(source, ground.map(|(ground, _)| (ground.0.clone(), *origin)));
+    let old = old.filter(|(_, own)| *own == *origin).map(|(terrain, _)| terrain);
+    let differences = old.as_ref().zip(ground).map(|(old, (new, _))| old.differences(new));
+    let differs = |min, max| differences.as_ref().is_none_or(|differs| differs(min, max));
+    *step += 1;
+    kept.retain(|&tile, (entities, needed)| {
+        let is_current = |old| !differs(corners(old, tile)[0], corners(old, tile)[1]);
+        let stays = *step < *needed + LINGER && old.as_ref().is_some_and(is_current);
+        entities.iter().filter(|_| !stays).for_each(|&entity| commands.entity(entity).try_despawn());
+        stays
+    });
+
+    let Some((Ground(terrain), manner)) = ground else { return };
+    let [start, size] = lattice(terrain);
+    for (collider, &ColliderOf { body }, transform) in &colliders {
+        let Ok((kind, mut position, velocity, is_asleep)) = bodies.get_mut(body) else { continue };
+        if kind.is_static() || !(position.0 + velocity.0).is_finite() {
+            continue;
+        }
+        let ball = collider.shape_scaled().compute_local_bounding_sphere();
+        let radius = transform.translation.length() + ball.center.length() + ball.radius;
+        let ahead = position.0 + velocity.0 * time.delta_secs() * STEPS_AHEAD;
+        let (min, max) = (position.min(ahead) - radius - MARGIN, position.max(ahead) + radius + MARGIN);
+        let [min, middle, max] = [min, position.0, max].map(|point| origin.place(point));
+        if let Some(old) = old.as_ref().filter(|_| kind.is_dynamic() && differs(min, max)) {
+            position.y += lift(old, terrain, origin.to_terrain(position.0), radius);
+            if is_asleep {
+                commands.queue_silenced(WakeBody(body));
+            }
+        }
+        let index = |place: DVec2| ((place - start) / size).floor().clamp(DVec2::splat(-1e15), DVec2::splat(1e15));
+        let [min, middle, max] = [min, middle, max].map(|place| index(place).as_i64vec2());
+        let (first, last) = (min.max(middle - MAX_TILES / 2), max.min(middle + MAX_TILES / 2));
+        for tile in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z))) {
+            kept.entry(tile).or_insert_with(|| (spawn_tile(&mut commands, terrain, tile, *origin, manner), 0)).1 =
+                *step;
+        }
+    }
+}
+
+/// How far a body must rise so that new ground does not bury it.
+fn lift(old: &Terrain, new: &Terrain, centre: DVec3, radius: f32) -> f32 {
+    let Some((before, after)) = old.height(centre.x, centre.z).zip(new.height(centre.x, centre.z)) else { return 0.0 };
+    let clearance = (centre.y - before).min(radius.into());
+    if clearance > 0.0 { (after + clearance - centre.y).max(0.0) as f32 } else { 0.0 }
+}
+
+fn spawn_tile(
+    commands: &mut Commands,
+    terrain: &Terrain,
+    tile: I64Vec2,
+    origin: Origin,
+    manner: Manner,
+) -> Vec<Entity> {
+    let [min, max] = corners(terrain, tile);
+    let ground = height_field(terrain, tile).map(|(collider, base)| {
+        let middle = (min + max) / 2.0;
+        (collider, DVec3::new(middle.x, base.into(), middle.y), None)
+    });
+    let props = terrain.props_in(min, max).into_iter().flatten().filter(|prop| prop.radius() > 0.0).map(|prop| {
+        let (radius, height) = (prop.radius() as f32, prop.height as f32);
+        let collider = match prop.kind {
+            PropKind::Boulder => Collider::sphere(radius),
+            _ => Collider::capsule_endpoints(radius, Vec3::NEG_Y, Vec3::Y * (height - radius)),
+        };
+        (collider, prop.position, Some(prop))
+    });
+    let spawn = |(collider, point, prop)| {
+        let place = (Anchored::at(point, origin), Position(origin.to_bevy(point)), Rotation::IDENTITY);
+        let mut entity = commands.spawn((GroundCollider { prop }, RigidBody::Static, collider, place));
+        let (friction, restitution, layers) = manner;
+        friction.inspect(|&&friction| _ = entity.insert(friction));
+        restitution.inspect(|&&restitution| _ = entity.insert(restitution));
+        layers.inspect(|&&layers| _ = entity.insert(layers));
+        entity.id()
+    };
+    ground.into_iter().chain(props).map(spawn).collect()
+}
+
+/// It counts from a height of its own. `None` if it is all holes.
+fn height_field(terrain: &Terrain, tile: I64Vec2) -> Option<(Collider, f32)> {
+    const SIDE: usize = CELLS + 1;
+    let mut heights = [0.0; SIDE * SIDE];
+    terrain.fill_grid(tile * CELLS as i64, SIDE, &mut heights);
+    let (base, at) = (heights.iter().find(|height| !height.is_nan())?.round(), |x, z| heights[z * SIDE + x]);
+    // parry's rows run along z, and it stores a column at a time.
+    let samples = (0..SIDE * SIDE).map(|k| at(k / SIDE, k % SIDE) - base).map(|y| if y.is_nan() { 0.0 } else { y });
+    let (samples, size) = (Array2::new(SIDE, SIDE, samples.collect()), lattice(terrain)[1].as_vec2());
+    let mut field =
+        HeightField::with_flags(samples, Vec3::new(size.x, 1.0, size.y), HeightFieldFlags::FIX_INTERNAL_EDGES);
+    for (x, z) in (0..CELLS * CELLS).map(|k| (k % CELLS, k / CELLS)) {
+        let (mut status, diagonal) = (HeightFieldCellStatus::empty(), at(x + 1, z) + at(x, z + 1));
+        status.set(HeightFieldCellStatus::LEFT_TRIANGLE_REMOVED, (diagonal + at(x, z)).is_nan());
+        status.set(HeightFieldCellStatus::RIGHT_TRIANGLE_REMOVED, (diagonal + at(x + 1, z + 1)).is_nan());
+        field.set_cell_status(z, x, status);
+    }
+    Some((SharedShape::new(field).into(), base))
+}

@@ -1,0 +1,154 @@
+//! The terrain's queries in Bevy's types and space.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use everground::glam::{DVec2, DVec3};
+use everground::{Contact, Error, Hit, Impact, Prop, Ray, Surface, Terrain};
+
+use crate::origin::{from_library, to_library};
+use crate::{Ground, Origin};
+
+/// Asks the ground anywhere, whether or not it is drawn there. With no [`Ground`], nothing is found.
+#[derive(SystemParam)]
+pub struct GroundQuery<'w, 's> {
+    grounds: Query<'w, 's, &'static Ground>,
+    origin: Res<'w, Origin>,
+}
+
+/// A point of the ground, or of a trunk or boulder.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroundHit {
+    /// Metres along the ray, or from the point that was asked about.
+    pub distance: f32,
+    /// The point that was met.
+    pub point: Vec3,
+    /// Out of what was met.
+    pub normal: Dir3,
+    /// The prop, if it was one. Its own position is the terrain's.
+    pub prop: Option<Prop>,
+}
+
+/// Where a shape touches the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroundContact {
+    /// The point, on the ground.
+    pub point: Vec3,
+    /// The way that takes the shape out of the ground.
+    pub normal: Dir3,
+    /// How far it must move that way to only touch, in metres.
+    pub depth: f32,
+}
+
+fn direction(unit: DVec3) -> Dir3 {
+    Dir3::new(from_library(unit)).unwrap_or(Dir3::Y)
+}
+
+/// Wild input, such as NaN, finds nothing.
+fn logged<T>(outcome: Result<T, Error>) -> Option<T> {
+    outcome.inspect_err(|error| warn_once!("a query of the ground was refused: {error}")).ok()
+}
+
+impl GroundQuery<'_, '_> {
+    /// For all its other queries, which are in the terrain's own space.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.grounds.single().ok().map(|ground| &ground.0)
+    }
+
+    /// See [`Origin::place`].
+    pub fn place(&self, point: Vec3) -> DVec2 {
+        self.origin.place(point)
+    }
+
+    fn under<T>(&self, point: Vec3, query: fn(&Terrain, f64, f64) -> Option<T>) -> Option<T> {
+        let place = self.place(point);
+        query(self.terrain()?, place.x, place.y)
+    }
+
+    /// The height of the ground under or over a point.
+    pub fn height(&self, point: Vec3) -> Option<f32> {
+        self.under(point, Terrain::height).map(|height| height as f32)
+    }
+
+    /// The upward normal of the triangle there.
+    pub fn normal(&self, point: Vec3) -> Option<Dir3> {
+        self.under(point, Terrain::normal).map(direction)
+    }
+
+    /// What the ground is made of there.
+    pub fn surface(&self, point: Vec3) -> Option<Surface> {
+        self.under(point, Terrain::surface)
+    }
+
+    /// The height of the sea, lake or river there. `None` on dry ground.
+    pub fn water_level(&self, point: Vec3) -> Option<f32> {
+        self.under(point, Terrain::water_level).map(|level| level as f32)
+    }
+
+    /// Where a ray first meets the ground.
+    pub fn cast_ray(&self, ray: Ray3d, max_distance: f32) -> Option<GroundHit> {
+        self.terrain()?.cast_ray(&self.ray(ray, max_distance)?).map(|hit| self.hit(hit))
+    }
+
+    /// The same, but trunks and boulders stop it too.
+    pub fn cast_ray_with_props(&self, ray: Ray3d, max_distance: f32) -> Option<GroundHit> {
+        self.terrain()?.cast_ray_with_props(&self.ray(ray, max_distance)?).map(|impact| self.impact(impact))
+    }
+
+    /// Where a sphere first touches the ground, as its centre moves along a ray.
+    pub fn sweep_sphere(&self, ray: Ray3d, max_distance: f32, radius: f32) -> Option<GroundHit> {
+        logged(self.terrain()?.sweep_sphere(&self.ray(ray, max_distance)?, radius.into()))?.map(|hit| self.hit(hit))
+    }
+
+    /// The same, but trunks and boulders stop it too.
+    pub fn sweep_sphere_with_props(&self, ray: Ray3d, max_distance: f32, radius: f32) -> Option<GroundHit> {
+        let impact = self.terrain()?.sweep_sphere_with_props(&self.ray(ray, max_distance)?, radius.into());
+        logged(impact)?.map(|impact| self.impact(impact))
+    }
+
+    /// The nearest ground to a point.
+    pub fn closest_point(&self, point: Vec3, max_distance: f32) -> Option<GroundHit> {
+        let hit = self.terrain()?.try_closest_point(self.origin.to_terrain(point), max_distance.into());
+        logged(hit)?.map(|hit| self.hit(hit))
+    }
+
+    /// Where a sphere touches the ground.
+    pub fn sphere_contacts(&self, centre: Vec3, radius: f32) -> Vec<GroundContact> {
+        self.contacts(|terrain| terrain.sphere_contacts(self.origin.to_terrain(centre), radius.into()))
+    }
+
+    /// Where a capsule around the line from `start` to `end` touches the ground.
+    pub fn capsule_contacts(&self, start: Vec3, end: Vec3, radius: f32) -> Vec<GroundContact> {
+        let [start, end] = [start, end].map(|point| self.origin.to_terrain(point));
+        self.contacts(|terrain| terrain.capsule_contacts(start, end, radius.into()))
+    }
+
+    fn contacts(&self, query: impl FnOnce(&Terrain) -> Result<Vec<Contact>, Error>) -> Vec<GroundContact> {
+        let convert = |Contact { point, normal, depth, .. }| GroundContact {
+            point: self.origin.to_bevy(point),
+            normal: direction(normal),
+            depth: depth as f32,
+        };
+        self.terrain().map(query).and_then(logged).into_iter().flatten().map(convert).collect()
+    }
+
+    /// `f32::MAX` is the usual way to say that it has no end.
+    fn ray(&self, ray: Ray3d, max_distance: f32) -> Option<Ray> {
+        let metres = f64::from(max_distance).clamp(f64::MIN, Ray::MAX_DISTANCE);
+        logged(Ray::new(self.origin.to_terrain(ray.origin), to_library(*ray.direction), metres))
+    }
+
+    fn hit(&self, Hit { distance, point, normal, .. }: Hit) -> GroundHit {
+        GroundHit {
+            distance: distance as f32,
+            point: self.origin.to_bevy(point),
+            normal: direction(normal),
+            prop: None,
+        }
+    }
+
+    fn impact(&self, Impact { distance, point, normal, prop, .. }: Impact) -> GroundHit {
+        GroundHit { distance: distance as f32, point: self.origin.to_bevy(point), normal: direction(normal), prop }
+    }
+}

@@ -1,0 +1,7 @@
+//! The plug-in with no window. The tests are one program, so that Bevy links once.
+
+mod bodies;
+mod drawing;
+mod queries;
+mod recipes;
+mod support;

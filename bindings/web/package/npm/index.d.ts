@@ -1,0 +1,5 @@
+/// <reference lib="esnext.disposable" />
+/// <reference lib="dom" />
+export { Streamer, Terrain, presets, propMesh } from "./everground.js";
+export type { Chunk, ChunkPatch, Edit, Hit, Hits, Mesh, Prop, StreamChanges, StreamSettings } from "./everground.js";
+export type { Surface, Triangle, Vec2, Vec3, Vec3Like } from "./everground.js";

@@ -1,0 +1,5 @@
+import init from "./everground.js";
+
+await init();
+
+export { Streamer, Terrain, presets, propMesh } from "./everground.js";

@@ -1,0 +1,118 @@
+//! JavaScript's values as the library's. A wrong one throws an error that names it.
+
+use everground::glam::{DVec2, DVec3};
+use js_sys::{Array, Float64Array, JSON, Object, RangeError, Reflect, TypeError};
+use wasm_bindgen::prelude::*;
+
+use crate::{Outcome, refused};
+
+pub fn wrong_type(message: String) -> JsValue {
+    TypeError::new(&message).into()
+}
+
+pub fn out_of_range(message: String) -> JsValue {
+    RangeError::new(&message).into()
+}
+
+fn get(object: &JsValue, key: impl Into<JsValue>) -> JsValue {
+    Reflect::get(object, &key.into()).unwrap_or_default()
+}
+
+pub fn text(name: &str, value: &JsValue) -> Outcome<String> {
+    value.as_string().ok_or_else(|| wrong_type(format!("{name} must be a string")))
+}
+
+pub fn number(name: &str, value: &JsValue) -> Outcome<Option<f64>> {
+    let given =
+        (!value.is_undefined()).then(|| value.as_f64().ok_or_else(|| wrong_type(format!("{name} must be a number"))));
+    given.transpose()
+}
+
+pub fn whole(name: &str, value: f64, [least, most]: [i64; 2]) -> Outcome<i64> {
+    match value.fract() == 0.0 && (least as f64..=most as f64).contains(&value) {
+        true => Ok(value as i64),
+        false => Err(out_of_range(format!("{name} is {value}, but must be a whole number from {least} to {most}"))),
+    }
+}
+
+pub fn seed(value: JsValue) -> Outcome<u64> {
+    if value.is_bigint() {
+        return u64::try_from(value).map_err(|_| out_of_range("the seed must be from 0 to 2n ** 64n - 1n".into()));
+    }
+    // A larger number has lost digits already.
+    Ok(whole("a seed that is no bigint", number("the seed", &value)?.unwrap_or(1.0), [0, (1 << 53) - 1])? as u64)
+}
+
+/// The values of an object of options. Any other key is a mistake.
+pub fn options<const N: usize>(given: &JsValue, names: [&str; N]) -> Outcome<[JsValue; N]> {
+    let known = || names.join(", ");
+    if !given.is_undefined() {
+        let object =
+            Object::try_from(given).ok_or_else(|| wrong_type(format!("options are an object, with {}", known())))?;
+        if let Some(key) =
+            Object::keys(object).iter().filter_map(|key| key.as_string()).find(|key| !names.contains(&&**key))
+        {
+            return Err(wrong_type(format!("there is no option `{key}`, only {}", known())));
+        }
+    }
+    Ok(names.map(|name| if given.is_undefined() { JsValue::UNDEFINED } else { get(given, name) }))
+}
+
+fn coordinates<const N: usize>(name: &str, value: &JsValue, axes: [&str; N]) -> Outcome<[f64; N]> {
+    let length = value.is_object().then(|| get(value, "length").as_f64());
+    let found: Option<Vec<_>> = match length {
+        Some(None) => axes.iter().map(|&axis| get(value, axis).as_f64()).collect(),
+        _ if length == Some(Some(N as f64)) => (0..N).map(|index| get(value, index).as_f64()).collect(),
+        _ => None,
+    };
+    found
+        .and_then(|found| found.try_into().ok())
+        .ok_or_else(|| wrong_type(format!("{name} must be [{}]", axes.join(", "))))
+}
+
+pub fn vec2(name: &str, value: &JsValue) -> Outcome<DVec2> {
+    coordinates(name, value, ["x", "z"]).map(DVec2::from)
+}
+
+pub fn vec3(name: &str, value: &JsValue) -> Outcome<DVec3> {
+    coordinates(name, value, ["x", "y", "z"]).map(DVec3::from)
+}
+
+/// A flat array of rows with `width` numbers each. A `Float64Array` is not copied.
+pub fn rows(name: &str, value: &JsValue, width: u32) -> Outcome<Float64Array> {
+    let length = value.is_object().then(|| get(value, "length").as_f64()).flatten();
+    let length = length.filter(|&length| length == 0.0 || get(value, 0).as_f64().is_some());
+    match length.ok_or_else(|| wrong_type(format!("{name} must be a flat array of numbers")))? {
+        length if length % f64::from(width) != 0.0 => {
+            Err(out_of_range(format!("{name} has {length} numbers, which is no multiple of {width}")))
+        }
+        _ => Ok(value.dyn_ref().cloned().unwrap_or_else(|| Float64Array::new(value))),
+    }
+}
+
+/// An object, or a line of text.
+pub fn edit(value: &JsValue) -> Outcome<everground::Edit> {
+    if Array::is_array(value) {
+        return Err(wrong_type("an edit is an object or its line of text; spread an array of them with ...".into()));
+    }
+    value.as_string().map_or_else(|| toml(value, 0), Ok)?.parse().map_err(refused)
+}
+
+fn toml(value: &JsValue, depth: u32) -> Outcome<String> {
+    let joined = |parts: Outcome<Vec<String>>| parts.map(|parts| parts.join(", "));
+    Ok(match value.as_f64() {
+        Some(number) => format!("{number:?}").to_lowercase(),
+        // JSON's strings and truths are TOML's.
+        _ if value.is_string() || value.as_bool().is_some() => JSON::stringify(value)?.into(),
+        _ if value.is_object() && depth == 0 => {
+            let given =
+                Object::keys(value.unchecked_ref::<Object>()).into_iter().filter(|key| !get(value, key).is_undefined());
+            let pairs = given.map(|key| Ok(format!("{} = {}", toml(&key, 1)?, toml(&get(value, &key), 1)?)));
+            format!("{{ {} }}", joined(pairs.collect())?)
+        }
+        _ if value.is_object() && depth < 3 && get(value, "length").as_f64().is_some() => {
+            format!("[{}]", joined(Array::from(value).iter().map(|item| toml(&item, depth + 1)).collect())?)
+        }
+        _ => return Err(wrong_type("an edit is an object of numbers, strings, booleans and arrays of numbers".into())),
+    })
+}

@@ -1,0 +1,150 @@
+//! One question at a time. Where there is no answer, it is `undefined`.
+
+use everground::glam::DVec3;
+use everground::{Prop, Ray};
+use js_sys::Array;
+use wasm_bindgen::prelude::*;
+
+use crate::arguments::{vec2, vec3};
+use crate::terrain::Terrain;
+use crate::{Outcome, list, object, refused};
+
+/// How far a ray goes unless it is told, in metres.
+pub const REACH: f64 = 1000.0;
+/// No ray may pass low over more cells, which would take seconds.
+pub const MAX_CELLS: u64 = 1 << 23;
+
+pub fn point(vector: DVec3) -> Array {
+    list(vector.to_array())
+}
+
+pub fn prop(terrain: &everground::Terrain, prop: &Prop) -> JsValue {
+    object! {
+        id: prop.id.to_string(),
+        kind: prop.kind.name(),
+        name: terrain.prop_name(prop),
+        position: point(prop.position),
+        height: prop.height,
+        radius: prop.radius(),
+        turn: prop.turn,
+        variety: prop.variety,
+        tint: list(terrain.prop_tint(prop)),
+    }
+}
+
+/// `Infinity` is the usual way to say that it has no end.
+pub fn ray(origin: DVec3, direction: DVec3, max_distance: Option<f64>) -> Result<Ray, everground::Error> {
+    Ray::new(origin, direction, max_distance.unwrap_or(REACH).clamp(f64::MIN, Ray::MAX_DISTANCE))
+}
+
+#[wasm_bindgen]
+impl Terrain {
+    /// The height of the ground, in metres.
+    pub fn height(&self, x: f64, z: f64) -> Option<f64> {
+        self.ground.height(x, z)
+    }
+
+    /// The upward unit normal of the triangle there.
+    #[wasm_bindgen(unchecked_return_type = "Vec3 | undefined")]
+    pub fn normal(&self, x: f64, z: f64) -> JsValue {
+        self.ground.normal(x, z).map(point).into()
+    }
+
+    /// The triangle there, which a full-detail mesh has too.
+    #[wasm_bindgen(unchecked_return_type = "Triangle | undefined")]
+    pub fn triangle(&self, x: f64, z: f64) -> JsValue {
+        self.ground
+            .triangle(x, z)
+            .map(|own| object! { id: own.id.to_string(), vertices: list(own.vertices.map(point)) })
+            .into()
+    }
+
+    /// What the ground is made of.
+    #[wasm_bindgen(unchecked_return_type = "Surface | undefined")]
+    pub fn surface(&self, x: f64, z: f64) -> JsValue {
+        self.ground.surface(x, z).map(|surface| surface.name()).into()
+    }
+
+    /// The name of the recipe's own material there, or else that of the surface.
+    pub fn material(&self, x: f64, z: f64) -> Option<String> {
+        self.ground.material(x, z).map(Into::into)
+    }
+
+    /// The name of the biome, in a world that has them.
+    pub fn biome(&self, x: f64, z: f64) -> Option<String> {
+        self.ground.biome(x, z).map(Into::into)
+    }
+
+    /// The height of the sea, lake or river there.
+    #[wasm_bindgen(js_name = waterLevel)]
+    pub fn water_level(&self, x: f64, z: f64) -> Option<f64> {
+        self.ground.water_level(x, z)
+    }
+
+    /// Metres a second, downstream.
+    #[wasm_bindgen(js_name = waterFlow, unchecked_return_type = "Vec2 | undefined")]
+    pub fn water_flow(&self, x: f64, z: f64) -> JsValue {
+        self.ground.water_flow(x, z).map(|flow| list(flow.to_array())).into()
+    }
+
+    /// The nearest point of a road's centre line, and its unit direction on the map.
+    #[wasm_bindgen(js_name = nearestRoad, unchecked_return_type = "{ point: Vec3; direction: Vec2 } | undefined")]
+    pub fn nearest_road(
+        &self,
+        x: f64,
+        z: f64,
+        #[wasm_bindgen(js_name = maxDistance)] max_distance: Option<f64>,
+    ) -> JsValue {
+        let road = self.ground.nearest_road(x, z, max_distance.unwrap_or(f64::INFINITY));
+        road.map(|road| object! { point: point(road.point), direction: list(road.direction.to_array()) }).into()
+    }
+
+    /// Where a ray first meets the ground, within 1,000 m by default.
+    #[wasm_bindgen(js_name = castRay, unchecked_return_type = "Hit | undefined")]
+    pub fn cast_ray(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Vec3Like")] origin: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Vec3Like")] direction: JsValue,
+        #[wasm_bindgen(js_name = maxDistance)] max_distance: Option<f64>,
+    ) -> Outcome<JsValue> {
+        let ray = ray(vec3("origin", &origin)?, vec3("direction", &direction)?, max_distance).map_err(refused)?;
+        let hit = self.ground.try_cast_ray(&ray, MAX_CELLS).map_err(refused)?;
+        Ok(hit.map(|hit| object! { distance: hit.distance, point: point(hit.point), normal: point(hit.normal) }).into())
+    }
+
+    /// The same, but trunks and boulders stop it too.
+    #[wasm_bindgen(js_name = castRayWithProps, unchecked_return_type = "Hit | undefined")]
+    pub fn cast_ray_with_props(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Vec3Like")] origin: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Vec3Like")] direction: JsValue,
+        #[wasm_bindgen(js_name = maxDistance)] max_distance: Option<f64>,
+    ) -> Outcome<JsValue> {
+        let ray = ray(vec3("origin", &origin)?, vec3("direction", &direction)?, max_distance).map_err(refused)?;
+        if self.may_be_too_long(ray.max_distance()) {
+            self.ground.try_cast_ray(&ray, MAX_CELLS).map_err(refused)?;
+        }
+        let found = self.ground.cast_ray_with_props(&ray).map(|hit| {
+            let prop = hit.prop.map(|own| prop(&self.ground, &own));
+            object! { distance: hit.distance, point: point(hit.point), normal: point(hit.normal), prop: prop }
+        });
+        Ok(found.into())
+    }
+
+    /// The trees, bushes and boulders between two corners of the map.
+    #[wasm_bindgen(js_name = propsIn, unchecked_return_type = "Prop[]")]
+    pub fn props_in(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Vec2")] min: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Vec2")] max: JsValue,
+    ) -> Outcome<Array> {
+        let props = self.ground.props_in(vec2("min", &min)?, vec2("max", &max)?).map_err(refused)?;
+        Ok(list(props.map(|own| prop(&self.ground, &own))))
+    }
+}
+
+impl Terrain {
+    pub(crate) fn may_be_too_long(&self, metres: f64) -> bool {
+        2.0 * metres / self.ground.cell_size().min_element() > MAX_CELLS as f64
+    }
+}

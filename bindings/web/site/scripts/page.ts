@@ -1,0 +1,15 @@
+// The page's elements.
+
+export function element<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no ${kind.name} #${id}`);
+  return found;
+}
+
+export function write(id: string, text: string): void {
+  element(id, HTMLElement).textContent = text;
+}
+
+export function show(id: string, isShown: boolean): void {
+  element(id, HTMLElement).hidden = !isShown;
+}

@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import * as THREE from "three";
+import { inTree, installPackage, random, savedWorld } from "./package.js";
+
+const { folder, everground } = await installPackage();
+const { Streamer, Terrain, presets, propMesh } = everground;
+const near = (found, expected, tolerance) =>
+  assert.ok(Math.abs(found - expected) <= tolerance, `${found} is not ${expected}`);
+
+test("every preset has the heights that the library pins", () => {
+  const source = readFileSync(inTree("../../tests/same_bits.rs"), "utf8");
+  const share = (k, step) => Math.imul(k, step) / (2 ** 31 - 1);
+  const spread = ([x, z], reach, length) =>
+    Array.from({ length }, (_, k) => [x + share(k, 3242174889) * reach, z + share(k, 2447445413) * reach]);
+  const fnv = (hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  assert.ok(presets().length >= 10);
+  for (const name of presets()) {
+    const terrain = Terrain.preset(name, 0x0123456789abcdefn);
+    const [cell] = terrain.cellSize;
+    const found = [
+      [3, 5],
+      [-71234.5, -9876.25],
+      [4e11, -3e11],
+    ].map((far) => {
+      const place = far.map((metres) => metres * Math.min(1, cell));
+      const singly = spread(place, 3e4, 200).map((point) => terrain.height(...point));
+      const batches = [5e4, 6, 0.7].flatMap((reach) => [...terrain.heights(spread(place, reach, 250).flat())]);
+      const grid = terrain.fillGrid(
+        place.map((metres) => Math.trunc(metres / cell) - 10),
+        21,
+        21,
+      );
+      return new Uint8Array(Float64Array.of(...singly, ...batches, ...grid).buffer).reduce(fnv, 0xcbf29ce484222325n);
+    });
+    const pinned = source.match(`\\("${name}", \\[(.*?)\\]\\)`)[1].replaceAll("_", "").split(",");
+    assert.deepEqual(found, pinned.map(BigInt), name);
+  }
+});
+
+test("a world that the program saved has the same revision, and keeps it as a recipe and as lines", () => {
+  const { recipe, revision } = savedWorld();
+  const terrain = Terrain.fromRecipe(recipe);
+  assert.equal(terrain.revision, revision);
+  assert.equal(Terrain.fromRecipe(terrain.recipe).revision, revision);
+  assert.equal(Terrain.preset("continent", 1).edited(...terrain.edits).revision, revision);
+  assert.equal(Terrain.fromRecipe(`\uFEFF${recipe.replaceAll("\n", "\r\n")}`).revision, revision);
+});
+
+test("rays agree with three.js on a mesh of the grid, singly, in a batch and with a cache", () => {
+  const [terrain, next] = [Terrain.preset("alpine", 7), random(2)];
+  const geometry = new THREE.PlaneGeometry(64, 64, 64, 64).rotateX(-Math.PI / 2).translate(32, 0, 32);
+  terrain.fillGrid([0, 0], 65, 65).forEach((height, k) => geometry.attributes.position.setY(k, height));
+  const [mesh, origin] = [new THREE.Mesh(geometry), new THREE.Vector3(32, terrain.height(32, 32) + 6, 32)];
+  const directions = Array.from({ length: 200 }, () =>
+    new THREE.Vector3().fromArray([0, 0, 0].map(() => next() - 0.5)),
+  );
+  const hits = terrain.withCache(1e6).castRays(
+    origin.toArray(),
+    directions.flatMap((own) => own.toArray()),
+    30,
+  );
+  directions.forEach((direction, k) => {
+    const [expected] = new THREE.Raycaster(origin, direction.clone().normalize(), 0, 30).intersectObject(mesh);
+    const hit = terrain.castRay(origin, direction, 30);
+    assert.equal(hits.distance[k], hit?.distance ?? Infinity);
+    assert.deepEqual([...hits.point.subarray(3 * k, 3 * k + 3)], hit?.point ?? [NaN, NaN, NaN]);
+    assert.equal(hit === undefined, expected === undefined);
+    if (hit) near(hit.distance, expected.distance, 1e-3);
+  });
+  assert.ok(hits.distance.includes(Infinity) && hits.distance.some(Number.isFinite));
+});
+
+test("batches longer than a block equal single queries", () => {
+  const [terrain, next] = [Terrain.preset("fbm"), random(3)];
+  const points = Float32Array.from({ length: 80_002 }, () => 1e4 * next());
+  terrain
+    .heights(points)
+    .forEach((height, k) => assert.equal(height, terrain.height(points[2 * k], points[2 * k + 1])));
+  terrain
+    .fillGrid([-3, 5], 2, 130)
+    .forEach((height, k) => assert.equal(height, terrain.height((k % 2) - 3, (k >> 1) + 5)));
+});
+
+test("an array is ground with an edge and holes", () => {
+  const plane = Terrain.fromArray([0, 2, NaN, 4, 6, 8], 3, { cellSize: 2, origin: [10, 20] });
+  near(plane.height(11, 20.5), 1 + 2 * 0.5, 1e-9);
+  assert.deepEqual([plane.height(9, 20), plane.height(13.9, 20.5), plane.recipe], [undefined, undefined, undefined]);
+  assert.deepEqual([...plane.heights([9, 20, NaN, 0])], [NaN, NaN]);
+});
+
+test("an edit makes a new terrain", () => {
+  const plain = Terrain.preset("highlands");
+  const dug = plain.edited({ kind: "crater", centre: new Float64Array([1e11, -5]), radius: 6, depth: 2 });
+  near(plain.height(1e11, -5) - dug.height(1e11, -5), 2, 1e-3);
+  assert.equal(dug.height(1e11 + 50, -5), plain.height(1e11 + 50, -5));
+});
+
+test("a streamer's patches cover the view once with the terrain's own vertices, and follow an edit", () => {
+  let terrain = Terrain.preset("highlands");
+  const [eye, chunks] = [[1671, terrain.height(1671, 1671) + 2, 1671], new Map()];
+  const streamer = new Streamer(terrain, { viewDistance: 600, detail: 2, propReach: 20 });
+  const apply = (changes) => {
+    changes.dropped.forEach((key) => assert.ok(chunks.delete(key)));
+    changes.loaded.forEach((chunk) => chunks.set(chunk.key, chunk));
+    return changes;
+  };
+  const check = (x, z) => {
+    const down = new THREE.Raycaster(new THREE.Vector3(x, 1e4, z), new THREE.Vector3(0, -1, 0));
+    const hits = streamer.patches().flatMap(({ key, quarter }) => {
+      const { positions, indices, quarters, origin } = chunks.get(key);
+      const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(positions, 3));
+      geometry
+        .setIndex(new THREE.BufferAttribute(indices, 1))
+        .setDrawRange(quarters[quarter].start, quarters[quarter].count);
+      const mesh = new THREE.Mesh(geometry);
+      mesh.matrixWorld.makeTranslation(...origin);
+      return down.intersectObject(mesh);
+    });
+    assert.equal(hits.length, 1);
+    near(hits[0].point.y, terrain.height(x, z), 1e-3);
+  };
+  const props = apply(streamer.finish(eye)).loadedProps.flatMap((tile) => tile.props);
+  [-40.3, 0.2, 33.6].forEach((step) => check(1671 + step, 1671.1 - step));
+  assert.ok(props.length > 10 && streamer.missing === 0);
+  for (const { id, kind, position } of props.slice(0, 10)) {
+    const [x, , z] = position;
+    assert.ok(terrain.propsIn([x - 1, z - 1], [x + 1, z + 1]).some((prop) => prop.id === id));
+    const { positions, indices } = propMesh(kind, "far");
+    assert.equal(Math.max(...indices), positions.length / 3 - 1);
+  }
+  for (const { weights } of chunks.values())
+    near(
+      Object.values(weights).reduce((sum, own) => sum + own[7], 0),
+      1,
+      0.02,
+    );
+
+  terrain = terrain.edited({ kind: "crater", centre: [1675, 1675], radius: 5, depth: 2 });
+  streamer.setTerrain(terrain);
+  const remade = apply(streamer.update(eye, 0.016)).loaded.length;
+  assert.ok(remade > 0 && remade < chunks.size / 3);
+  check(1675.2, 1675.1);
+});
+
+test("bad input throws the usual error with its cause, and leaves the module working", () => {
+  const terrain = Terrain.preset("fbm");
+  const cases = [
+    [() => Terrain.preset("alpin"), RangeError, /alpine/],
+    [() => Terrain.preset(7), TypeError, /name must be a string/],
+    [() => Terrain.preset("fbm", 2 ** 53), RangeError, /seed/],
+    [() => Terrain.preset("fbm", -1n), RangeError, /seed/],
+    [() => Terrain.preset("fbm", 1, { cellsize: 2 }), TypeError, /cellSize/],
+    [() => Terrain.fromRecipe("version = 1\n[[layer]\n"), SyntaxError, /line 2/],
+    [() => Terrain.fromArray([1, 2, 3], 2), RangeError, /no multiple of 2/],
+    [() => terrain.heights([[1, 2]]), TypeError, /flat array/],
+    [() => terrain.heights([1, 2], new Float32Array(1)), TypeError, /Float64Array/],
+    [() => terrain.fillGrid([0, 0], 1e5, 1e5), RangeError, /columns × rows/],
+    [() => terrain.castRay([0, 0, 0], [0, 0, 0]), RangeError, /direction/],
+    [() => terrain.castRays([0, 9, 0], [0, -1, 0, NaN, 0, 0]), RangeError, /ray 1/],
+    [() => terrain.propsIn([0, 0], [1e9, 1e9]), RangeError, /area|m²|large|more/],
+    [() => terrain.edited({ kind: "crater", centre: [0, 0], radius: -1, depth: 1 }), Error, /radius/],
+    [() => new Streamer(terrain, { detail: 100 }), RangeError, /detail/],
+    [() => propMesh("oak", "near"), RangeError, /conifer/],
+  ];
+  for (const [call, kind, cause] of cases) {
+    assert.throws(call, (error) => (assert.match(error.message, cause), error instanceof kind), String(call));
+  }
+  assert.equal(terrain.height(1, 2), Terrain.preset("fbm", 1n).height(1, 2));
+});
+
+test("the manual's examples pass the type checker, and run", () => {
+  const pages = ["../../README.md", "../../docs/web.md", "package/npm/README.md"];
+  const text = pages.map((page) => readFileSync(inTree(page), "utf8")).join("");
+  const files = [...text.matchAll(/```js\n(.*?)```/gs)].map(([, code], k) => {
+    writeFileSync(join(folder, `example${k}.js`), code);
+    execFileSync("node", [`example${k}.js`], { cwd: folder });
+    return `example${k}.js`;
+  });
+  assert.ok(files.length >= pages.length);
+  const flags = "--noEmit --strict --allowJs --checkJs --module nodenext".split(" ");
+  execFileSync(inTree("node_modules/.bin/tsc"), [...flags, ...files], { cwd: folder, stdio: "inherit" });
+});
