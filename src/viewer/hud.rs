@@ -12,6 +12,8 @@ use super::viewpoint::Viewpoint;
 const NOTICE_TIME: f64 = 5.0;
 /// The keys are shown for this long at the start.
 const WELCOME_TIME: f64 = 12.0;
+/// A view with a side of fewer points is a phone's, and lists the keys only when it is asked to.
+const PHONE_SIDE: f32 = 440.0;
 /// The compass shows this many radians to each side.
 const COMPASS_REACH: f64 = 1.25;
 pub const ACCENT: Color32 = Color32::from_rgb(255, 196, 90);
@@ -63,9 +65,16 @@ impl Hud {
             });
         }
         let figures = if self.shows_statistics { figures() } else { Vec::new() };
-        let keys = if self.help_left > 0.0 { keys } else { &[("H", "keys")] };
+        let is_cramped = context.content_rect().size().min_elem() < PHONE_SIDE && self.help_left.is_finite();
+        let keys = match self.help_left > 0.0 {
+            _ if is_cramped => &[],
+            true => keys,
+            false => &[("H", "keys")],
+        };
         let rows = figures.iter().map(|(label, value)| (*label, value.as_str())).chain(keys.iter().copied());
-        table(context, "keys", Align2::LEFT_TOP, rows);
+        if figures.len() + keys.len() > 0 {
+            table(context, "keys", Align2::LEFT_TOP, rows);
+        }
     }
 }
 

@@ -232,3 +232,11 @@ fn a_preset_on_other_cells_is_exported_for_numpy_with_its_companions() {
     assert_eq!(f64::from(f32::from_le_bytes(*bytes.last_chunk().unwrap())), terrain.height(20.0, 0.0).unwrap());
     assert!(["a.splat0.png", "a.splat1.png", "a.props.csv"].iter().all(|name| folder.path().join(name).is_file()));
 }
+
+#[test]
+fn a_saved_world_has_the_revision_that_it_has_everywhere() {
+    let saved = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/saved");
+    let info = program(&saved, "info --json --world world.toml").output().unwrap().stdout;
+    let info: serde_json::Value = serde_json::from_slice(&info).unwrap();
+    assert_eq!(info["revision"], std::fs::read_to_string(saved.join("world.revision")).unwrap().trim());
+}

@@ -41,4 +41,5 @@ mod roads;
 mod routes;
 mod scenery;
 mod streaming;
+mod together;
 mod vehicle;

@@ -16,6 +16,13 @@ fn recipe(name: &str) -> Recipe {
 fn saved_recipes_are_the_worlds_that_they_were_saved_from() {
     assert_eq!(recipe("saved/canyons.toml"), Recipe::preset("canyons", u64::MAX).unwrap());
     assert_eq!(recipe("saved/keys.toml"), recipe("recipes/keys.toml"));
+
+    let mut world = recipe("saved/world.toml");
+    assert_eq!(std::mem::take(&mut world.edits).len(), 6);
+    assert_eq!(world, Recipe::preset("continent", 1).unwrap());
+    for name in ["course", "lunar"] {
+        assert_eq!(recipe(&format!("saved/{name}.toml")), Recipe::preset(name, 7).unwrap());
+    }
 }
 
 #[test]

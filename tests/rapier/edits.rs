@@ -4,7 +4,8 @@ use everground::glam::DVec2;
 use everground::rapier3d_f64::prelude::*;
 use everground::{Area, Edit};
 
-use crate::common::from_toml;
+use crate::common::{from_toml, preset};
+use crate::support::{above, clearance};
 
 #[test]
 fn a_sleeping_crate_falls_into_a_crater_and_rises_with_a_mound() {
@@ -33,4 +34,29 @@ fn a_sleeping_crate_falls_into_a_crater_and_rises_with_a_mound() {
         assert!(world.bodies[body].translation().y < -10.0);
         assert!(terrain.replace_collider(shape, &mut world.colliders, &mut world.bodies).is_err());
     }
+}
+
+#[test]
+fn a_cache_changes_no_step_of_bodies_on_an_edited_continent() {
+    let plain = preset("continent", 1);
+    let road = plain.nearest_road(1e6, -1e6, f64::INFINITY).unwrap().point;
+    let centre = DVec2::new(road.x, road.z);
+    let settle = |mut terrain: everground::Terrain| {
+        let (mut world, ground) = terrain.physics_world();
+        let crates = [-2.0, 0.0, 2.0].map(|x| {
+            let body = RigidBodyBuilder::dynamic().translation(above(&terrain, road.x + x, road.z, 1.0));
+            world.insert(body, ColliderBuilder::cuboid(0.4, 0.4, 0.4)).0
+        });
+        for edit in [Edit::crater(centre, 9.0, 2.0), Edit::flatten(centre, 6.0, road.y + 3.0)] {
+            terrain = terrain.edited(&edit).unwrap();
+            terrain.replace_collider(ground, &mut world.colliders, &mut world.bodies).unwrap();
+            (0..400).for_each(|_| world.step());
+            let gaps = crates.map(|body| clearance(&terrain, world.bodies[body].translation()));
+            assert!(gaps.iter().all(|gap| (0.35..0.55).contains(gap)), "{gaps:?}");
+        }
+        crates.map(|body| world.bodies[body].translation())
+    };
+    let places = settle(plain.with_cache(1 << 20));
+    assert!(places.iter().all(|place| (place.y - road.y - 3.4).abs() < 0.02), "{places:?}");
+    assert_eq!(places, settle(plain));
 }

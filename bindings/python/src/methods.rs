@@ -221,6 +221,12 @@ impl Terrain {
         self.0.terrain.height_range().into_inner()
     }
 
+    /// The height of the sea, if there is one.
+    #[getter]
+    fn sea_level(&self) -> Option<f64> {
+        self.0.terrain.sea_level()
+    }
+
     /// A hash of the world's content, the same on every machine and in every language.
     #[getter]
     fn revision(&self, py: Python<'_>) -> u64 {
@@ -358,7 +364,8 @@ impl Terrain {
         let convert = |prop: &everground::Prop| {
             py.check_signals()?;
             let (name, position) = (self.0.terrain.prop_name(prop), <(_, _, _)>::from(up.outward(prop.position)));
-            class.call1((prop.id.to_string(), name, position, prop.height, prop.radius(), prop.turn, prop.variety))
+            let (id, kind) = (prop.id.to_string(), prop.kind.name());
+            class.call1((id, kind, name, position, prop.height, prop.radius(), prop.turn, prop.variety))
         };
         props.iter().map(convert).collect()
     }

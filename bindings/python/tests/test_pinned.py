@@ -1,6 +1,7 @@
 """The heights that the library pins, through Python's own paths."""
 
 import re
+import tomllib
 
 import numpy as np
 import pytest
@@ -33,3 +34,11 @@ def test_a_preset_has_its_pinned_heights(name):
         batches = [terrain.heights(spread(place, reach, 250)) for reach in (5e4, 6.0, 0.7)]
         grid = terrain.fill_grid((place / terrain.cell_size).astype(np.int64) - 10, (21, 21))
         assert fnv([singly, *batches, grid]) == expected
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_saved_world_has_the_revision_that_it_has_everywhere(up):
+    path = ROOT / "tests/released/saved/world.toml"
+    terrain = Terrain.from_file(path, up=up)
+    assert terrain.revision == int(path.with_suffix(".revision").read_text(), 16)
+    assert terrain.sea_level == tomllib.loads(path.read_text("utf-8"))["surface"]["sea_level"]

@@ -7,7 +7,7 @@ import * as THREE from "three";
 import { inTree, installPackage, random, savedWorld } from "./package.js";
 
 const { folder, everground } = await installPackage();
-const { Streamer, Terrain, presets, propMesh } = everground;
+const { PRESETS, Streamer, Terrain, propMesh } = everground;
 const near = (found, expected, tolerance) =>
   assert.ok(Math.abs(found - expected) <= tolerance, `${found} is not ${expected}`);
 
@@ -17,8 +17,8 @@ test("every preset has the heights that the library pins", () => {
   const spread = ([x, z], reach, length) =>
     Array.from({ length }, (_, k) => [x + share(k, 3242174889) * reach, z + share(k, 2447445413) * reach]);
   const fnv = (hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
-  assert.ok(presets().length >= 10);
-  for (const name of presets()) {
+  assert.ok(PRESETS.length >= 10);
+  for (const name of PRESETS) {
     const terrain = Terrain.preset(name, 0x0123456789abcdefn);
     const [cell] = terrain.cellSize;
     const found = [
@@ -161,7 +161,7 @@ test("bad input throws the usual error with its cause, and leaves the module wor
     [() => terrain.fillGrid([0, 0], 1e5, 1e5), RangeError, /columns × rows/],
     [() => terrain.castRay([0, 0, 0], [0, 0, 0]), RangeError, /direction/],
     [() => terrain.castRays([0, 9, 0], [0, -1, 0, NaN, 0, 0]), RangeError, /ray 1/],
-    [() => terrain.propsIn([0, 0], [1e9, 1e9]), RangeError, /area|m²|large|more/],
+    [() => Terrain.preset("alpine").propsIn([0, 0], [1e9, 1e9]), RangeError, /candidates/],
     [() => terrain.edited({ kind: "crater", centre: [0, 0], radius: -1, depth: 1 }), Error, /radius/],
     [() => new Streamer(terrain, { detail: 100 }), RangeError, /detail/],
     [() => propMesh("oak", "near"), RangeError, /conifer/],

@@ -55,3 +55,16 @@ fn a_recipe_reloads_when_it_is_saved_and_keeps_the_games_edits() {
         update_until(&mut app, |world| revision(world) == after);
     }
 }
+
+#[test]
+fn a_saved_world_has_the_revision_that_it_has_everywhere() {
+    let file_path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/saved").to_string();
+    let expected = std::fs::read_to_string(format!("{file_path}/world.revision")).unwrap();
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, AssetPlugin { file_path, ..default() }, EvergroundPlugin));
+    let mut app = finished(app);
+    let handle = app.world().load_asset("world.toml");
+    app.world_mut().spawn(GroundRecipe(handle));
+    update_until(&mut app, |world| revision(world).is_some());
+    assert_eq!(revision(app.world_mut()), u64::from_str_radix(expected.trim(), 16).ok());
+}

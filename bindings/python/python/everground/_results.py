@@ -51,7 +51,9 @@ class Prop(NamedTuple):
     """A tree, bush or boulder."""
 
     id: str
+    kind: str
     name: str
+    """That of its rule in the recipe, or else its kind."""
     position: tuple[float, float, float]
     """Its foot."""
     height: float

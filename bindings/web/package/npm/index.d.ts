@@ -1,5 +1,8 @@
 /// <reference lib="esnext.disposable" />
 /// <reference lib="dom" />
-export { Streamer, Terrain, presets, propMesh } from "./everground.js";
+export { Streamer, Terrain, propMesh } from "./everground.js";
 export type { Chunk, ChunkPatch, Edit, Hit, Hits, Mesh, Prop, StreamChanges, StreamSettings } from "./everground.js";
 export type { Surface, Triangle, Vec2, Vec3, Vec3Like } from "./everground.js";
+
+/** The names that `Terrain.preset` takes. */
+export const PRESETS: readonly string[];

@@ -1,5 +1,6 @@
-import init from "./everground.js";
+import init, { presets } from "./everground.js";
 
 await init();
 
-export { Streamer, Terrain, presets, propMesh } from "./everground.js";
+export { Streamer, Terrain, propMesh } from "./everground.js";
+export const PRESETS = Object.freeze(presets());

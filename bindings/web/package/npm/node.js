@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { initSync } from "./everground.js";
+import { initSync, presets } from "./everground.js";
 
 initSync({ module: readFileSync(new URL("everground_bg.wasm", import.meta.url)) });
 
-export { Streamer, Terrain, presets, propMesh } from "./everground.js";
+export { Streamer, Terrain, propMesh } from "./everground.js";
+export const PRESETS = Object.freeze(presets());

@@ -36,7 +36,7 @@ fn refused(error: everground::Error) -> JsValue {
     }
 }
 
-/// The names that `Terrain.preset` takes.
+/// For `PRESETS`.
 #[wasm_bindgen(unchecked_return_type = "string[]")]
 pub fn presets() -> js_sys::Array {
     list(everground::Recipe::PRESETS.iter().copied())

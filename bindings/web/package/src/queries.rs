@@ -5,7 +5,7 @@ use everground::{Prop, Ray};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-use crate::arguments::{vec2, vec3};
+use crate::arguments::{out_of_range, vec2, vec3};
 use crate::terrain::Terrain;
 use crate::{Outcome, list, object, refused};
 
@@ -13,6 +13,8 @@ use crate::{Outcome, list, object, refused};
 pub const REACH: f64 = 1000.0;
 /// No ray may pass low over more cells, which would take seconds.
 pub const MAX_CELLS: u64 = 1 << 23;
+/// In one list.
+const MAX_PROPS: usize = 1 << 20;
 
 pub fn point(vector: DVec3) -> Array {
     list(vector.to_array())
@@ -139,7 +141,11 @@ impl Terrain {
         #[wasm_bindgen(unchecked_param_type = "Vec2")] max: JsValue,
     ) -> Outcome<Array> {
         let props = self.ground.props_in(vec2("min", &min)?, vec2("max", &max)?).map_err(refused)?;
-        Ok(list(props.map(|own| prop(&self.ground, &own))))
+        let props: Vec<_> = props.take(MAX_PROPS + 1).collect();
+        if props.len() > MAX_PROPS {
+            return Err(out_of_range(format!("the rectangle has over {MAX_PROPS} props; take a smaller one")));
+        }
+        Ok(list(props.iter().map(|own| prop(&self.ground, own))))
     }
 }
 

@@ -35,7 +35,7 @@ impl Terrain {
 
 #[wasm_bindgen]
 impl Terrain {
-    /// One of `presets()`. The default seed is 1.
+    /// One of `PRESETS`. The default seed is 1.
     pub fn preset(
         #[wasm_bindgen(unchecked_param_type = "string")] name: JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "number | bigint")] seed: JsValue,

@@ -1,12 +1,12 @@
 // The page that follows one query step by step, and times many.
 
-import { presets, Terrain, type Vec2 } from "everground";
+import { PRESETS, Terrain, type Vec2 } from "everground";
 import { Diorama, REACH } from "./diorama.ts";
 import { element, write } from "./page.ts";
 
 const canvas = element("ground", HTMLCanvasElement);
 const [world, distance] = [element("world", HTMLSelectElement), element("distance", HTMLSelectElement)];
-world.append(...presets().map((name) => new Option(name)));
+world.append(...PRESETS.map((name) => new Option(name)));
 
 /** A vertex near `x` where the ground is uneven but not steep, so that its triangles can be told apart. */
 function roughPlace(terrain: Terrain, x: number): Vec2 {
