@@ -26,7 +26,7 @@ choices! {
 
 impl MapUnit {
     /// Its length. Degrees have none.
-    pub(crate) fn metres(self) -> Option<f64> {
+    pub fn metres(self) -> Option<f64> {
         Some(match self {
             Self::Metres => 1.0,
             Self::Feet => 0.3048,

@@ -102,7 +102,7 @@ impl Input {
 
     /// Shortcuts go by their letters, or by their places in a layout with no Latin ones.
     fn shortcut(&self, key: KeyCode, text: Option<&str>) -> Option<Command> {
-        let letter = text.filter(|letter| letter.is_ascii());
+        let letter = text.filter(|letter| letter.len() == 1);
         let is = |own: &str, place: KeyCode| letter.map_or(key == place, |letter| letter.eq_ignore_ascii_case(own));
         let undo = if self.modifiers.shift_key() { Command::Redo } else { Command::Undo };
         let shortcuts =

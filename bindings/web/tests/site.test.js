@@ -10,9 +10,10 @@ import { inTree, savedWorld } from "./package.js";
 const site = await serve(inTree("dist/site"));
 /** Bare, level ground is the quickest to draw. */
 const DUNES = "world=dunes&seed=3&at=0,0";
-const FROM_ABOVE = `${DUNES}&heading=0&mode=fly&pitch=-60&altitude=25&hour=17`;
+const FROM_ABOVE = `${DUNES}&heading=0&mode=fly&pitch=-60&altitude=25&hour=9`;
 /** The middle of the view, which no panel covers. */
 const MIDDLE = { x: 380, y: 170, width: 140, height: 120 };
+const CRATER_BUTTON = [662, 126];
 
 const address = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1));
 const place = (page) => address(page).get("at").split(",").map(Number);
@@ -79,6 +80,8 @@ for (const graphics of ["WebGL2", "WebGPU"]) {
       await frames(page);
       const plain = await picture(page, MIDDLE);
       await page.keyboard.press("b");
+      await frames(page);
+      await page.mouse.click(...CRATER_BUTTON);
       await frames(page);
       await page.mouse.click(450, 230);
       await frames(page);
