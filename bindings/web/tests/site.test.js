@@ -195,7 +195,7 @@ describe("other devices", async () => {
     const { page, leave } = await visit(browser, `${site}idea.html`, { viewport: { width: 1200, height: 800 } });
     await page.locator("#speed", { hasText: /[1-9][\d,]+ in a batch/ }).waitFor();
     const ids = new Set();
-    for (const x of [250, 300, 350, 400]) {
+    for (const x of [200, 300, 400, 500]) {
       await page.hover("#ground", { position: { x, y: 250 } });
       const [i, j, half] = (await page.textContent("#half"))
         .match(/triangle (.*)/)[1]

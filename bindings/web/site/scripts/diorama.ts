@@ -3,7 +3,7 @@
 import type { Terrain, Triangle, Vec2, Vec3 } from "everground";
 
 /** Cells from the middle to an edge. */
-export const REACH = 5;
+export const REACH = 3;
 const [HEADING, PITCH] = [0.42, 0.72];
 const RIGHT: Vec3 = [Math.cos(HEADING), 0, -Math.sin(HEADING)];
 const UP: Vec3 = [-Math.sin(HEADING) * Math.sin(PITCH), Math.cos(PITCH), -Math.cos(HEADING) * Math.sin(PITCH)];
