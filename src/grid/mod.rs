@@ -447,7 +447,7 @@ pub(crate) fn floor(position: f64) -> i64 {
 }
 
 /// The triangles of a mesh with `columns` × `rows` vertices, in the order of their indices.
-#[cfg(any(test, feature = "formats", feature = "render"))]
+#[cfg(any(feature = "formats", feature = "render"))]
 pub(crate) fn mesh_triangles(columns: u32, rows: u32) -> impl Iterator<Item = [u32; 3]> {
     let last = I64Vec2::new(columns.into(), rows.into()) - 2;
     cells_between(I64Vec2::ZERO, last).flat_map(move |cell| cell_triangles(cell, columns))
