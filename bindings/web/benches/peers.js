@@ -47,7 +47,8 @@ const entrants = {
   "everground, heights": timed((out) => terrain.heights(points, out)),
   "everground, height": singly((x, z) => terrain.height(x, z)),
   "Native with AVX2, heights": (out) => {
-    const command = "run --quiet --release --package everground-js --example native_heights --".split(" ");
+    const profile = "--release --config profile.release.package.everground.opt-level=3";
+    const command = `run --quiet ${profile} --package everground-js --example native_heights --`.split(" ");
     const env = { ...process.env, RUSTFLAGS: "--cfg disable_dispatch_avx512" };
     const printed = execFileSync("cargo", [...command, PRESET, input, output], { env, encoding: "utf8" });
     out.set(new Float64Array(new Uint8Array(readFileSync(output)).buffer));
