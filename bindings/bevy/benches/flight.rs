@@ -11,14 +11,25 @@ use bevy::render::settings::WgpuSettings;
 use bevy::winit::WinitPlugin;
 use bevy_everground::GroundSystems;
 use bevy_everground::prelude::*;
+use cpu_time::ThreadTime;
 
 const SPEED: f32 = 300.0;
 const FRAME: Duration = Duration::from_micros(16_667);
 /// Frames for the first view to load.
 const WARM_UP: usize = 300;
 
-#[derive(Resource)]
-struct Stopwatch(Instant, Duration);
+/// The wall clock also counts the time in which a worker has this thread's core.
+struct Stopwatch {
+    start: (Instant, ThreadTime),
+    wall: Duration,
+    processor: Duration,
+}
+
+impl Stopwatch {
+    fn started() -> Self {
+        Self { start: (Instant::now(), ThreadTime::now()), wall: Duration::ZERO, processor: Duration::ZERO }
+    }
+}
 
 /// Resident megabytes, on Linux.
 fn memory() -> Option<u64> {
@@ -36,10 +47,12 @@ fn main() -> Result {
     let mut app = App::new();
     app.add_plugins((DefaultPlugins.set(render).disable::<WinitPlugin>().disable::<LogPlugin>(), EvergroundPlugin));
     // On one thread the span between these two holds the plug-in's systems and their commands, and at worst some of Bevy's.
-    let start = |mut watch: ResMut<Stopwatch>| watch.0 = Instant::now();
-    let stop = |mut watch: ResMut<Stopwatch>| watch.1 = watch.0.elapsed();
+    let start = |mut watch: NonSendMut<Stopwatch>| *watch = Stopwatch::started();
+    let stop = |mut watch: NonSendMut<Stopwatch>| {
+        (watch.wall, watch.processor) = (watch.start.0.elapsed(), watch.start.1.elapsed())
+    };
     let stop = stop.after(GroundSystems::Stream).before(TransformSystems::Propagate);
-    app.insert_resource(Stopwatch(Instant::now(), Duration::ZERO));
+    app.insert_non_send(Stopwatch::started());
     app.add_systems(PostUpdate, (start.before(GroundSystems::Edit), stop));
     app.edit_schedule(PostUpdate, |schedule| {
         _ = schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new())
@@ -59,15 +72,18 @@ fn main() -> Result {
             + altitude;
         app.update();
         if frame >= WARM_UP {
-            times.push(app.world().resource::<Stopwatch>().1);
+            let watch = app.world().non_send::<Stopwatch>();
+            times.push([watch.processor, watch.wall]);
             entities.push(app.world().entities().count_spawned());
             megabytes.extend((times.len() % (frames / 10) == 0).then(memory).flatten());
         }
         std::thread::sleep(FRAME.saturating_sub(began.elapsed()));
     }
-    times.sort();
-    let [median, high, slowest] = [frames / 2, frames * 99 / 100, frames - 1].map(|rank| times[rank]);
-    println!("the plug-in's systems: median {median:.2?}, 99th percentile {high:.2?}, slowest {slowest:.2?}");
+    for (index, clock) in ["processor time", "wall-clock time"].into_iter().enumerate() {
+        times.sort_by_key(|both| both[index]);
+        let [median, high, slowest] = [frames / 2, frames * 99 / 100, frames - 1].map(|rank| times[rank][index]);
+        println!("the plug-in's {clock}: median {median:.2?}, 99th percentile {high:.2?}, slowest {slowest:.2?}");
+    }
     let peaks: Vec<_> = entities.chunks(frames / 10).filter_map(|tenth| tenth.iter().max()).collect();
     println!("most entities in each tenth of the flight: {peaks:?}\nresident MB after each tenth: {megabytes:?}");
     Ok(())
