@@ -32,7 +32,7 @@ const GRID_FIRST: I64Vec2 = I64Vec2::splat(-896);
 
 pub fn measure() -> Table {
     let mut table = Table::default();
-    for preset in Recipe::PRESETS {
+    for preset in crate::names::raced_presets() {
         let scene = &Scene::new(preset, 2049);
         let (terrain, [(_, points), _], scans) = (&scene.terrain, scene.point_sets(), scans(scene));
         let (fast_noise, noise, rotated) = (FastNoise::build(scene), NoiseCrate::new(), rotated_fbm());
@@ -46,7 +46,7 @@ pub fn measure() -> Table {
         });
         heat.race.enter_queries(SCAN, &scans, scan_size, |scan, out| terrain.heights(scan, out));
         enter_terrain_grid(&mut heat.race, GRID, terrain);
-        if *preset == "fbm" {
+        if preset == "fbm" {
             enter_terrain_grid(&mut heat.race, "`fbm`, rotated\t`fill_grid`", &rotated);
             heat.heights_by("FastNoise2\t`heights`", &fast_noise, &points, FastNoise::heights);
             let fill = |first, side, out: &mut [f32]| fast_noise.fill_grid(first, side, out);

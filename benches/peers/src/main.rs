@@ -23,9 +23,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use everground::Recipe;
 
-use self::names::LANDFORMS;
+use self::names::{LANDFORMS, raced_presets};
 
 const SECTIONS: [&str; 7] = ["worlds", "returns", "batches", "threads", "sizes", "edits", "biomes"];
 
@@ -56,9 +55,12 @@ fn main() -> Result<()> {
                 chart::draw(&sizes, &docs().join("images/sizes.svg"))?;
                 publish("sizes", sizes)?;
             }
-            _ => match Recipe::PRESETS.iter().find(|preset| **preset == section) {
+            _ => match raced_presets().into_iter().find(|preset| *preset == section) {
                 Some(preset) => println!("{}", queries::measure(preset).0),
-                None => bail!("there is no section `{section}`: choose a preset, or from {}", SECTIONS.join(", ")),
+                None => bail!(
+                    "there is no section `{section}`: choose from {}",
+                    [&SECTIONS[..], &raced_presets()].concat().join(", ")
+                ),
             },
         }
     }

@@ -22,3 +22,9 @@ pub const SPHERE: &str = "Sphere";
 pub const CACHE_BYTES: usize = 32_000_000;
 /// The presets that people drive on. The first is the default world.
 pub const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];
+
+/// The presets that can be raced: a scene has cells of 1 m.
+pub fn raced_presets() -> Vec<&'static str> {
+    let has_metre_cells = |name: &&str| everground::Recipe::preset(name, 1).is_ok_and(|recipe| recipe.cell_size == 1.0);
+    everground::Recipe::PRESETS.iter().copied().filter(has_metre_cells).collect()
+}
