@@ -269,6 +269,24 @@ impl Cells {
         (self.first.cmple(other.first) & self.last.cmpge(other.last)).all()
     }
 
+    /// The squares of 2^`shift` cells that it has a part of.
+    #[inline]
+    pub fn coarsened(self, shift: u32) -> Self {
+        Self { first: self.first >> shift, last: self.last >> shift }
+    }
+
+    /// Its part of one of those.
+    #[inline]
+    pub fn part_in(self, square: I64Vec2, shift: u32) -> Self {
+        Self { first: self.first.max(square << shift), last: self.last.min(((square + 1) << shift) - 1) }
+    }
+
+    /// Its part of each.
+    #[inline]
+    pub fn parts(self, shift: u32) -> impl Iterator<Item = Self> {
+        self.coarsened(shift).iter().map(move |square| self.part_in(square, shift))
+    }
+
     pub fn iter(self) -> impl Iterator<Item = I64Vec2> {
         cells_between(self.first, self.last)
     }

@@ -120,7 +120,7 @@ pub(super) fn update<M: Default + Clone + Send + Sync, C: Default + Copy + Send 
         }
         memory.top
     } else {
-        terrain.source.range(cells)[1]
+        terrain.repeatable_range(cells)[1]
     };
     if let Some(supports) = &mut memory.supports {
         supports.forget_beyond(cells);

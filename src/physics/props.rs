@@ -59,7 +59,7 @@ impl TerrainShape {
         let mut areas = vec![[(origin.xz() + area[0] - room).max(first), (origin.xz() + area[1] + room).min(last)]];
         while let Some([min, max]) = areas.pop() {
             let Some(cells) = terrain.cells_under(min, max) else { continue };
-            let [low, high] = terrain.source.range(cells);
+            let [low, high] = terrain.repeatable_range(cells);
             let feet = Aabb::new(DVec3::new(min.x, low, min.y) - origin, DVec3::new(max.x, high, max.y) - origin);
             if low > high || least_gap(feet.loosened(room), bounds) > limit {
                 continue;

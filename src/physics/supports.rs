@@ -240,7 +240,7 @@ impl Descent<'_> {
     fn least_gap(&mut self, node: Node) -> f64 {
         let Some(cells) = node.cells().overlap(self.cells) else { return f64::INFINITY };
         if !self.slabs.contains_key(&node) {
-            let [low, high] = self.terrain.source.range(cells);
+            let [low, high] = self.terrain.repeatable_range(cells);
             let gap = self.gap_to_slab(node, Slab { slope: DVec2::ZERO, low, high });
             if gap >= self.limit || node.level > MEASURED_LEVEL {
                 return gap;

@@ -11,7 +11,7 @@ impl Terrain {
     /// The height of the drawn surface at (x, z). `None` over a hole or off the ground.
     ///
     /// It finds the cell, picks one of its two triangles with a half-space test, and regenerates
-    /// that triangle's vertices. It takes no lock and allocates nothing, unless it adds to a [cache](Self::with_cache).
+    /// that triangle's vertices. It takes no lock, and allocates only to add to the terrain's [memory](Self::with_cache).
     #[inline]
     pub fn height(&self, x: f64, z: f64) -> Option<f64> {
         let height = self.source.height(x, z);

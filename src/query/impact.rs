@@ -13,7 +13,9 @@ use crate::terrain::Terrain;
 /// Props are gathered along this many metres of a path at a time, as seen from above.
 const STRETCH: f64 = 24.0;
 /// Over more than so many stretches, it first asks whether the path is above them all.
-const FEW_STRETCHES: f64 = 8.0;
+const FEW_STRETCHES: f64 = 4.0;
+/// A ray is followed through the memory's squares for up to so many at a time.
+const MANY_STRETCHES: f64 = 40.0;
 
 /// What a ray or a sphere met first: the ground, or a prop. Exactly one of the last two fields is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +64,13 @@ impl Terrain {
         self.first_impact(ray, 0.0, self.cast_ray(ray))
     }
 
+    /// [`cast_ray_with_props`](Self::cast_ray_with_props) with the limit of [`try_cast_ray`](Self::try_cast_ray).
+    /// The range of heights is widened by the tallest prop.
+    pub fn try_cast_ray_with_props(&self, ray: &Ray, max_cells: u64) -> Result<Option<Impact>, Error> {
+        self.check_cells_along(ray, self.tallest_prop() + 1.0, max_cells)?;
+        Ok(self.cast_ray_with_props(ray))
+    }
+
     /// Whether [`cast_ray_with_props`](Self::cast_ray_with_props) would hit: a test for line of sight.
     pub fn blocks_ray_with_props(&self, ray: &Ray) -> bool {
         self.blocks_ray(ray) || self.first_impact(ray, 0.0, None).is_some()
@@ -72,20 +81,29 @@ impl Terrain {
         Ok(self.first_impact(ray, radius, self.sweep_sphere(ray, radius)?))
     }
 
-    fn first_impact(&self, ray: &Ray, radius: f64, ground: Option<Hit>) -> Option<Impact> {
+    pub(super) fn first_impact(&self, ray: &Ray, radius: f64, ground: Option<Hit>) -> Option<Impact> {
         let mut first = ground.map(Impact::on_ground);
         let mut limit = ground.map_or(ray.max_distance, |hit| hit.distance);
-        self.visit_props_along(ray, radius, &mut limit, &mut |prop, limit| {
-            if let Some(impact) = Impact::on_prop(prop, ray, radius).filter(|impact| impact.distance <= *limit) {
+        // The order of the visits depends on what is remembered, so it must not settle a tie.
+        let rank =
+            |impact: &Impact| impact.prop.map(|prop| [impact.distance, prop.position.x, prop.position.z, prop.height]);
+        let mut visit = |prop, limit: &mut f64| {
+            if let Some(impact) = Impact::on_prop(prop, ray, radius).filter(|impact| impact.distance <= *limit)
+                && first.as_ref().and_then(rank).is_none_or(|best| rank(&impact) < Some(best))
+            {
                 first = Some(impact);
                 *limit = impact.distance;
             }
-        });
+        };
+        if let Some(path) = Path::new(self, ray, radius) {
+            path.search([0.0, limit], radius == 0.0, &mut limit, &mut visit);
+        }
         first
     }
 
     /// Passes `visit` each solid prop that a sphere may touch before it has gone `limit` metres along a ray,
     /// some more than once. `visit` may lower the limit.
+    #[cfg(feature = "rapier")]
     pub(crate) fn visit_props_along(
         &self,
         ray: &Ray,
@@ -93,9 +111,8 @@ impl Terrain {
         limit: &mut f64,
         visit: &mut dyn FnMut(Prop, &mut f64),
     ) {
-        let tallest = self.tallest_prop();
-        if tallest > 0.0 {
-            Path { terrain: self, ray, radius, room: radius + tallest + 1.0 }.search([0.0, *limit], limit, visit);
+        if let Some(path) = Path::new(self, ray, radius) {
+            path.search([0.0, *limit], false, limit, visit);
         }
     }
 }
@@ -108,13 +125,24 @@ struct Path<'a> {
     room: f64,
 }
 
-impl Path<'_> {
-    fn search(&self, [from, to]: [f64; 2], limit: &mut f64, visit: &mut dyn FnMut(Prop, &mut f64)) {
+impl<'a> Path<'a> {
+    /// `None` on a terrain with no props.
+    fn new(terrain: &'a Terrain, ray: &'a Ray, radius: f64) -> Option<Self> {
+        let tallest = terrain.tallest_prop();
+        (tallest > 0.0).then_some(Self { terrain, ray, radius, room: radius + tallest + 1.0 })
+    }
+
+    fn search(&self, [from, to]: [f64; 2], may_recall: bool, limit: &mut f64, visit: &mut dyn FnMut(Prop, &mut f64)) {
         if from > *limit {
             return;
         }
         let (start, end) = (self.ray.point_at(from), self.ray.point_at(to));
         let stretches = (to - from) * self.ray.direction.xz().length() / STRETCH.max(self.radius);
+        if may_recall && stretches <= MANY_STRETCHES {
+            return self.terrain.recall_solids_along(self.ray, [from, to], limit, visit, |part, limit, visit| {
+                self.search(part, false, limit, visit);
+            });
+        }
         if stretches <= 1.0 {
             return self
                 .terrain
@@ -129,7 +157,7 @@ impl Path<'_> {
             }
         }
         let middle = from.midpoint(to);
-        self.search([from, middle], limit, visit);
-        self.search([middle, to], limit, visit);
+        self.search([from, middle], may_recall, limit, visit);
+        self.search([middle, to], may_recall, limit, visit);
     }
 }

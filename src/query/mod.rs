@@ -21,6 +21,7 @@ mod relief;
 mod roads;
 mod route;
 mod search;
+mod solids;
 mod surface;
 mod sweep;
 
@@ -33,6 +34,7 @@ pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
 pub use self::roads::RoadPoint;
+pub(crate) use self::route::Legs;
 pub use self::route::RouteSettings;
 #[cfg(feature = "rapier")]
 pub(crate) use self::{

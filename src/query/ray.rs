@@ -63,13 +63,18 @@ impl Ray {
     pub fn point_at(&self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance
     }
+
+    #[inline(always)]
+    pub(super) fn hit_at(&self, Crossing { distance, triangle, normal }: Crossing) -> Hit {
+        Hit { distance, point: self.point_at(distance), normal, triangle }
+    }
 }
 
 impl Terrain {
     /// Where a ray first meets the ground, from above or from below. Touching counts.
     ///
-    /// No ray leaks between triangles or steps over ground. It allocates nothing, and takes no lock
-    /// unless it adds to a [cache](Self::with_cache).
+    /// No ray leaks between triangles or steps over ground. It takes no lock, and allocates
+    /// only to add to the terrain's [memory](Self::with_cache).
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         if ray.direction.xz() == DVec2::ZERO {
             return self.cast_upright(ray);
@@ -80,8 +85,7 @@ impl Terrain {
             let touch = self.plumb(ray.point_at(span.from)).filter(|hit| hit.distance == 0.0);
             return touch.map(|hit| Hit { distance: span.from, ..hit });
         }
-        let Crossing { distance, triangle, normal } = self.source.cast(&track, span, &mut |_| ())?;
-        Some(Hit { distance, point: ray.point_at(distance), normal, triangle })
+        Some(ray.hit_at(self.source.cast(&track, span, &mut |_| ())?))
     }
 
     /// [`cast_ray`](Self::cast_ray) for rays from people whom you do not trust. It refuses at once a ray
@@ -89,7 +93,7 @@ impl Terrain {
     ///
     /// At worst, a cell costs two vertices: under 0.2 µs on the landform presets.
     pub fn try_cast_ray(&self, ray: &Ray, max_cells: u64) -> Result<Option<Hit>, Error> {
-        check_area("the ray", self.cells_along(ray), max_cells)?;
+        self.check_cells_along(ray, 0.0, max_cells)?;
         Ok(self.cast_ray(ray))
     }
 
@@ -99,10 +103,12 @@ impl Terrain {
         self.plainly_crosses(ray) || self.cast_ray(ray).is_some()
     }
 
-    /// How many cells a ray passes over within the range of heights, give or take two.
-    fn cells_along(&self, ray: &Ray) -> f64 {
-        let lines = self.track(ray).and_then(|(track, _)| Some(track.lines_in(track.clipped_to(self.heights)?)));
-        lines.map_or(0.0, |lines| lines.floor() + 1.0)
+    /// Counts the cells that a ray passes over within `room` metres of the range of heights, give or take two.
+    pub(super) fn check_cells_along(&self, ray: &Ray, room: f64, max_cells: u64) -> Result<(), Error> {
+        let track = Track::new(&*self.source, &self.grid, ray.origin, ray.direction, ray.max_distance);
+        let heights = [self.heights[0] - room, self.heights[1] + room];
+        let lines = track.and_then(|track| Some(track.lines_in(track.clipped_to(heights)?)));
+        check_area("the ray", lines.map_or(0.0, |lines| lines.floor() + 1.0), max_cells)
     }
 
     /// It meets the very triangle and height that `height` gives.
@@ -113,16 +119,19 @@ impl Terrain {
 
     /// A ray's track, and the part of it that is inside the box that holds all the ground.
     #[inline(always)]
-    fn track(&self, ray: &Ray) -> Option<(Track<'_>, Span)> {
+    pub(super) fn track(&self, ray: &Ray) -> Option<(Track<'_>, Span)> {
         let track = Track::new(&*self.source, &self.grid, ray.origin, ray.direction, ray.max_distance)?;
         let span = track.within(self.heights)?;
         Some((track, span))
     }
 
     /// Whether a few heights show the ray on both sides of ground that has no holes.
-    pub(super) fn plainly_crosses(&self, ray: &Ray) -> bool {
+    fn plainly_crosses(&self, ray: &Ray) -> bool {
         let long = ray.direction.xz().length() * ray.max_distance > 32.0 * self.cell_size().x;
-        if !long || self.source.may_have_holes() || self.source.remembers() {
+        if !long
+            || self.source.may_have_holes()
+            || self.source.has_slabs_around(self.grid.nearest_cell(ray.origin.xz()))
+        {
             return false;
         }
         let Some((_, Span { from, to })) = self.track(ray) else { return false };

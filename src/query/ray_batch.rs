@@ -1,34 +1,29 @@
 //! Many rays at once.
 
-use glam::Vec3Swizzles;
+use glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::{Hit, Ray};
-use crate::source::Lifetime;
+use super::{Hit, Impact, Ray};
+use crate::source::ray::Fan;
 use crate::terrain::Terrain;
 
-/// Rays in one rayon job: enough to hide the cost of handing it over.
-const JOB: usize = 16;
-/// Fewer long rays than this seldom share enough to pay for a cache.
-const WORTH_SHARING: usize = 16;
-/// A ray is long if it runs more cells than this along x and z together.
-const LONG: f64 = 8.0;
-/// The cache of one batch: bytes to start with, for each long ray, and at most.
-const BASE_BYTES: usize = 256 << 10;
-const BYTES_PER_RAY: usize = 512;
-const MAX_BYTES: usize = 32 << 20;
+/// Rays in one job: enough to hide the cost of handing it over, and for a fan to fill its packets.
+const LONE_JOB: usize = 16;
+const FAN_JOB: usize = 128;
+
+/// Some rays that follow each other in a batch, and the ground that they share, if they are a fan.
+type Run<'a> = (&'a [Ray], Option<Fan<'a>>);
 
 impl Terrain {
     /// [`cast_ray`](Self::cast_ray) for each ray, on the calling thread.
     ///
-    /// Rays that cross the same cells, as those of a lidar do, share the regenerated ground. Unless the
-    /// terrain has a [cache](Self::with_cache), that takes up to 32 MB until the call returns.
+    /// A run of rays that start close together, as those of a lidar or a camera do, is cast in packets. It shares
+    /// the regenerated ground, which takes up to 1.2 MB until the run is done.
     ///
     /// # Panics
     /// If the slices differ in length.
     pub fn cast_rays(&self, rays: &[Ray], out: &mut [Option<Hit>]) {
-        let batch = RayBatch::new(self, rays, out.len());
-        out.iter_mut().zip(rays).for_each(|(out, ray)| *out = batch.terrain_for(ray).cast_ray(ray));
+        self.in_turn(rays, out, Self::cast_ray, |_, hit| hit);
     }
 
     /// [`cast_rays`](Self::cast_rays) on rayon's threads.
@@ -36,44 +31,121 @@ impl Terrain {
     /// # Panics
     /// If the slices differ in length.
     pub fn par_cast_rays(&self, rays: &[Ray], out: &mut [Option<Hit>]) {
-        RayBatch::new(self, rays, out.len()).in_parallel(rays, out, Terrain::cast_ray);
+        self.in_parallel(rays, out, Self::cast_ray, |_, hit| hit);
     }
 
-    /// [`blocks_ray`](Self::blocks_ray) for each ray, on rayon's threads. They share ground as in
-    /// [`cast_rays`](Self::cast_rays).
+    /// [`blocks_ray`](Self::blocks_ray) for each ray, as [`par_cast_rays`](Self::par_cast_rays) casts them.
     ///
     /// # Panics
     /// If the slices differ in length.
     pub fn par_blocks_rays(&self, rays: &[Ray], out: &mut [bool]) {
-        let batch = RayBatch::new(self, rays, out.len());
-        batch.in_parallel(rays, out, |shared, ray| self.plainly_crosses(ray) || shared.cast_ray(ray).is_some());
-    }
-}
-
-struct RayBatch<'a> {
-    terrain: &'a Terrain,
-    /// The same with a cache, if that may pay.
-    shared: Option<Terrain>,
-}
-
-impl<'a> RayBatch<'a> {
-    fn new(terrain: &'a Terrain, rays: &[Ray], answers: usize) -> Self {
-        assert_eq!(rays.len(), answers, "`rays` and `out` differ in length");
-        let long = if terrain.source.remembers() { 0 } else { rays.iter().filter(|ray| is_long(terrain, ray)).count() };
-        let bytes = long.saturating_mul(BYTES_PER_RAY).min(MAX_BYTES - BASE_BYTES) + BASE_BYTES;
-        Self { terrain, shared: (long >= WORTH_SHARING).then(|| terrain.with_cache_for(Lifetime::OneBatch, bytes)) }
+        self.in_parallel(rays, out, Self::blocks_ray, |_, hit| hit.is_some());
     }
 
-    /// A short ray costs too little to repay a tile.
-    fn terrain_for(&self, ray: &Ray) -> &Terrain {
-        self.shared.as_ref().filter(|_| is_long(self.terrain, ray)).unwrap_or(self.terrain)
+    /// [`cast_ray_with_props`](Self::cast_ray_with_props) for each ray, as [`cast_rays`](Self::cast_rays) casts them.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn cast_rays_with_props(&self, rays: &[Ray], out: &mut [Option<Impact>]) {
+        self.in_turn(rays, out, Self::cast_ray_with_props, |ray, hit| self.first_impact(ray, 0.0, hit));
     }
 
-    fn in_parallel<T: Send>(&self, rays: &[Ray], out: &mut [T], answer: impl Fn(&Terrain, &Ray) -> T + Sync) {
-        out.par_iter_mut().zip(rays).with_min_len(JOB).for_each(|(out, ray)| *out = answer(self.terrain_for(ray), ray));
+    /// [`cast_rays_with_props`](Self::cast_rays_with_props) on rayon's threads.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn par_cast_rays_with_props(&self, rays: &[Ray], out: &mut [Option<Impact>]) {
+        self.in_parallel(rays, out, Self::cast_ray_with_props, |ray, hit| self.first_impact(ray, 0.0, hit));
     }
-}
 
-fn is_long(terrain: &Terrain, ray: &Ray) -> bool {
-    (ray.direction.xz().abs() / terrain.cell_size()).element_sum() * ray.max_distance > LONG
+    /// [`blocks_ray_with_props`](Self::blocks_ray_with_props) for each ray, on rayon's threads.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn par_blocks_rays_with_props(&self, rays: &[Ray], out: &mut [bool]) {
+        let is_blocked = |ray: &Ray, hit: Option<Hit>| hit.is_some() || self.first_impact(ray, 0.0, None).is_some();
+        self.in_parallel(rays, out, Self::blocks_ray_with_props, is_blocked);
+    }
+
+    /// An answer comes from `alone`, or in a fan `from_hit` on the ground.
+    fn in_turn<T>(
+        &self,
+        rays: &[Ray],
+        out: &mut [T],
+        alone: impl Fn(&Self, &Ray) -> T,
+        from_hit: impl Fn(&Ray, Option<Hit>) -> T,
+    ) {
+        for (run, out) in self.runs(rays, out) {
+            match run {
+                (rays, None) => out.iter_mut().zip(rays).for_each(|(out, ray)| *out = alone(self, ray)),
+                (rays, Some(fan)) => {
+                    let jobs = rays.chunks(FAN_JOB).zip(out.chunks_mut(FAN_JOB));
+                    jobs.for_each(|(rays, out)| self.answer_fan(&fan, rays, out, &from_hit));
+                }
+            }
+        }
+    }
+
+    fn in_parallel<T: Send>(
+        &self,
+        rays: &[Ray],
+        out: &mut [T],
+        alone: impl Fn(&Self, &Ray) -> T + Sync,
+        from_hit: impl Fn(&Ray, Option<Hit>) -> T + Sync,
+    ) {
+        let runs: Vec<_> = self.runs(rays, out).collect();
+        runs.into_par_iter().for_each(|(run, out)| match run {
+            (rays, None) => {
+                out.par_iter_mut().zip(rays).with_min_len(LONE_JOB).for_each(|(out, ray)| *out = alone(self, ray));
+            }
+            (rays, Some(fan)) => {
+                let jobs = rays.par_chunks(FAN_JOB).zip(out.par_chunks_mut(FAN_JOB));
+                jobs.for_each(|(rays, out)| self.answer_fan(&fan, rays, out, &from_hit));
+            }
+        });
+    }
+
+    /// Splits a batch into fans, and the stretches between them.
+    fn runs<'a, T>(
+        &'a self,
+        mut rays: &'a [Ray],
+        mut out: &'a mut [T],
+    ) -> impl Iterator<Item = (Run<'a>, &'a mut [T])> {
+        assert_eq!(rays.len(), out.len(), "`rays` and `out` differ in length");
+        let spread = Fan::SPREAD * self.cell_size();
+        let beside_first = move |rays: &[Ray]| {
+            let is_beside = |origin: DVec2| (origin - rays[0].origin.xz()).abs().cmple(spread).all();
+            rays.iter().take_while(|ray| is_beside(ray.origin.xz())).count()
+        };
+        std::iter::from_fn(move || {
+            let centre = self.grid.nearest_cell(rays.first()?.origin.xz());
+            let mut count = beside_first(rays);
+            let fan = (count >= Fan::FEWEST_RAYS).then(|| Fan::new(&*self.source, centre, count));
+            while fan.is_none()
+                && let more @ 1..Fan::FEWEST_RAYS = beside_first(&rays[count..])
+            {
+                count += more;
+            }
+            Some(((rays.split_off(..count)?, fan), out.split_off_mut(..count)?))
+        })
+    }
+
+    fn answer_fan<T>(&self, fan: &Fan<'_>, rays: &[Ray], out: &mut [T], from_hit: impl Fn(&Ray, Option<Hit>) -> T) {
+        let mut hits = [None; FAN_JOB];
+        self.cast_fan(fan, rays, &mut hits);
+        out.iter_mut().zip(rays).zip(&hits).for_each(|((out, ray), &hit)| *out = from_hit(ray, hit));
+    }
+
+    fn cast_fan(&self, fan: &Fan<'_>, rays: &[Ray], hits: &mut [Option<Hit>]) {
+        let mut tracks = Vec::with_capacity(rays.len());
+        for (index, ray) in rays.iter().enumerate() {
+            match self.track(ray) {
+                Some((track, span)) if span.from < span.to && ray.direction.xz() != DVec2::ZERO => {
+                    tracks.push((index, track, span));
+                }
+                _ => hits[index] = self.cast_ray(ray),
+            }
+        }
+        fan.cast(&tracks, |index, crossing| hits[index] = Some(rays[index].hit_at(crossing)));
+    }
 }

@@ -50,6 +50,11 @@ const MAX_SCATTER_RULES: usize = 32;
 /// The legal distances between the vertices of endless ground, in metres.
 pub(crate) const CELL_SIZES: RangeInclusive<f64> = 0.01..=1000.0;
 
+fn check_lattice(cells: u64) -> Result<u32, Error> {
+    let known = [4, 8, 16, 32].into_iter().find(|&known| u64::from(known) == cells);
+    known.ok_or_else(|| Error::out_of_range("lattice", cells, "4, 8, 16 or 32 cells, or left out"))
+}
+
 /// Everything that decides a world. It reads and prints as TOML.
 ///
 /// ```
@@ -74,6 +79,9 @@ pub struct Recipe {
     pub seed: u64,
     /// The distance between vertices in metres, from 0.01 to 1,000.
     pub cell_size: f64,
+    /// Puts the ground in two tiers, with this many cells between the control points of the coarse one: 4, 8, 16 or 32.
+    /// That is another surface, which is several times as quick to ask again.
+    pub lattice: Option<u32>,
     /// Up to 32 layers, applied in order.
     pub layers: Vec<Layer>,
     /// What the ground is made of.
@@ -92,7 +100,7 @@ pub struct Recipe {
     pub rivers: Option<Rivers>,
     /// The roads. They need rivers.
     pub roads: Option<Roads>,
-    /// The ground, if it is read from files. The layers, the cell size, the rivers and the roads then play no part.
+    /// The ground, if it is read from files. The layers, the cell size, the lattice, the rivers and the roads then play no part.
     pub height_map: Option<HeightMap>,
 }
 
@@ -134,7 +142,7 @@ macro_rules! by_parts {
         }
     };
 }
-by_parts!(seed, cell_size, layers, surface, scatter, climates, biomes, materials, rivers, roads, height_map);
+by_parts!(seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, roads, height_map);
 
 /// Flat grass at height 0, with 1 m cells.
 impl Default for Recipe {
@@ -142,6 +150,7 @@ impl Default for Recipe {
         Self {
             seed: 0,
             cell_size: 1.0,
+            lattice: None,
             layers: Vec::new(),
             surface: SurfaceRules::default(),
             scatter: Vec::new(),
@@ -180,6 +189,7 @@ impl Recipe {
     /// Refuses the first value that is outside its legal range. Edits are checked as they are read or applied.
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_range("cell_size", self.cell_size, CELL_SIZES)?;
+        self.lattice.map(|cells| check_lattice(cells.into())).transpose()?;
         check_range("the number of layers", self.layers.len(), 0..=MAX_LAYERS)?;
         check_range("the number of scatter rules", self.scatter.len(), 0..=MAX_SCATTER_RULES)?;
         for (index, layer) in self.layers.iter().enumerate() {

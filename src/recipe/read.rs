@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::edit::Dialect;
 use super::item::{Item, cleaned, not_toml};
-use super::{CELL_SIZES, Edit, HeightMap, Layer, Recipe, ScatterRule, VERSION};
+use super::{CELL_SIZES, Edit, HeightMap, Layer, Recipe, ScatterRule, VERSION, check_lattice};
 use crate::error::{Error, check_range};
 use crate::settings::{Field, Settings, Value};
 
@@ -18,6 +18,7 @@ const KEYS: &[&str] = &[
     "version",
     "seed",
     "cell_size",
+    "lattice",
     "height_map",
     "climate",
     "biome",
@@ -79,6 +80,7 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
                 recipe.cell_size = item.number()?;
                 check_range("cell_size", recipe.cell_size, CELL_SIZES).map_err(|error| item.error(error))?;
             }
+            "lattice" => recipe.lattice = Some(check_lattice(item.whole_number()?).map_err(|error| item.error(error))?),
             "layer" => recipe.layers = item.each_table(read_layer)?,
             "surface" => recipe.surface = read_table(item)?,
             "scatter" => {

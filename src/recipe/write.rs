@@ -16,6 +16,13 @@ impl Display for Recipe {
         let seed = format!("seed = {}", seed_text(self.seed));
         write_line(f, &seed, "Each seed gives an unrelated world of the same kind.")?;
         write_line(f, &format!("cell_size = {:?}", self.cell_size), "The distance between vertices, in metres.")?;
+        if let Some(cells) = self.lattice {
+            write_line(
+                f,
+                &format!("lattice = {cells}"),
+                "Two tiers: the cells between the coarse one's control points.",
+            )?;
+        }
 
         if let Some(map) = &self.height_map {
             write!(f, "\n[height_map]\n{map}")?;

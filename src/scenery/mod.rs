@@ -7,6 +7,7 @@ mod placed;
 mod pools;
 mod regions;
 mod scatter;
+mod solids;
 
 use std::sync::Arc;
 
@@ -25,12 +26,13 @@ use self::regions::Regions;
 pub(crate) use self::scatter::Footing;
 pub use self::scatter::Prop;
 use self::scatter::Scatter;
+pub(crate) use self::solids::{Sighting, Solids};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe, Roads, SurfaceRules};
 use crate::settings::Settings;
 use crate::source::edited::Zone;
-use crate::source::{Geography, GridSlice, Kernel, Network, Survey};
+use crate::source::{Budget, Geography, GridSlice, Kernel, Network, Survey};
 
 /// The distance between the samples of a [`Pattern`], in metres.
 const PATTERN_SPACING: f64 = 4.0;
@@ -49,13 +51,14 @@ pub(crate) struct Scenery {
     pub paint: Paint,
     pub prop_edits: PropEdits,
     pub pools: Pools,
+    pub solids: Solids,
     /// The areas of the edits that are roads.
     pub laid_roads: VectorSync<Zone>,
 }
 
 impl Scenery {
     /// The `network` is the ground's, which the recipe may not have made.
-    pub fn new(recipe: &Recipe, ground: &Grid, network: Option<Network>) -> Self {
+    pub fn new(recipe: &Recipe, ground: &Grid, network: Option<Network>, budget: Budget) -> Self {
         let ([borders, stands], random) = recipe.scenery_streams();
         Self {
             rules: recipe.surface.clone(),
@@ -65,16 +68,22 @@ impl Scenery {
             scatter: Scatter::all(recipe),
             stands: Pattern::new(stands, 1100.0, 0.55),
             random,
-            paint: Paint::new(ground),
+            paint: Paint::new(ground).with_memory(budget),
             prop_edits: PropEdits::default(),
-            pools: Pools::new(ground),
+            pools: Pools::new(ground).with_memory(budget),
+            solids: Solids::new(budget),
             laid_roads: VectorSync::default(),
         }
     }
 
-    /// The same rules for other ground. It has no edits yet.
+    /// The same rules for other ground. It has no edits yet, and needs a [new memory](Self::with_memory).
     pub fn on(&self, ground: &Grid) -> Self {
         Self { paint: Paint::new(ground), ..self.clone() }
+    }
+
+    pub fn with_memory(&self, budget: Budget) -> Self {
+        let (paint, pools) = (self.paint.with_memory(budget), self.pools.with_memory(budget));
+        Self { paint, pools, solids: Solids::new(budget), ..self.clone() }
     }
 
     /// Whether both come from one call of `new`, and so differ only by edits.

@@ -3,12 +3,15 @@
 //! Both are kept at the vertices of a grid of at most 1 m, as a weight that falls evenly through a
 //! half at the area's border. Between vertices it is interpolated, which finds the border again.
 
+use std::sync::atomic::AtomicU32;
+
 use glam::DVec2;
 
 use super::Cover;
 use crate::grid::{CORNERS, Grid, Spot};
 use crate::recipe::Surface;
-use crate::source::edited::{Bundled, Rectangle, Stroke, Tree, Zone};
+use crate::source::Budget;
+use crate::source::edited::{Rectangle, Stroke, Tree, Zone};
 
 /// The largest cell, in metres.
 const CELL_SIZE: f64 = 1.0;
@@ -16,7 +19,7 @@ const CELL_SIZE: f64 = 1.0;
 const FEATHER: f64 = 4.0;
 
 #[derive(Clone)]
-pub(crate) struct Paint(Tree<Bundled<Coat>>);
+pub(crate) struct Paint(Tree<Coat>);
 
 /// A surface, and the index of the recipe's own material that takes its place.
 #[derive(Clone, Copy)]
@@ -37,19 +40,29 @@ struct Coat {
 }
 
 /// What the coats have left at a vertex, from 0 to 255.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(4))]
 struct Coated {
     /// The least and the greatest depth of each overlay.
     depths: [[u8; 2]; Cover::COUNT],
     cleared: u8,
     /// The own material that has the most of it, and that one's weight.
-    own: Option<u8>,
+    own: u8,
     own_weight: u8,
+    padding: [u8; (2 * Cover::COUNT + 3).next_multiple_of(4) - (2 * Cover::COUNT + 3)],
+}
+
+impl Coated {
+    const NO_OWN: u8 = u8::MAX;
+
+    fn own(&self) -> Option<u8> {
+        (self.own != Self::NO_OWN).then_some(self.own)
+    }
 }
 
 impl Default for Coated {
     fn default() -> Self {
-        Self { depths: [[0, u8::MAX]; _], cleared: 0, own: None, own_weight: 0 }
+        Self { depths: [[0, u8::MAX]; _], cleared: 0, own: Self::NO_OWN, own_weight: 0, padding: [0; _] }
     }
 }
 
@@ -75,6 +88,7 @@ impl Painted {
 
 impl Stroke for Coat {
     type Value = Coated;
+    type Shared = [AtomicU32; size_of::<Coated>() / 4];
 
     fn zone(&self) -> &Zone {
         &self.zone
@@ -88,8 +102,8 @@ impl Stroke for Coat {
             let weight = weight(gap);
             let left = coated.own_weight.min(!weight);
             (coated.own, coated.own_weight) = match material.own {
-                Some(_) if material.own == coated.own => (coated.own, coated.own_weight.max(weight)),
-                Some(_) if weight > left => (material.own, weight),
+                Some(own) if own == coated.own => (coated.own, coated.own_weight.max(weight)),
+                Some(own) if weight > left => (own, weight),
                 _ => (coated.own, left),
             };
             let own = Cover::index_of(material.surface);
@@ -114,12 +128,16 @@ impl Paint {
         Self(Tree::new(ground.split_to(CELL_SIZE)))
     }
 
+    pub fn with_memory(&self, budget: Budget) -> Self {
+        Self(self.0.with_memory(budget.piled_paint))
+    }
+
     /// Returns how many metres outside the area it makes a difference.
     pub fn coat(&mut self, area: &Zone, material: Option<Coating>, verge: Option<f64>) -> f64 {
         let cell_size = self.0.grid.cell_size;
         let feather = FEATHER * cell_size.max_element();
         let reach = verge.unwrap_or(0.0) + feather / 2.0;
-        self.0.insert(&Bundled::One(Coat { zone: area.reaching(reach), feather, material, verge }), &|_, _| ());
+        self.0.insert(Coat { zone: area.reaching(reach), feather, material, verge }, &|_, _| ());
         reach + cell_size.length()
     }
 
@@ -141,17 +159,17 @@ impl Paint {
         let Spot { id, fraction } = self.0.grid.locate(place)?;
         // A chunk's texels are nearly always on vertices.
         let corners = match fraction == DVec2::ZERO {
-            true => [self.0.values(id.cell, [id.cell], Default::default)?[0]; 4],
-            false => self.0.values(id.cell, CORNERS.map(|corner| id.cell + corner), Default::default)?,
+            true => [self.0.values(id.cell, [id.cell], Default::default, &|_, _| ())?[0]; 4],
+            false => self.0.values(id.cell, CORNERS.map(|corner| id.cell + corner), Default::default, &|_, _| ())?,
         };
         let blend = |level: &dyn Fn(&Coated) -> u8| {
             super::bilinear(corners.each_ref().map(|corner| level(corner).into()), fraction) / 255.0
         };
         let depths = std::array::from_fn(|overlay| [0, 1].map(|end| blend(&|corner| corner.depths[overlay][end])));
-        let heaviest = corners.iter().max_by_key(|corner| corner.own_weight)?.own;
+        let heaviest = corners.iter().max_by_key(|corner| corner.own_weight)?.own();
         let lies_here = |own: &u8| {
             // Beside another own material, what that one leaves is this one's.
-            blend(&|corner| match corner.own {
+            blend(&|corner| match corner.own() {
                 Some(other) if other != *own => !corner.own_weight,
                 _ => corner.own_weight,
             }) > 0.5

@@ -13,13 +13,14 @@
 //! ```
 
 use std::collections::HashSet;
+use std::sync::atomic::AtomicU32;
 
 use glam::{DVec2, I64Vec2, Vec3Swizzles};
 
 use super::Scenery;
 use crate::grid::{CORNERS, Grid};
-use crate::source::edited::{Bundled, Edited, Rectangle, Stroke, Tree, Zone, rectangle_around};
-use crate::source::{Source, Survey};
+use crate::source::edited::{Edited, Rectangle, Stroke, Tree, Zone, rectangle_around};
+use crate::source::{Budget, Source, Survey};
 
 /// Levels are kept on cells of at least this many metres, so that a pile of large pools is cheap to bake.
 const CELL_SIZE: f64 = 4.0;
@@ -39,7 +40,7 @@ const STEPS_TO_DOUBLE: usize = 4096;
 const BLOCK: i64 = 8;
 
 #[derive(Clone)]
-pub(crate) struct Pools(Tree<Bundled<Pool>>);
+pub(crate) struct Pools(Tree<Pool>);
 
 #[derive(Clone)]
 struct Pool {
@@ -51,6 +52,7 @@ struct Pool {
 impl Stroke for Pool {
     /// 0 is the sea, which is everywhere.
     type Value = f32;
+    type Shared = [AtomicU32; 1];
 
     fn zone(&self) -> &Zone {
         &self.zone
@@ -66,9 +68,13 @@ impl Pools {
         Self(Tree::new(Grid::endless(ground.cell_size.x.max(CELL_SIZE))))
     }
 
+    pub fn with_memory(&self, budget: Budget) -> Self {
+        Self(self.0.with_memory(budget.piled_pools))
+    }
+
     fn level_at(&self, place: DVec2) -> f32 {
         let vertex = self.0.grid.in_cells(place).round().as_i64vec2();
-        self.0.values(vertex, [vertex], || [0.0]).map_or(0.0, |[level]| level)
+        self.0.values(vertex, [vertex], || [0.0], &|_, _| ()).map_or(0.0, |[level]| level)
     }
 
     /// Moves the water of a survey of a place, where edits have lowered the ground by `dug` metres.
@@ -91,7 +97,7 @@ impl Pools {
 
     fn insert(&mut self, zone: &Zone, level: f32) {
         let zone = zone.reaching(zone.reach() + self.margin());
-        self.0.insert(&Bundled::One(Pool { zone, level }), &|_, _| ());
+        self.0.insert(Pool { zone, level }, &|_, _| ());
     }
 }
 

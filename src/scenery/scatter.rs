@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::paint::Painted;
 use super::{Cover, Placed, Scenery};
@@ -36,6 +36,26 @@ impl Scatter {
     pub fn all(recipe: &Recipe) -> Arc<[Self]> {
         let scatter = |(rule, grid): (ScatterRule, _)| Self { biomes: recipe.biome_set(&rule.biomes), rule, grid };
         recipe.briefest_settings().scatter.into_iter().zip(recipe.scatter_grids()).map(scatter).collect()
+    }
+
+    /// The prop of a square whose candidate is known to grow, on ground of this height.
+    pub fn prop_in(&self, square: I64Vec2, ground: f64) -> Prop {
+        let (place, mut random) = self.grid.candidate(square);
+        // Its luck comes first.
+        random.between(0.0, 1.0);
+        self.prop_at(DVec3::new(place.x, ground, place.y), random)
+    }
+
+    fn prop_at(&self, position: DVec3, mut random: Random) -> Prop {
+        let Self { rule, grid, .. } = self;
+        Prop {
+            id: grid.id_at(position.xz()),
+            kind: rule.kind,
+            position,
+            height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
+            turn: random.between(0.0, TAU),
+            variety: random.between(0.0, 1.0),
+        }
     }
 }
 
@@ -178,7 +198,7 @@ impl Scenery {
         mut random: Random,
         ground: impl FnOnce() -> Option<Footing>,
     ) -> Option<Prop> {
-        let Scatter { rule, biomes, grid } = &self.scatter[index];
+        let scatter @ Scatter { rule, biomes, grid } = &self.scatter[index];
         // The pattern is ten times cheaper than the ground, so it goes first.
         let luck = random.between(0.0, 1.0) as f32;
         let thickness = rule.thickness(self.stands.at(place));
@@ -190,17 +210,8 @@ impl Scenery {
         if painted.is_some_and(|painted| painted.cleared > 0.5) || self.prop_edits.is_removed(id) {
             return None;
         }
-        let prop =
-            (luck < thickness * rule.fitness(site, painted.map_or(cover, |painted| painted.over(cover)))).then(|| {
-                Prop {
-                    id,
-                    kind: rule.kind,
-                    position,
-                    height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
-                    turn: random.between(0.0, TAU),
-                    variety: random.between(0.0, 1.0),
-                }
-            });
+        let fitness = rule.fitness(site, painted.map_or(cover, |painted| painted.over(cover)));
+        let prop = (luck < thickness * fitness).then(|| scatter.prop_at(position, random));
         prop.filter(|prop| f64::from(self.past_roadside(&survey)) > prop.radius())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, I64Vec2};
 use noise::NoiseFn;
 
-use super::cache::{Lifetime, cached};
+use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
@@ -91,11 +91,11 @@ impl Source for Function {
         self.grid.hash_into(random).branch_heights(&range).branch_heights(&heights).bits()
     }
 
-    fn remembers(&self) -> bool {
+    fn has_slabs_around(&self, _: I64Vec2) -> bool {
         false
     }
 
-    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
-        cached(self, bytes, lifetime)
+    fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
+        cached(self, budget)
     }
 }

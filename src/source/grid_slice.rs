@@ -2,7 +2,7 @@
 
 use glam::I64Vec2;
 
-use crate::grid::Grid;
+use crate::grid::{Cells, Grid};
 
 /// A rectangle of vertices `step` cells apart, and the buffer for their heights.
 pub(crate) struct GridSlice<'a> {
@@ -53,6 +53,17 @@ impl<'a> GridSlice<'a> {
         let first = self.vertex(across.start, down.start);
         let out = &mut self.out[down.start * stride + across.start..(down.end - 1) * stride + across.end];
         Some(Self { first, step, columns: across.len(), stride, out })
+    }
+
+    /// Fills it in batches of 8 × 8, for a source whose neighbouring vertices share their work.
+    pub fn fill_in_squares(self, heights: &dyn Fn(&[I64Vec2], &mut [f32])) {
+        let all = Cells { first: I64Vec2::ZERO, last: I64Vec2::new(self.columns as i64, self.rows() as i64) - 1 };
+        for square in all.parts(3) {
+            let [first, last] = [square.first, square.last].map(|at| at.y as usize * self.stride + at.x as usize);
+            let (columns, out) = (square.size().x as usize, &mut self.out[first..=last]);
+            let first = self.first + square.first * self.step;
+            GridSlice { first, step: self.step, columns, stride: self.stride, out }.fill_past([0, 0], heights);
+        }
     }
 
     /// Fills all but the first `done` columns of the first `done` rows, in batches that run on from

@@ -3,6 +3,7 @@
 mod cache;
 mod chord_errors;
 pub(crate) mod edited;
+mod envelopes;
 mod function;
 mod grid_slice;
 mod interval;
@@ -16,13 +17,14 @@ mod slab;
 mod slab_tree;
 mod spline;
 mod stored;
+mod tiered;
 mod window;
 
 use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
-pub(crate) use self::cache::Lifetime;
+pub(crate) use self::cache::{Budget, Store};
 pub(crate) use self::chord_errors::ChordErrors;
 pub(crate) use self::function::Function;
 pub(crate) use self::grid_slice::GridSlice;
@@ -34,7 +36,9 @@ pub(crate) use self::layered::Layered;
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
 pub(crate) use self::remains::nearest_remains;
+use self::slab_tree::{TILE_SHIFT, TILE_SIDE, TileHeights};
 pub(crate) use self::stored::Stored;
+pub(crate) use self::tiered::Tiered;
 pub(crate) use self::window::HeightWindow;
 use crate::field::HeightField;
 use crate::grid::{Cells, Grid, Half, Spot, TriangleId};
@@ -85,11 +89,11 @@ pub(crate) trait Source: Send + Sync {
     /// A hash of what decides its heights, the same on every machine.
     fn revision(&self) -> u64;
 
-    /// Whether it keeps heights, so that asking again is cheap.
-    fn remembers(&self) -> bool;
+    /// Whether it has the planes that make rays cheap, at a cell.
+    fn has_slabs_around(&self, cell: I64Vec2) -> bool;
 
-    /// The same ground with a cache of up to `bytes`, in place of any that it has.
-    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source>;
+    /// The same ground with a new memory, in place of any that it has.
+    fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source>;
 }
 
 /// [`Source::max_query_cells`] for ground that is regenerated.
@@ -113,6 +117,13 @@ impl dyn Source + '_ {
         if let Some(on_ground) = grid.clipped(self.grid()) {
             self.fill(on_ground);
         }
+    }
+
+    /// The heights of a tile's vertices.
+    fn tile(&self, tile: I64Vec2) -> TileHeights {
+        let mut heights = [[0.0; TILE_SIDE]; TILE_SIDE];
+        self.fill_anywhere(GridSlice::new(tile << TILE_SHIFT, 1, TILE_SIDE, heights.as_flattened_mut()));
+        heights
     }
 
     /// [`Source::steepest_rise`] where only the range of heights is known.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
-use super::cache::{Lifetime, cached};
+use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::spline::{self, OVERSHOOT};
 use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
@@ -126,11 +126,11 @@ impl Source for Refined {
         hash.branch(self.seed).branch(self.largest_bump.to_bits()).bits()
     }
 
-    fn remembers(&self) -> bool {
+    fn has_slabs_around(&self, _: I64Vec2) -> bool {
         false
     }
 
-    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
-        cached(self, bytes, lifetime)
+    fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
+        cached(self, budget)
     }
 }

@@ -71,6 +71,11 @@ impl Slab {
         self.top == f32::NEG_INFINITY
     }
 
+    /// No two neighbouring vertices differ by more.
+    pub fn steepest_rise(&self) -> f64 {
+        f64::from(self.thickness + self.slope.abs().max_element())
+    }
+
     /// The planes' heights at a vertex, which counts from the square's centre.
     pub fn range_at(&self, vertex: I64Vec2) -> [f64; 2] {
         let top = f64::from(self.top) + self.slope.as_dvec2().dot(vertex.as_dvec2());

@@ -18,7 +18,7 @@ pub const TILE_SIDE: usize = (1 << TILE_SHIFT) + 1;
 /// The same for a node, in squares.
 pub const NODE_SHIFT: u32 = 2;
 /// A span with fewer grid lines than this reads its heights sooner than a slab.
-const WORTH_SKIPPING: u32 = 6;
+pub const WORTH_SKIPPING: u32 = 6;
 
 pub type TileHeights = [[f32; TILE_SIDE]; TILE_SIDE];
 

@@ -1,6 +1,7 @@
 //! Cubics: Catmull-Rom splines through a field's samples, and the smooth step.
 
 /// The splines leave the range of their 4 × 4 samples by at most this share of it: (1.25² - 1) / 2.
+/// Nor do their weights differ from bilinear ones by more, each way.
 pub const OVERSHOOT: f64 = 0.29;
 
 /// The surface over the middle cell of 4 × 4 samples, row by row.

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2};
 
-use super::cache::Lifetime;
+use super::cache::Budget;
 use super::ray::{Crossing, Observer, Span, Track, walk_stored};
 use super::slab::Slab;
-use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, TILE_SHIFT, TILE_SIDE, centre, place, shift, squares_of};
+use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, centre, place, shift, squares_of};
 use super::{GridSlice, HeightField, Source, points, range_of};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 use crate::inner_loop::each;
@@ -47,12 +47,7 @@ impl Stored {
         if level > 0 {
             return Slab::around_slabs(self.node_at(level - 1, square), 1 << shift(level - 1));
         }
-        let mut heights = [[0.0; TILE_SIDE]; TILE_SIDE];
-        <dyn Source>::fill_anywhere(
-            self,
-            GridSlice::new(square << TILE_SHIFT, 1, TILE_SIDE, heights.as_flattened_mut()),
-        );
-        Slab::around(&heights)
+        Slab::around(&<dyn Source>::tile(self, square))
     }
 
     #[inline]
@@ -165,12 +160,12 @@ impl Source for Stored {
         *self.revision.get_or_init(|| start().branch_heights(self.field.samples()).bits())
     }
 
-    fn remembers(&self) -> bool {
+    fn has_slabs_around(&self, _: I64Vec2) -> bool {
         true
     }
 
     /// It has all that a cache could hold.
-    fn with_cache(self: Arc<Self>, _: usize, _: Lifetime) -> Arc<dyn Source> {
+    fn with_memory(self: Arc<Self>, _: Budget) -> Arc<dyn Source> {
         self
     }
 }

@@ -13,7 +13,7 @@ use crate::recipe::edit::{Action, own_material, own_prop};
 use crate::recipe::{Edit, Named, Origin, PropId, PropKind, Surface};
 use crate::scenery::{Coating, Placed, Scenery};
 use crate::source::Source;
-use crate::source::edited::{Change, Edited, Log, Zone};
+use crate::source::edited::{Change, Edited, Log, Rectangle, Zone};
 
 /// Metres of its banks that an edit clears, so that no boulder reaches onto a road.
 const VERGE: f64 = 4.0;
@@ -42,7 +42,7 @@ impl Terrain {
         if edits.is_empty() {
             return Ok(self.clone());
         }
-        let mut draft = self.draft(edits.len())?;
+        let mut draft = self.draft(edits)?;
         for (number, edit) in (1..).zip(edits) {
             draft.apply(edit).map_err(|error| match error {
                 Error::OutOfRange { name, value, allowed, parts } if edits.len() > 1 => {
@@ -89,30 +89,29 @@ impl Terrain {
         Self { source: edited.inner.clone(), edited: None, ..self.clone() }
     }
 
-    fn draft(&self, more: usize) -> Result<Draft, Error> {
-        let ground = self.edited.as_deref().cloned().unwrap_or_else(|| Edited::new(self.source.clone()));
-        check_range("the number of edits", ground.log.len() + more, 0..=Edit::MAX_COUNT)?;
+    fn draft(&self, more: &[Edit]) -> Result<Draft, Error> {
+        let ground = self.edited.as_deref().cloned().unwrap_or_else(|| Edited::new(self.source.clone(), self.budget));
+        check_range("the number of edits", ground.log.len() + more.len(), 0..=Edit::MAX_COUNT)?;
+        let paths = ground.log.path_length() + more.iter().map(Edit::limited_path_length).sum::<f64>();
+        check_range("the length of all roads and paths together, in metres", paths, 0.0..=Edit::MAX_PATH_LENGTH)?;
         Ok(Draft { ground, scenery: self.scenery.clone() })
     }
 
     pub(super) fn with_source(&self, ground: Edited, scenery: Arc<Scenery>) -> Self {
         let heights = Some(ground.heights()).filter(|[low, high]| low <= high).unwrap_or_default();
         let ground = Arc::new(ground);
-        Self {
-            grid: self.grid,
-            source: ground.clone(),
-            edited: Some(ground),
-            scenery,
-            tiling: self.tiling.clone(),
-            made_from: self.made_from.clone(),
-            heights,
-        }
+        Self { source: ground.clone(), edited: Some(ground), scenery, heights, ..self.clone() }
     }
 
     /// It changes with every edit, and costs next to nothing.
     #[inline]
     pub(crate) fn edits_hash(&self) -> u64 {
         self.edited.as_ref().map_or(0, |edited| edited.log.hash())
+    }
+
+    /// Whether it has only gained a few edits since it had this [hash](Self::edits_hash), none within a rectangle.
+    pub(crate) fn is_unchanged_since(&self, hash: u64, rectangle: Rectangle) -> bool {
+        self.edited.as_ref().is_some_and(|edited| edited.log.is_unchanged_since(hash, rectangle))
     }
 
     /// Picks out what an engine must make again when `other` takes this terrain's place. The test is given the least

@@ -17,17 +17,19 @@ use crate::random::Random;
 use crate::recipe::{CELL_SIZES, HeightMap, Recipe};
 use crate::scenery::Scenery;
 use crate::source::edited::Edited;
-use crate::source::{Function, Layered, Lifetime, Network, Refined, Source, Stored, Tiling};
+use crate::source::{Budget, Function, Layered, Network, Refined, Source, Stored, Tiered, Tiling};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
-/// It is immutable, `Send + Sync` and cheap to clone. Coordinates are metres, right-handed, with
+/// It is immutable, `Send + Sync` and cheap to clone, and has a small [memory](Self::with_cache) that changes no answer.
+/// Coordinates are metres, right-handed, with
 /// +Y up; on maps +X is east and +Z is south. Endless ground reaches 2⁴⁰ cells from the origin.
 #[derive(Clone)]
 pub struct Terrain {
     /// The source's, kept at hand.
     pub(crate) grid: Grid,
     pub(crate) source: Arc<dyn Source>,
+    budget: Budget,
     /// The source again, if it has edits.
     edited: Option<Arc<Edited>>,
     pub(crate) scenery: Arc<Scenery>,
@@ -54,8 +56,16 @@ impl Terrain {
             return Self::from_shared_field(map.samples()?.clone()).dressed_as(recipe)?.with_edits(&recipe.edits);
         }
         recipe.check()?;
-        let source = Layered::new(recipe);
-        let tiling = source.tiling().cloned().map(Arc::new);
+        let (tiling, source): (_, Arc<dyn Source>) = match recipe.lattice {
+            Some(cells) => {
+                let source = Tiered::new(recipe, cells);
+                (source.tiling().cloned().map(Arc::new), Arc::new(source))
+            }
+            None => {
+                let source = Layered::new(recipe);
+                (source.tiling().cloned().map(Arc::new), Arc::new(source))
+            }
+        };
         let terrain = Self { tiling, ..Self::assemble(source, recipe) }.made_from(Some(recipe.without_edits()));
         let extreme = terrain.heights[0].abs().max(terrain.heights[1].abs());
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
@@ -70,7 +80,7 @@ impl Terrain {
     pub(crate) fn from_shared_field(field: Arc<HeightField>) -> Terrain {
         let map = HeightMap { samples: Some(field.clone()), ..HeightMap::new(Vec::new(), Default::default()) };
         let recipe = Recipe { height_map: Some(map), ..Recipe::default() };
-        Self::assemble(Stored::new(field), &recipe).made_from(Some(recipe))
+        Self::assemble(Arc::new(Stored::new(field)), &recipe).made_from(Some(recipe))
     }
 
     /// A height map's ground, with the refinement and the scenery of the recipe that stands on it.
@@ -111,7 +121,7 @@ impl Terrain {
         check_range("the lowest height", *heights.start(), -MAX_HEIGHT..=MAX_HEIGHT)?;
         check_range("the highest height", *heights.end(), *heights.start()..=MAX_HEIGHT)?;
         let source = Function { graph: Box::new(source), grid: Grid::endless(cell_size), heights };
-        Ok(Self::assemble(source, &Recipe::default()))
+        Ok(Self::assemble(Arc::new(source), &Recipe::default()))
     }
 
     /// A [sampled field](Self::from_field) on a finer grid, regenerated on demand like endless ground.
@@ -136,14 +146,16 @@ impl Terrain {
             map.seed = Some(seed);
         }
         let scenery = Arc::new(self.scenery.on(&grid));
-        Ok(Self { scenery, ..Self::assemble(source, &Recipe::default()) }.made_from(recipe))
+        Ok(Self { scenery, ..Self::assemble(Arc::new(source), &Recipe::default()) }
+            .made_from(recipe)
+            .with_budget(self.budget))
     }
 
     /// The same ground with a recipe's surfaces, sea, biomes, trees and rocks. Its layers, height map, rivers,
     /// roads and edits play no part, and this terrain keeps its own.
     pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
-        let scenery = Arc::new(Scenery::new(recipe, &self.grid, self.scenery.network().cloned()));
+        let scenery = Arc::new(Scenery::new(recipe, &self.grid, self.scenery.network().cloned(), self.budget));
         let on_own_map = self.made_from.as_ref().and_then(|own| {
             let map = own.height_map.clone()?;
             let seed = map.refine.map(|_| map.seed.unwrap_or(own.seed));
@@ -153,14 +165,14 @@ impl Terrain {
         Self { scenery, ..self.unedited_ground() }.made_from(on_own_map).with_edits(&self.edits())
     }
 
-    /// The same terrain, remembering up to `bytes` of the ground that it is asked about more than once.
+    /// The same terrain with a new memory of up to `bytes`, in which it keeps heights too. With 0 it remembers
+    /// nothing at all, and its queries never allocate.
     ///
-    /// Every answer stays the same, bit for bit. There is nothing to build and no region to declare:
-    /// the cache fills as queries return to a place, and forgets what they have left. Clones, edited copies
-    /// and threads share it. It replaces any cache that this terrain has, and 0 leaves none.
+    /// Without this call, a terrain remembers up to 16 MB of coarse facts, such as the planes that rays skip by. Either
+    /// way every answer is the same, bit for bit. The memory fills as queries return to a place, and forgets what they have
+    /// left. Clones, edited copies and threads share it, and no thread waits for another.
     ///
-    /// On 1 m cells, 5 MB hold a square kilometre. Memory is taken as it is needed, up to 4 GB at most.
-    /// A [sampled field](Self::from_field) needs no cache, and gets none.
+    /// On 1 m cells, 6 MB hold the heights of a square kilometre. Memory is taken as it is needed, up to 4 GB at most.
     ///
     /// ```
     /// let plain = everground::Terrain::new(1);
@@ -169,25 +181,34 @@ impl Terrain {
     /// ```
     #[must_use]
     pub fn with_cache(&self, bytes: usize) -> Terrain {
-        self.with_cache_for(Lifetime::Lasting, bytes)
+        self.with_budget(Budget::with_heights(bytes))
     }
 
-    pub(crate) fn with_cache_for(&self, lifetime: Lifetime, bytes: usize) -> Terrain {
-        match &self.edited {
-            Some(edited) => self.with_source(edited.cached(bytes, lifetime), self.scenery.clone()),
-            None => Self { source: self.source.clone().with_cache(bytes, lifetime), ..self.clone() },
-        }
+    fn with_budget(&self, budget: Budget) -> Terrain {
+        let scenery = Arc::new(self.scenery.with_memory(budget));
+        let terrain = match &self.edited {
+            Some(edited) => self.with_source(edited.remembering(budget), scenery),
+            None => Self { source: self.source.clone().with_memory(budget), scenery, ..self.clone() },
+        };
+        Self { budget, ..terrain }
     }
 
-    fn assemble(source: impl Source + 'static, look: &Recipe) -> Self {
+    /// [`Source::range`] as it is with nothing remembered, for work whose result may depend on it.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn repeatable_range(&self, cells: crate::grid::Cells) -> [f64; 2] {
+        self.source.clone().with_memory(Budget::with_heights(0)).range(cells)
+    }
+
+    fn assemble(source: Arc<dyn Source>, look: &Recipe) -> Self {
         let grid = *source.grid();
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
         Self {
             grid,
-            source: Arc::new(source),
+            source: source.with_memory(Budget::DEFAULT),
+            budget: Budget::DEFAULT,
             edited: None,
             tiling: None,
-            scenery: Arc::new(Scenery::new(look, &grid, Network::new(look))),
+            scenery: Arc::new(Scenery::new(look, &grid, Network::new(look), Budget::DEFAULT)),
             heights,
             made_from: None,
         }

@@ -62,12 +62,20 @@ impl Terrain {
         self.edited.as_ref().is_some_and(|edited| edited.may_touch([at; 2]))
     }
 
+    /// Whether an edit may have moved or painted the ground in a rectangle.
+    #[inline]
+    pub(crate) fn has_changed_land(&self, rectangle: Rectangle) -> bool {
+        self.edited
+            .as_ref()
+            .is_some_and(|edited| edited.may_touch(rectangle) || self.scenery.paint.may_touch(rectangle))
+    }
+
     /// The land that props grow on, if edits may have changed it in a rectangle. It has the stamps, which are new
     /// land, and the ground of no other edit.
     #[inline]
     pub(crate) fn natural_land(&self, rectangle: Rectangle) -> Option<Terrain> {
         let edited = self.edited.as_ref()?;
-        (edited.may_touch(rectangle) || self.scenery.paint.may_touch(rectangle)).then(|| Self {
+        self.has_changed_land(rectangle).then(|| Self {
             source: match &edited.stamped {
                 Some(stamped) => stamped.clone(),
                 None => edited.inner.clone(),

@@ -8,6 +8,7 @@ use super::confinement::Confinement;
 use super::detour::Detour;
 use super::dodge::dodge;
 use super::pursuit::Pursuit;
+use super::scout::Scout;
 use super::{Buggy, Controls, bearing, compass, wrapped};
 use crate::terrain::Terrain;
 
@@ -40,7 +41,7 @@ pub(super) const BASIN_RADIUS: f64 = 400.0;
 /// Drives a [`Buggy`] towards a target, round trunks, boulders, steep ground, holes and deep water.
 ///
 /// It sees some tens of metres ahead. If a range or a shore holds it up, it searches for a route round
-/// that, which makes one step take some tens of milliseconds.
+/// that, a little at each step.
 /// Like the buggy it is plain data, and deterministic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Autopilot {
@@ -59,6 +60,7 @@ pub struct Autopilot {
     detours: u32,
     detour_looks: u32,
     detour: Detour,
+    scout: Option<Scout>,
     pit: Confinement,
     basin: Confinement,
     pursuit: Pursuit,
@@ -80,6 +82,7 @@ impl Autopilot {
             detours: 0,
             detour_looks: 0,
             detour: Detour::NONE,
+            scout: None,
             pit: Confinement::default(),
             basin: Confinement::default(),
             pursuit: Pursuit::default(),
@@ -99,6 +102,7 @@ impl Autopilot {
             self.detours = 0;
             self.detour_looks = 0;
             self.detour = Detour::NONE;
+            self.scout = None;
         }
     }
 
@@ -141,6 +145,13 @@ impl Autopilot {
         self.pit.note(buggy.place(), PIT_RADIUS);
         self.basin.note(buggy.place(), BASIN_RADIUS);
 
+        if let Some(scout) = &mut self.scout
+            && scout.step(terrain, self.target)
+        {
+            self.detour = Detour::new(scout, self.target);
+            self.set_out();
+        }
+
         let heading = buggy.heading();
         let speed = buggy.velocity().dot(buggy.rotation() * DVec3::NEG_Z);
         if self.steps_to_look == 0 {
@@ -150,7 +161,7 @@ impl Autopilot {
                 self.steps_to_look = PURSUIT_STEPS;
             } else {
                 self.steps_to_look = LOOK_STEPS;
-                let wanted = self.wanted_course(terrain, buggy);
+                let wanted = self.wanted_course(buggy);
                 self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
             }
             let (course, pace) =
@@ -190,7 +201,7 @@ impl Autopilot {
     }
 
     /// Straight for the target. While that gets no nearer, along a route, or failing that to alternate sides.
-    fn wanted_course(&mut self, terrain: &Terrain, buggy: &Buggy) -> f64 {
+    fn wanted_course(&mut self, buggy: &Buggy) -> f64 {
         if self.detour.advance(buggy.place()) {
             self.nearest = f64::INFINITY;
         }
@@ -202,22 +213,28 @@ impl Autopilot {
             self.fruitless_looks = 0;
         } else if self.fruitless_looks < PATIENCE {
             self.fruitless_looks += 1;
-        } else {
+        } else if self.detours % 3 == 2 {
             // Two routes of different scales, and then a plain detour, in case neither can be followed.
+            self.detour = Detour::NONE;
+            self.set_out();
+        } else if self.scout.is_none() {
             let from = buggy.position() - DVec3::Y * RIDE_HEIGHT;
-            let attempt = self.detours - self.detours / 3;
-            self.detour =
-                if self.detours % 3 < 2 { Detour::plan(terrain, from, self.target, attempt) } else { Detour::NONE };
-            self.detours = self.detours % 1000 + 1;
-            self.detour_looks = if self.detour.next().is_some() { 0 } else { (self.detours % 8 + 1) * 30 };
-            self.fruitless_looks = 0;
-            self.nearest = f64::INFINITY;
+            self.scout = Some(Scout::new(from, self.target, self.detours - self.detours / 3));
         }
         // From a right angle to straight back, never twice the same, so that it cannot loop.
         let away = PI * (0.5 + 0.5 * (f64::from(self.detours.saturating_sub(1)) * 0.381_966).fract());
         let side = if self.detours.is_multiple_of(2) { -away } else { away };
         bearing(self.detour.next().unwrap_or(self.target) - buggy.place())
             + if self.detour_looks > 0 { side } else { 0.0 }
+    }
+
+    /// Starts on its detour, or on a plain one if it has none.
+    fn set_out(&mut self) {
+        self.scout = None;
+        self.detours = self.detours % 1000 + 1;
+        self.detour_looks = if self.detour.next().is_some() { 0 } else { (self.detours % 8 + 1) * 30 };
+        self.fruitless_looks = 0;
+        self.nearest = f64::INFINITY;
     }
 
     /// Chooses the course and the pace from the ground within `range` metres.

@@ -3,8 +3,8 @@
 use glam::{DMat3, DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use super::body::Body;
-use super::ground::{Footprint, GroundSampler, cells_around};
-use super::nearby::Nearby;
+use super::ground::{FOOTPRINT_SIDE, Footprint, GroundSampler, cells_around};
+use super::nearby::{GATHER_RADIUS, Nearby};
 use super::obstacles;
 use super::solver::Solver;
 use super::wheel::{Footing, Wheel};
@@ -82,7 +82,8 @@ impl Buggy {
         }
     }
 
-    /// Advances by [`STEP`](Self::STEP) seconds. It takes no lock and allocates nothing.
+    /// Advances by [`STEP`](Self::STEP) seconds. It takes no lock, and allocates only to add to the terrain's
+    /// [memory](Terrain::with_cache).
     pub fn step(&mut self, terrain: &Terrain, controls: Controls) {
         let controls = controls.clamped();
         self.steps += 1;
@@ -143,9 +144,14 @@ impl Buggy {
         self.take_notes(terrain, axes.y_axis);
     }
 
-    /// Forgets the old ground, and rises with any that would bury it.
+    /// Forgets the old ground if edits came near, and rises with any that would bury it.
     #[cold]
     fn follow_edits(&mut self, terrain: &Terrain) {
+        let old_hash = std::mem::replace(&mut self.edits_hash, terrain.edits_hash());
+        let reach = 2.0 * GATHER_RADIUS + terrain.scenery.widest_solid() + FOOTPRINT_SIDE as f64 * terrain.cell_size();
+        if terrain.is_unchanged_since(old_hash, [self.place() - reach, self.place() + reach]) {
+            return;
+        }
         let drop = |footprint| Some(GroundSampler { terrain, footprint, queries: 0 }.below(self.body.position)?.drop);
         if let Some((before, after)) = drop(&self.footprint).zip(drop(&Footprint::EMPTY)).filter(|drops| drops.0 >= 0.0)
         {
@@ -153,7 +159,6 @@ impl Buggy {
         }
         self.footprint = Footprint::EMPTY;
         self.nearby = Nearby::EMPTY;
-        self.edits_hash = terrain.edits_hash();
     }
 
     fn find_contacts(

@@ -1,15 +1,10 @@
 //! A planned way round what has held the autopilot up, kept as plain data.
 
-use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
+use glam::{DVec2, Vec2};
 
-use crate::query::RouteSettings;
-use crate::terrain::Terrain;
+use super::scout::Scout;
 
 const WAYPOINTS: usize = 40;
-/// Metres between the places of the first search. Each later one doubles that, three times over, and so sees further.
-const FIRST_SPACING: f64 = 16.0;
-/// It bounds a search to some tens of milliseconds.
-const PLACES: usize = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Detour {
@@ -24,18 +19,14 @@ pub(super) struct Detour {
 impl Detour {
     pub const NONE: Self = Self { origin: DVec2::ZERO, waypoints: [Vec2::ZERO; _], count: 0, tolerance: 0.0 };
 
-    /// `from` is on the ground. There is none if the search gets little nearer.
-    pub fn plan(terrain: &Terrain, from: DVec3, target: DVec2, attempt: u32) -> Self {
-        let spacing = FIRST_SPACING * f64::from(1 << (attempt % 4));
-        let settings = RouteSettings { max_grade: 0.27, spacing, wading_depth: 0.35, max_places: PLACES };
-        let route = terrain.route_towards(from, target, &settings);
-        let mut detour = Self { origin: from.xz(), tolerance: 1.5 * spacing, ..Self::NONE };
-        let enough = (from.xz().distance(target) - 8.0 * spacing).max(spacing);
-        if route.last().is_some_and(|end| end.distance(target) < enough) {
-            for point in route[1..].iter().rev().step_by(route.len().div_ceil(WAYPOINTS)) {
-                detour.waypoints[detour.count] = (point - detour.origin).as_vec2();
-                detour.count += 1;
-            }
+    /// What a scout that has finished has found.
+    pub fn new(scout: &Scout, target: DVec2) -> Self {
+        let way = scout.way_back(target);
+        let mut detour =
+            Self { origin: way.clone().next().unwrap_or_default(), tolerance: 1.5 * scout.spacing, ..Self::NONE };
+        for point in way.clone().step_by(way.count().div_ceil(WAYPOINTS).max(1)) {
+            detour.waypoints[detour.count] = (point - detour.origin).as_vec2();
+            detour.count += 1;
         }
         detour
     }

@@ -8,7 +8,7 @@ use crate::source::{HeightWindow, solid};
 use crate::terrain::Terrain;
 
 /// The vertices along a side of a [`Footprint`]: enough for the whole buggy on cells of 0.75 m.
-const SIDE: i64 = 8;
+pub(super) const FOOTPRINT_SIDE: i64 = 8;
 
 /// Fine ground is regenerated in squares of this many vertices, with a bit of a word for each in a row.
 const BLOCK: usize = u32::BITS as usize;
@@ -16,12 +16,12 @@ const BLOCK: usize = u32::BITS as usize;
 const BATCH: usize = 64;
 
 /// The heights of the vertices around a buggy.
-pub(super) type Footprint = HeightWindow<[f32; (SIDE * SIDE) as usize]>;
+pub(super) type Footprint = HeightWindow<[f32; (FOOTPRINT_SIDE * FOOTPRINT_SIDE) as usize]>;
 
 /// The cells of the footprint around a position.
 pub(super) fn cells_around(terrain: &Terrain, position: DVec3) -> Cells {
     let cell = terrain.grid.nearest_cell(position.xz());
-    Cells { first: cell - (SIDE / 2 - 1), last: cell + (SIDE / 2 - 1) }
+    Cells { first: cell - (FOOTPRINT_SIDE / 2 - 1), last: cell + (FOOTPRINT_SIDE / 2 - 1) }
 }
 
 /// The plane of the triangle under a point.

@@ -19,6 +19,7 @@ mod nearby;
 mod obstacles;
 mod pose;
 mod pursuit;
+mod scout;
 mod settings;
 mod solver;
 mod start;

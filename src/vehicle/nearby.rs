@@ -11,7 +11,7 @@ use crate::terrain::Terrain;
 /// Metres from the centre of mass within which every part of a buggy lies, with the largest wheels.
 pub(super) const BUGGY_RADIUS: f64 = 2.5;
 /// Metres around a buggy in which it gathers props. At 70 km/h they last a third of a second.
-const GATHER_RADIUS: f64 = 10.0;
+pub(super) const GATHER_RADIUS: f64 = 10.0;
 
 /// The part of a prop that stops a buggy.
 #[derive(Clone, Copy, Debug, PartialEq)]

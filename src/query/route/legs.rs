@@ -13,11 +13,13 @@ const CUT_COST: f64 = 2.0;
 /// Water and holes are looked for in every cell, but at most this often between two points.
 const MAX_PROBES: f64 = 32.0;
 
-pub(super) struct Legs<'a> {
+pub(crate) struct Legs<'a> {
     pub terrain: &'a Terrain,
     pub settings: &'a RouteSettings,
     /// Metres of cut or fill that may even out a leg. With none, the ground itself must keep to the grade.
     earthworks: f64,
+    /// How many heights it has asked for.
+    pub samples: usize,
     /// Kept for their memory.
     places: Vec<DVec2>,
     heights: Vec<f64>,
@@ -25,7 +27,7 @@ pub(super) struct Legs<'a> {
 
 impl<'a> Legs<'a> {
     pub fn new(terrain: &'a Terrain, settings: &'a RouteSettings, earthworks: f64) -> Self {
-        Self { terrain, settings, earthworks, places: Vec::new(), heights: Vec::new() }
+        Self { terrain, settings, earthworks, samples: 0, places: Vec::new(), heights: Vec::new() }
     }
 
     /// A hole is not.
@@ -46,6 +48,7 @@ impl<'a> Legs<'a> {
     pub fn ground(&mut self, places: impl Iterator<Item = DVec2>) -> impl Iterator<Item = DVec3> + Clone {
         self.places.clear();
         self.places.extend(places);
+        self.samples += self.places.len();
         self.heights.resize(self.places.len(), 0.0);
         self.terrain.heights(&self.places, &mut self.heights);
         self.sampled()

@@ -9,8 +9,7 @@ mod search;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use self::legs::Legs;
-use self::search::Failing;
+pub(crate) use self::legs::Legs;
 use crate::error::{Error, check_range};
 use crate::terrain::Terrain;
 
@@ -56,13 +55,6 @@ impl Terrain {
         self.search_route(from, to, Legs::new(self, settings, 0.0))
     }
 
-    /// The turning points of a route to the place nearest to `to` that the search gets to.
-    pub(crate) fn route_towards(&self, from: DVec3, to: DVec2, settings: &RouteSettings) -> Vec<DVec2> {
-        let goal = DVec3::new(to.x, self.height(to.x, to.y).unwrap_or(from.y), to.y);
-        let corners = search::corners(&mut Legs::new(self, settings, 0.0), [from, goal], Failing::GetNear);
-        corners.iter().flatten().map(|corner| corner.point.xz()).collect()
-    }
-
     fn search_route(&self, from: DVec2, to: DVec2, mut legs: Legs<'_>) -> Result<Vec<DVec3>, Error> {
         let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
             let point = self.height(place.x, place.y).map(|height| DVec3::new(place.x, height, place.y));
@@ -75,7 +67,7 @@ impl Terrain {
         let start = start?;
         let goal = goal?;
         let (ends, name) = if goal.y > start.y { ([goal, start], "goal") } else { ([start, goal], "start") };
-        let corners = search::corners(&mut legs, ends, Failing::Refuse(name))?;
+        let corners = search::corners(&mut legs, ends, name)?;
         let mut route = vec![corners[0].point];
         let mut reached = 0;
         while reached + 1 < corners.len() {

@@ -28,23 +28,14 @@ pub(super) struct Corner {
     is_settled: bool,
 }
 
-/// What a search does if it cannot reach the goal.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Failing {
-    /// The message calls the start by this name.
-    Refuse(&'static str),
-    /// This is for a driver, who cannot follow a contour across a cliff either.
-    GetNear,
-}
-
-/// The corners of a route, from the start to the goal.
-pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: Failing) -> Result<Vec<Corner>, Error> {
+/// The corners of a route, from the start to the goal. An error calls the start by its name.
+pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], start_name: &str) -> Result<Vec<Corner>, Error> {
     let spacing = legs.settings.spacing;
     let max_grade = legs.settings.max_grade;
     let max_places = legs.settings.max_places;
     let left = |point: DVec3| point.xz().distance(goal.xz()).max((point.y - goal.y).abs() / max_grade);
     let give_up = |message: String| Err(Error::NoRoute { message });
-    if failing != Failing::GetNear && left(start) > max_places as f64 * spacing {
+    if left(start) > max_places as f64 * spacing {
         return give_up(format!(
             "the ends are more than max_places × spacing = {} m apart at this grade",
             max_places as f64 * spacing
@@ -65,18 +56,12 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: F
         if std::mem::replace(&mut corners[number as usize].is_settled, true) {
             continue;
         }
-        if failing == Failing::GetNear && number > 0 && !is_gentle(legs, here.point) {
-            continue;
-        }
         if here.point.xz().distance(goal.xz()) <= REACH as f64 * spacing
             && let Some(cost) = legs.cost(here.point, goal)
         {
             return Ok(traced(&corners, Corner { point: goal, cost: here.cost + cost, previous: number, ..here }));
         }
         if corners.len() > max_places {
-            if failing == Failing::GetNear {
-                break;
-            }
             return give_up(format!("none of {max_places} places (max_places) led from one end to the other"));
         }
         let heading = (here.point - corners[here.previous as usize].point).xz().normalize_or_zero();
@@ -107,18 +92,7 @@ pub(super) fn corners(legs: &mut Legs<'_>, [start, goal]: [DVec3; 2], failing: F
             open.push(Reverse(((cost + HASTE * left(point)).to_bits(), next)));
         }
     }
-    if let Failing::Refuse(start_name) = failing {
-        return give_up(format!("slopes over max_grade, water or holes close in the {start_name}"));
-    }
-    let nearest =
-        corners.iter().filter(|corner| corner.is_settled).min_by(|a, b| left(a.point).total_cmp(&left(b.point)));
-    Ok(traced(&corners, *nearest.unwrap_or(&corners[0])))
-}
-
-fn is_gentle(legs: &Legs<'_>, point: DVec3) -> bool {
-    legs.terrain
-        .normal(point.x, point.z)
-        .is_some_and(|normal| normal.xz().length() < 2.0 * legs.settings.max_grade * normal.y)
+    give_up(format!("slopes over max_grade, water or holes close in the {start_name}"))
 }
 
 fn traced(corners: &[Corner], last: Corner) -> Vec<Corner> {

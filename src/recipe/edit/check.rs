@@ -1,11 +1,12 @@
 //! The limits of an edit.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec3Swizzles};
 
 use super::write::Datum;
-use super::{Action, Edit};
+use super::{Action, Area, Curve, Edit, Outline};
 use crate::error::{Error, check_range};
 use crate::recipe::{Surface, TALLEST};
 
@@ -14,9 +15,52 @@ const PLACES: RangeInclusive<f64> = -1e16..=1e16;
 const LENGTHS: RangeInclusive<f64> = 1e-3..=1e5;
 const HEIGHTS: RangeInclusive<f64> = -1e5..=1e5;
 const MAX_POINTS: usize = 1 << 14;
+/// A vertex beside a path weighs every piece of it that is in reach, and a leg has at least as many as 8 m do.
+/// So a square that is as wide as the path and its blend holds at most this many metres, and 8 times its side.
+const MAX_TANGLE: f64 = 4096.0;
+const SHORTEST_LEG: f64 = 8.0;
 const MAX_NAME_BYTES: usize = 4096;
 
 impl Edit {
+    /// The most metres of roads and paths that a terrain's edits may have together. Each takes about 30 bytes.
+    /// Those with a loose curve, as in files of format version 2, do not count.
+    pub const MAX_PATH_LENGTH: f64 = 1e7;
+
+    /// The places and the width of a path that the limits on paths apply to.
+    fn limited_path(&self) -> Option<(Vec<DVec2>, f64)> {
+        let path = match (&self.action, self.area()) {
+            (Action::Road { points, width }, _) => (points.iter().map(|point| point.xz()).collect(), *width),
+            (_, Some(Area(Outline::Path { points, width }))) => (points.to_vec(), *width),
+            _ => return None,
+        };
+        (self.curve == Curve::Tight).then_some(path)
+    }
+
+    /// Its share of [`Edit::MAX_PATH_LENGTH`]. It is 0 for a path that is refused by itself.
+    pub(crate) fn limited_path_length(&self) -> f64 {
+        let Some((places, _)) = self.limited_path() else { return 0.0 };
+        let length = places.windows(2).map(|leg| leg[0].distance(leg[1]).max(SHORTEST_LEG)).sum();
+        if length <= LENGTHS.end() + SHORTEST_LEG * MAX_POINTS as f64 { length } else { 0.0 }
+    }
+
+    fn check_tangles(&self) -> Result<(), Error> {
+        let Some((places, width)) = self.limited_path() else { return Ok(()) };
+        let side = width + self.blend();
+        let mut squares = HashMap::new();
+        for leg in places.windows(2) {
+            let metres = squares.entry((leg[0] / side).floor().as_i64vec2()).or_insert(0.0);
+            *metres += leg[0].distance(leg[1]).min(side).max(SHORTEST_LEG);
+            if *metres > MAX_TANGLE + 8.0 * side {
+                return Err(Error::out_of_range(
+                    format_args!("the {}'s path", self.kind()),
+                    format_args!("crowded into {side} m round {:?}", leg[0].to_array()),
+                    "looser there: give it fewer points or a smaller blend",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Refuses a key that means nothing for its kind, and a value outside its range.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let kind = self.kind();
@@ -61,7 +105,7 @@ impl Edit {
             };
             datum.numbers().iter().try_for_each(|&number| check_range(name, number, range.clone()))?;
         }
-        Ok(())
+        self.check_tangles()
     }
 }
 

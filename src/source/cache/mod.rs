@@ -1,77 +1,96 @@
-//! Another source, with a memory for the ground that it is asked about more than once.
+//! Another source, with a memory for the ground that it is asked about again and again.
 //!
-//! A tile costs as much as several queries do. So queries first count their visits, and regenerate
-//! only what they need, and the tile is filled when the count is high enough.
+//! Queries regenerate only what they need, and count their visits to each tile. When `admission` allows, the tile
+//! is filled and its slab is kept. Its heights are kept too if the budget has room for any.
 
-mod memory;
+mod admission;
+mod budget;
 mod rays;
+mod slabs;
+mod store;
 mod table;
+mod tile;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use glam::{DVec2, I64Vec2};
 
-use self::memory::{Memory, SharedTile};
+use self::admission::Admission;
+pub(crate) use self::budget::Budget;
+use self::slabs::Slabs;
+pub(crate) use self::store::Store;
+use self::table::Table;
+use self::tile::SharedTile;
 use super::ray::{Crossing, Observer, Span, Track};
-use super::slab_tree::{SlabTree, TILE_SHIFT, TILE_SIDE};
+use super::slab::Slab;
+use super::slab_tree::{SlabTree, TILE_SHIFT};
 use super::{GridSlice, HeightField, Source};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 
-/// What a visit adds to a tile's count: from a ray that walks across it, and from any other query.
-const WALK: u32 = 4;
-const TOUCH: u32 = 3;
-/// Where a tile would evict another, its count must be this many times as high. The visits have then
-/// cost about what the tile does, so a cache that is too small takes at most twice the time of none.
-const WALK_WHEN_FULL: u32 = 4;
-const TOUCH_WHEN_FULL: u32 = 12;
+/// Work, in vertices that are regenerated in a batch: to fill a tile, to walk across it, and for any other query of it.
+const FILL: u32 = 240;
+const WALK: u32 = 32;
+const TOUCH: u32 = 6;
 /// Queries that the cache cannot answer go on to the source this many at a time.
 const BATCH: usize = 64;
-
-/// The count at which a tile is filled.
-#[derive(Clone, Copy)]
-pub enum Lifetime {
-    /// The second walk, or the third touch.
-    Lasting = 8,
-    /// The fourth walk, since a tile has less time to pay for itself.
-    OneBatch = 16,
-}
 
 pub struct Cached {
     inner: Arc<dyn Source>,
     /// The inner source's, kept at hand.
     grid: Grid,
-    memory: Memory,
-    lifetime: Lifetime,
+    slabs: Slabs,
+    tiles: Option<Table<SharedTile>>,
+    admission: Admission,
     level: Level,
 }
 
-/// `inner` with a cache of up to `bytes`, or as it is if they are too few.
-pub fn cached(inner: Arc<dyn Source>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
-    match Memory::new(bytes) {
-        Some(memory) => Arc::new(Cached { grid: *inner.grid(), inner, memory, lifetime, level: Level::new() }),
-        None => inner,
-    }
+/// `inner` with a memory, or as it is if the budget is too small for one.
+pub fn cached(inner: Arc<dyn Source>, budget: Budget) -> Arc<dyn Source> {
+    let bytes = budget.slabs + budget.controls;
+    let counting = Admission::share_of(bytes + budget.heights).min(bytes / 4);
+    let Some(nodes) = Table::new(bytes - counting) else { return inner };
+    Arc::new(Cached {
+        grid: *inner.grid(),
+        inner,
+        slabs: Slabs(nodes),
+        tiles: Table::new(budget.heights),
+        admission: Admission::new(counting, FILL),
+        level: Level::new(),
+    })
 }
 
 impl Cached {
     /// What `read` makes of a tile, if the cache holds it.
     #[inline(always)]
     fn read<R>(&self, tile: I64Vec2, read: impl FnOnce(&SharedTile) -> R) -> Option<R> {
-        self.memory.tiles.find(tile)?.read(read)
+        let result = self.tiles.as_ref()?.find(tile)?.read(read)?;
+        self.admission.save(|| TOUCH);
+        Some(result)
     }
 
     /// Counts a visit to a tile that the cache lacks, and fills the tile if that was enough.
-    fn visit(&self, tile: I64Vec2, weight: u32, patience: u32) {
-        if self.memory.count_visit(tile, weight, self.lifetime as u32 * patience) {
-            let mut heights = [[0.0; TILE_SIDE]; TILE_SIDE];
-            self.inner.fill_anywhere(GridSlice::new(tile << TILE_SHIFT, 1, TILE_SIDE, heights.as_flattened_mut()));
-            self.memory.keep(tile, &heights, self.grid.cells());
+    #[inline]
+    fn visit(&self, tile: I64Vec2, work: u32, is_free: bool) {
+        if self.admission.admits(tile, work, is_free) {
+            self.keep(tile);
         }
     }
 
+    #[inline(never)]
+    fn keep(&self, tile: I64Vec2) {
+        let heights = self.inner.tile(tile);
+        self.tiles.as_ref().and_then(|tiles| tiles.find_or_insert(tile, |shared| shared.set(&heights)));
+        self.slabs.keep(tile, Slab::around(&heights), self.grid.cells());
+    }
+
+    /// Whoever gives it room for heights wants that filled, so until then a tile need not be earned.
+    fn has_room(&self) -> bool {
+        self.tiles.as_ref().is_some_and(|tiles| !tiles.is_full())
+    }
+
     fn touch(&self, tile: I64Vec2) {
-        self.visit(tile, TOUCH, if self.memory.tiles.is_full() { TOUCH_WHEN_FULL } else { 1 });
+        self.visit(tile, TOUCH, self.has_room());
     }
 
     /// A vertex on the far border belongs to the last tile.
@@ -84,6 +103,12 @@ impl Cached {
     fn known_height(&self, Spot { id, fraction }: Spot) -> Option<f64> {
         let heights = self.read(id.cell >> TILE_SHIFT, |tile| tile.triangle(id))?;
         Some(id.half.interpolate(heights, fraction))
+    }
+
+    #[inline(never)]
+    fn height_from_tiles(&self, x: f64, z: f64) -> f64 {
+        let Some(spot) = self.grid.locate(DVec2::new(x, z)) else { return f64::NAN };
+        self.known_height(spot).unwrap_or_else(|| self.regenerate_height(x, z))
     }
 
     #[cold]
@@ -125,6 +150,9 @@ impl Source for Cached {
     }
 
     fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        if self.tiles.is_none() {
+            return self.inner.corners(cell, unused);
+        }
         self.read(cell >> TILE_SHIFT, |tile| tile.corners(cell)).unwrap_or_else(|| {
             self.touch(cell >> TILE_SHIFT);
             self.inner.corners(cell, unused)
@@ -132,6 +160,9 @@ impl Source for Cached {
     }
 
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
+        if self.tiles.is_none() {
+            return self.inner.vertices(vertices, out);
+        }
         let mut last_touched = None;
         let known = |vertex| {
             let tile = self.tile_of(vertex);
@@ -145,7 +176,7 @@ impl Source for Cached {
     }
 
     fn fill(&self, grid: GridSlice<'_>) {
-        if grid.step != 1 {
+        if grid.step != 1 || self.tiles.is_none() {
             return self.inner.fill(grid);
         }
         let last = grid.vertex(grid.columns - 1, grid.rows() - 1);
@@ -165,7 +196,9 @@ impl Source for Cached {
             });
             if copied.is_none() {
                 whole = false;
-                self.touch(tile);
+                // A scan gains too little from a tile to be given one.
+                let work = ((to - from + 1).element_product() as u32).min(FILL);
+                self.visit(tile, work, work == FILL && self.has_room());
             }
         }
         if !whole {
@@ -174,11 +207,13 @@ impl Source for Cached {
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
-        let Some(spot) = self.grid.locate(DVec2::new(x, z)) else { return f64::NAN };
-        self.known_height(spot).unwrap_or_else(|| self.regenerate_height(x, z))
+        if self.tiles.is_some() { self.height_from_tiles(x, z) } else { self.inner.height(x, z) }
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {
+        if self.tiles.is_none() {
+            return self.inner.heights(points, out);
+        }
         let known = |point| {
             let Some(spot) = self.grid.locate(point) else { return Some(f64::NAN) };
             self.known_height(spot).or_else(|| {
@@ -190,7 +225,7 @@ impl Source for Cached {
     }
 
     fn range(&self, cells: Cells) -> [f64; 2] {
-        self.memory.slab_range(cells).unwrap_or_else(|| self.inner.range(cells))
+        self.slabs.slab_range(cells).unwrap_or_else(|| self.inner.range(cells))
     }
 
     fn steepest_rise(&self) -> DVec2 {
@@ -198,7 +233,7 @@ impl Source for Cached {
     }
 
     fn cast(&self, track: &Track<'_>, span: Span, _: Observer<'_>) -> Option<Crossing> {
-        dispatch!(self.level, _ => rays::cast(self, track, span))
+        rays::cast(self, track, span)
     }
 
     fn may_have_holes(&self) -> bool {
@@ -221,11 +256,11 @@ impl Source for Cached {
         self.inner.revision()
     }
 
-    fn remembers(&self) -> bool {
-        true
+    fn has_slabs_around(&self, cell: I64Vec2) -> bool {
+        self.slabs.slab_of(0, cell >> TILE_SHIFT).is_some()
     }
 
-    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
-        self.inner.clone().with_cache(bytes, lifetime)
+    fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
+        self.inner.clone().with_memory(budget)
     }
 }

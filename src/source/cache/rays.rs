@@ -1,21 +1,43 @@
 //! A ray over ground that the cache knows in part.
 
+use fearless_simd::dispatch;
 use glam::I64Vec2;
 
-use super::{Cached, WALK, WALK_WHEN_FULL};
-use crate::source::ray::{Crossing, Passage, Span, Track, walk_stored};
-use crate::source::slab_tree::{Part, SlabTree, TILE_SHIFT};
+use super::slabs::node_key;
+use super::{Cached, WALK};
+use crate::source::ray::{Crossing, Passage, Span, Track, walk, walk_stored};
+use crate::source::slab_tree::{Part, SlabTree, TILE_SHIFT, WORTH_SKIPPING, shift};
 
+/// The first ray from a square of this level is not followed, so rays that never return pay for one count.
+const REGION_LEVEL: u32 = 2;
+/// A ray over known ground has saved no more than walking so many grid lines, since the source could have skipped the rest.
+const MOST_SAVED: f64 = 512.0;
 /// The first grid lines of an unknown span count as walked even if the source skips them. Otherwise
 /// rays high above the ground would go on probing it for ever.
 const ALWAYS_COUNTED: f64 = 128.0;
 /// Grid lines of unknown ground that are gathered for the first cast. A hit there spares looking further.
 const FIRST_GATHERING: f64 = 256.0;
 
-#[cfg_attr(optimised, inline(always))]
+#[inline(always)]
 pub fn cast(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
-    let mut cast = Cast { cached, track, unknown: None, gathering: FIRST_GATHERING, last_counted: None };
-    let crossing = cached.memory.traverse(
+    let is_worth_a_look = match track.lines_in(span) < WORTH_SKIPPING.into() {
+        true => cached.tiles.is_some(),
+        false => {
+            let region = track.cell_near(span.from) >> shift(REGION_LEVEL);
+            cached.admission.is_return(node_key(REGION_LEVEL, region))
+                || cached.slabs.node(REGION_LEVEL - 1, region).is_some()
+        }
+    };
+    if !is_worth_a_look {
+        return cached.inner.cast(track, span, &mut |_| ());
+    }
+    dispatch!(cached.level, _ => by_slabs(cached, track, span))
+}
+
+#[cfg_attr(optimised, inline(always))]
+fn by_slabs(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
+    let mut cast = Cast { cached, track, unknown: None, gathering: FIRST_GATHERING, missed: 0.0, last_counted: None };
+    let crossing = cached.slabs.traverse(
         track,
         span,
         #[inline(always)]
@@ -27,7 +49,13 @@ pub fn cast(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> 
             Part::Unknown(span) => cast.gather(span),
         },
     );
-    crossing.or_else(|| cast.catch_up())
+    let crossing = crossing.or_else(|| cast.catch_up());
+    cached.admission.save(|| {
+        let to = crossing.map_or(span.to, |crossing| crossing.distance);
+        // Each line brings two vertices.
+        2 * track.lines_in(Span { to: to - cast.missed, ..span }).min(MOST_SAVED) as u32
+    });
+    crossing
 }
 
 struct Cast<'a> {
@@ -37,6 +65,8 @@ struct Cast<'a> {
     unknown: Option<Span>,
     /// The grid lines at which it is long enough.
     gathering: f64,
+    /// The metres of the ray that have been over unknown ground.
+    missed: f64,
     last_counted: Option<I64Vec2>,
 }
 
@@ -52,8 +82,10 @@ impl Cast<'_> {
                 |heights| walk_stored(track, span, |cell| heights.corners(cell)),
             )
             .unwrap_or_else(|| {
-                cached.touch(tile);
-                cached.inner.cast(track, span, &mut |_| ())
+                if cached.tiles.is_some() {
+                    cached.touch(tile);
+                }
+                walk(track, &*cached.inner, span, &mut |_| ())
             })
     }
 
@@ -90,6 +122,7 @@ impl Cast<'_> {
             }
         });
         let end = crossing.map_or(span.to, |crossing| crossing.distance.min(span.to));
+        self.missed += end - span.from;
         self.count(Span { to: end.min(lead), ..span }, lead);
         crossing
     }
@@ -101,7 +134,7 @@ impl Cast<'_> {
         }
         for Passage { square: tile, span, .. } in self.track.squares(TILE_SHIFT, span) {
             if self.last_counted.replace(tile) != Some(tile) && span.from != lead {
-                self.cached.visit(tile, WALK, if self.cached.memory.nodes.is_full() { WALK_WHEN_FULL } else { 1 });
+                self.cached.visit(tile, WALK, self.cached.has_room());
             }
         }
     }

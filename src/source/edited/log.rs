@@ -2,9 +2,12 @@
 
 use rpds::ListSync;
 
-use super::zone::Zone;
+use super::zone::{Rectangle, Zone};
 use crate::random::Random;
 use crate::recipe::Edit;
+
+/// Looking through more than this many takes longer than regenerating a patch of ground.
+const FEW_EDITS: usize = 64;
 
 /// The newest is first.
 #[derive(Clone, Default)]
@@ -14,6 +17,8 @@ struct Entry {
     edit: Edit,
     /// Of this edit and all before it.
     hash: u64,
+    /// The same for [`Edit::limited_path_length`].
+    path_length: f64,
     change: Option<Change>,
 }
 
@@ -36,7 +41,22 @@ impl Log {
     /// `hash_into` adds what the edit has done to the hash so far.
     pub fn push(&mut self, edit: Edit, hash_into: impl FnOnce(&Edit, Random) -> Random, change: Option<Change>) {
         let hash = hash_into(&edit, Random::new(self.hash())).bits();
-        self.0.push_front_mut(Entry { edit, hash, change });
+        let path_length = self.path_length() + edit.limited_path_length();
+        self.0.push_front_mut(Entry { edit, hash, path_length, change });
+    }
+
+    pub fn path_length(&self) -> f64 {
+        self.0.first().map_or(0.0, |entry| entry.path_length)
+    }
+
+    /// Whether it had this hash a few edits ago, and none of those reaches a rectangle.
+    pub fn is_unchanged_since(&self, hash: u64, rectangle: Rectangle) -> bool {
+        for entry in self.0.iter().take(FEW_EDITS) {
+            if entry.hash == hash || entry.change.as_ref().is_some_and(|change| change.zone.may_meet(rectangle)) {
+                return entry.hash == hash;
+            }
+        }
+        hash == 0 && self.len() <= FEW_EDITS
     }
 
     /// Where each edit has made a difference, the newest first.

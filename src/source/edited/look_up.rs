@@ -1,13 +1,14 @@
 //! Questions to the tree of strokes.
 
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 
 use super::effect::Effect;
-use super::square::{Square, place_in_tile};
+use super::pile::Entry;
+use super::square::{Square, TILE_SIDE, place_in_tile};
 use super::stroke::Stroke;
-use super::tree::{Node, Tree, cells_touching, rectangle_of};
+use super::tree::{Blank, Branch, Node, Tree, cells_touching, rectangle_of};
 use super::zone::Rectangle;
-use crate::grid::{Cells, cells_between};
+use crate::grid::Cells;
 use crate::inner_loop::{each, prefetch};
 use crate::source::GridSlice;
 
@@ -57,8 +58,9 @@ impl<S: Stroke> Tree<S> {
         cell: I64Vec2,
         vertices: [I64Vec2; N],
         before: impl FnOnce() -> [S::Value; N],
+        blank: Blank<'_, S::Value>,
     ) -> Option<[S::Value; N]> {
-        self.values_in(self.leaf(cell)?, cell, vertices, before)
+        self.values_in(self.leaf(cell)?, cell, vertices, before, blank)
     }
 
     #[inline(always)]
@@ -68,41 +70,35 @@ impl<S: Stroke> Tree<S> {
         cell: I64Vec2,
         vertices: [I64Vec2; N],
         before: impl FnOnce() -> [S::Value; N],
+        blank: Blank<'_, S::Value>,
     ) -> Option<[S::Value; N]> {
-        let mut values = match node {
-            Node::Baked(tile) => each(vertices, |vertex| tile.values[place_in_tile(cell, vertex)]),
+        let in_tile = each(vertices, |vertex| place_in_tile(cell, vertex));
+        let is_touched = match node {
+            Node::Baked(tile) if tile.later.is_empty() && !has_later => {
+                return Some(each(in_tile, |place| tile.values[place]));
+            }
             Node::List(list) => {
                 let at = Square::around(cell, level).position_of(cell);
-                let mut touching =
-                    list.iter().rev().fold(0_u32, |bits, listed| bits << 1 | u32::from(listed.may_touch(at, at)));
-                let mut values = (has_later || touching != 0).then(before)?;
-                while touching != 0 {
-                    self.apply(&list[touching.trailing_zeros() as usize].stroke, &vertices, &mut values);
-                    touching &= touching - 1;
-                }
-                values
+                list.iter().fold(false, |any, listed| any | listed.may_touch(at, at))
             }
-            _ => has_later.then(before)?,
+            _ => matches!(node, Node::Baked(_)),
         };
-        if has_later {
-            self.apply_later(&self.root, self.square.level, cell, &vertices, &mut values);
+        if !(is_touched || has_later) {
+            return None;
         }
+        // Most of the way down need not be gone again.
+        let pile = match has_later {
+            true => Pile { tree: self, top: &self.root, level: self.square.level, cell },
+            false => Pile { tree: self, top: node, level, cell },
+        };
+        let (after, mut values) = pile.recall(node, in_tile, blank).unwrap_or_else(|| match node {
+            Node::Baked(tile) => (0, each(in_tile, |place| tile.values[place])),
+            _ => (0, before()),
+        });
+        let places = each(vertices, |vertex| self.grid.position(vertex));
+        let within = rectangle_of(&self.grid, Cells::one(cell));
+        pile.oldest_first(&mut |entry| entry.apply(after, within, &places, &mut values));
         Some(values)
-    }
-
-    #[inline(always)]
-    fn apply(&self, stroke: &S, vertices: &[I64Vec2], values: &mut [S::Value]) {
-        for (&vertex, value) in vertices.iter().zip(values) {
-            *value = stroke.at(self.grid.position(vertex), *value);
-        }
-    }
-
-    fn apply_later(&self, node: &Node<S>, level: u32, cell: I64Vec2, vertices: &[I64Vec2], values: &mut [S::Value]) {
-        if let Node::Branch(branch) = node {
-            let child = &branch.children[Square::around(cell, level - 1).place()].node;
-            self.apply_later(child, level - 1, cell, vertices, values);
-            branch.later.iter().for_each(|stroke| self.apply(stroke, vertices, values));
-        }
     }
 
     /// Anywhere.
@@ -123,14 +119,14 @@ impl<S: Stroke> Tree<S> {
 
     fn effect_below(&self, node: &Node<S>, square: Square, cells: Cells) -> Effect {
         let rectangle = rectangle_of(&self.grid, cells.overlap(square.cells()).unwrap_or(cells));
-        let followed_by = |effect: Effect, stroke: &S| effect.then(stroke.effect_over(rectangle));
+        let followed_by = |effect: Effect, entry: &Entry<S>| effect.then(entry.effect_over(rectangle));
         match node {
             Node::Empty => Effect::NONE,
-            Node::Baked(tile) => tile.effect,
+            Node::Baked(tile) => tile.later.iter().fold(tile.effect, followed_by),
             Node::List(list) => {
                 let (first, last) = (square.position_of(cells.first), square.position_of(cells.last));
                 let touching = list.iter().filter(|listed| listed.may_touch(first, last));
-                touching.map(|listed| &listed.stroke).fold(Effect::NONE, followed_by)
+                touching.map(|listed| &listed.entry).fold(Effect::NONE, followed_by)
             }
             Node::Branch(branch) => {
                 let effect = |child: Square| self.effect_below(&branch.children[child.place()].node, child, cells);
@@ -144,32 +140,114 @@ impl<S: Stroke> Tree<S> {
     }
 }
 
-impl<S: Stroke<Value = f32>> Tree<S> {
-    /// Edits a grid that holds the heights from before any stroke.
-    pub fn fill(&self, grid: &mut GridSlice<'_>) {
-        self.fill_below(&self.root, self.square, grid);
+/// The entries that may touch a cell, from a node of this level down. It is the same for all of the cell's tile.
+#[derive(Clone, Copy)]
+struct Pile<'a, S: Stroke> {
+    tree: &'a Tree<S>,
+    top: &'a Node<S>,
+    level: u32,
+    cell: I64Vec2,
+}
+
+impl<'a, S: Stroke> Pile<'a, S> {
+    #[inline(always)]
+    fn below(&self, branch: &'a Branch<S>) -> Self {
+        let level = self.level - 1;
+        Self { top: &branch.children[Square::around(self.cell, level).place()].node, level, ..*self }
     }
 
-    fn fill_below(&self, node: &Node<S>, square: Square, grid: &mut GridSlice<'_>) {
-        // Each vertex belongs to the cell of the same index.
-        let Some(own) = samples_in(grid, square.cells()) else { return };
-        let apply = |stroke: &S, grid: &mut GridSlice<'_>| {
-            let touched = samples_in(grid, cells_touching(&self.grid, stroke.zone().bounds));
-            if let Some(samples) = touched.and_then(|touched| touched.overlap(own)) {
-                update(grid, samples, |vertex, height| stroke.at(self.grid.position(vertex), height));
+    fn oldest_first(&self, visit: &mut impl FnMut(&Entry<S>)) {
+        match self.top {
+            Node::Empty => {}
+            Node::List(list) => list.iter().for_each(|listed| visit(&listed.entry)),
+            Node::Baked(tile) => tile.later.iter().for_each(visit),
+            Node::Branch(branch) => {
+                self.below(branch).oldest_first(visit);
+                branch.later.iter().for_each(visit);
             }
-        };
+        }
+    }
+
+    /// The first that `find` makes of the serial number of a deep bundle, the newest first.
+    fn find_deep<R>(&self, find: &mut impl FnMut(u64) -> Option<R>) -> Option<R> {
+        match self.top {
+            Node::Empty => None,
+            Node::List(list) => list.iter().rev().find_map(|listed| listed.entry.find_deep(find)),
+            Node::Baked(tile) => tile.later.iter().rev().find_map(|entry| entry.find_deep(find)),
+            Node::Branch(branch) => {
+                let own = branch.later.iter().rev().find_map(|entry| entry.find_deep(find));
+                own.or_else(|| self.below(branch).find_deep(find))
+            }
+        }
+    }
+
+    /// The newest values that are remembered at some places of the tile, with their serial number.
+    #[inline]
+    fn recall<const N: usize>(
+        &self,
+        leaf: &Node<S>,
+        places: [usize; N],
+        blank: Blank<'_, S::Value>,
+    ) -> Option<(u64, [S::Value; N])> {
+        let memory = &self.tree.memory;
+        let newest = memory.has_room().then(|| self.find_deep(&mut Some))??;
+        let tile = Square::around(self.cell, 0).cells().first;
+        memory.read(tile, newest, places).map(|values| (newest, values)).or_else(|| {
+            memory.offer(tile, newest, || self.bake(leaf, newest, blank));
+            self.find_deep(&mut |serial| Some((serial, memory.read(tile, serial, places)?)))
+        })
+    }
+
+    /// The tile's values after the strokes up to a serial number.
+    #[cold]
+    fn bake(&self, leaf: &Node<S>, serial: u64, blank: Blank<'_, S::Value>) -> [S::Value; TILE_SIDE * TILE_SIDE] {
+        let Tree { grid, memory, .. } = self.tree;
+        let square = Square::around(self.cell, 0);
+        let tile = square.cells().first;
+        let older =
+            self.find_deep(&mut |older| Some((older, memory.read(tile, older, std::array::from_fn(|place| place))?)));
+        let (after, mut values) = older.unwrap_or_else(|| {
+            let mut values = [S::Value::default(); _];
+            match leaf {
+                Node::Baked(tile) => values = tile.values,
+                _ => blank(tile, &mut values),
+            }
+            (0, values)
+        });
+        let places: [DVec2; _] = square.places(grid);
+        self.oldest_first(&mut |entry| {
+            if entry.serial <= serial {
+                entry.apply(after, rectangle_of(grid, square.cells()), &places, &mut values);
+            }
+        });
+        values
+    }
+}
+
+impl<S: Stroke<Value = f32>> Tree<S> {
+    /// Edits a grid that holds the heights from before any stroke.
+    pub fn fill(&self, grid: &mut GridSlice<'_>, blank: Blank<'_, f32>) {
+        self.fill_below(&self.root, self.square, grid, blank);
+    }
+
+    fn fill_below(&self, node: &Node<S>, square: Square, grid: &mut GridSlice<'_>, blank: Blank<'_, f32>) {
+        // Each vertex belongs to the cell of the same index.
+        let Some(own) = square.cells().overlap(self.cells).and_then(|cells| samples_in(grid, cells)) else { return };
         match node {
             Node::Empty => {}
-            Node::Baked(tile) => update(grid, own, |vertex, _| tile.values[place_in_tile(vertex, vertex)]),
-            Node::List(list) => list.iter().for_each(|listed| apply(&listed.stroke, grid)),
-            Node::Branch(branch) => {
+            Node::Branch(branch) if branch.later.is_empty() => {
                 let vertices =
                     Cells { first: grid.first + own.first * grid.step, last: grid.first + own.last * grid.step };
                 for child in square.children_over(vertices) {
-                    self.fill_below(&branch.children[child.place()].node, child, grid);
+                    self.fill_below(&branch.children[child.place()].node, child, grid, blank);
                 }
-                branch.later.iter().for_each(|stroke| apply(stroke, grid));
+            }
+            _ => {
+                for at in own.iter() {
+                    let vertex = grid.first + at * grid.step;
+                    let height = &mut grid.out[at.y as usize * grid.stride + at.x as usize];
+                    [*height] = self.values(vertex, [vertex], || [*height], blank).unwrap_or([*height]);
+                }
             }
         }
     }
@@ -180,12 +258,4 @@ fn samples_in(grid: &GridSlice<'_>, vertices: Cells) -> Option<Cells> {
     let all = Cells { first: I64Vec2::ZERO, last: I64Vec2::new(grid.columns as i64, grid.rows() as i64) - 1 };
     let before = |vertex: I64Vec2| (vertex - grid.first).div_euclid(I64Vec2::splat(grid.step));
     Cells { first: before(vertices.first - 1) + 1, last: before(vertices.last) }.overlap(all)
-}
-
-#[inline]
-fn update(grid: &mut GridSlice<'_>, samples: Cells, new: impl Fn(I64Vec2, f32) -> f32) {
-    for at in cells_between(samples.first, samples.last) {
-        let height = &mut grid.out[at.y as usize * grid.stride + at.x as usize];
-        *height = new(grid.first + at * grid.step, *height);
-    }
 }

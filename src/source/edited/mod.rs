@@ -4,6 +4,7 @@ mod curve;
 mod effect;
 mod log;
 mod look_up;
+mod pile;
 mod ribbon;
 mod sculpt;
 mod square;
@@ -20,10 +21,10 @@ pub(crate) use self::log::{Change, Log};
 pub(crate) use self::ribbon::all_pieces;
 use self::sculpt::Sculpt;
 use self::square::TILE_SIDE;
-pub(crate) use self::stroke::{Bundled, Stroke};
+pub(crate) use self::stroke::Stroke;
 pub(crate) use self::tree::Tree;
 pub(crate) use self::zone::{Rectangle, Zone, rectangle_around};
-use super::cache::Lifetime;
+use super::cache::Budget;
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::{GridSlice, HeightField, Source, points};
 use crate::error::Error;
@@ -36,7 +37,7 @@ use crate::recipe::edit::Action;
 #[derive(Clone)]
 pub(crate) struct Edited {
     pub inner: Arc<dyn Source>,
-    tree: Tree<Bundled<Sculpt>>,
+    tree: Tree<Sculpt>,
     /// Around all that has changed, so that a height far from it costs four comparisons.
     bounds: Rectangle,
     inner_heights: [f64; 2],
@@ -47,20 +48,29 @@ pub(crate) struct Edited {
     pub log: Log,
 }
 
+fn blank(inner: &dyn Source) -> impl Fn(I64Vec2, &mut [f32]) {
+    |first, out| inner.fill_anywhere(GridSlice::new(first, 1, TILE_SIDE, out))
+}
+
 impl Edited {
-    pub fn new(inner: Arc<dyn Source>) -> Self {
+    pub fn new(inner: Arc<dyn Source>, budget: Budget) -> Self {
         let grid = *inner.grid();
         let has_holes = inner.may_have_holes();
         let inner_heights = inner.range(grid.cells());
         let bounds = [DVec2::MAX, DVec2::MIN];
-        Self { inner, tree: Tree::new(grid), bounds, inner_heights, has_holes, stamped: None, log: Log::default() }
+        let tree = Tree::new(grid).with_memory(budget.piled_heights);
+        Self { inner, tree, bounds, inner_heights, has_holes, stamped: None, log: Log::default() }
     }
 
     /// Moves the ground for an edit with this area. Returns how many metres outside the area that reaches.
     pub fn sculpt(&mut self, edit: &Edit, area: &Zone) -> Result<f64, Error> {
         let Some(sculpt) = Sculpt::of(edit, area, &self.tree.grid)? else { return Ok(0.0) };
         if matches!(edit.action, Action::Stamp(_)) {
-            let stamped = self.stamped.get_or_insert_with(|| Arc::new(Self::new(self.inner.clone())));
+            let stamped = self.stamped.get_or_insert_with(|| {
+                let mut stamped = Self::new(self.inner.clone(), Budget::with_heights(0));
+                stamped.tree.memory = self.tree.memory.clone();
+                Arc::new(stamped)
+            });
             Arc::make_mut(stamped).insert(&sculpt);
         }
         self.insert(&sculpt);
@@ -68,8 +78,7 @@ impl Edited {
     }
 
     fn insert(&mut self, sculpt: &Sculpt) {
-        let blank = |first, out: &mut [f32]| self.inner.fill_anywhere(GridSlice::new(first, 1, TILE_SIDE, out));
-        self.tree.insert(&Bundled::One(sculpt.clone()), &blank);
+        self.tree.insert(sculpt.clone(), &blank(&*self.inner));
         self.bounds = tree::rectangle_of(&self.tree.grid, self.tree.cells);
         self.has_holes |= sculpt.makes_holes();
     }
@@ -102,7 +111,7 @@ impl Edited {
     /// The height of a vertex, given that from `before` any edit.
     #[inline]
     pub fn edit_vertex(&self, vertex: I64Vec2, before: f32) -> f32 {
-        self.tree.values(vertex, [vertex], || [before]).map_or(before, |[height]| height)
+        self.tree.values(vertex, [vertex], || [before], &blank(&*self.inner)).map_or(before, |[height]| height)
     }
 
     /// The range of all of the ground.
@@ -110,10 +119,14 @@ impl Edited {
         self.tree.effect().on(|| self.inner_heights)
     }
 
-    pub fn cached(&self, bytes: usize, lifetime: Lifetime) -> Self {
-        let inner = self.inner.clone().with_cache(bytes, lifetime);
-        let stamped = self.stamped.as_deref().map(|stamped| Arc::new(Self { inner: inner.clone(), ..stamped.clone() }));
-        Self { inner, stamped, ..self.clone() }
+    pub fn remembering(&self, budget: Budget) -> Self {
+        let inner = self.inner.clone().with_memory(budget);
+        let tree = self.tree.with_memory(budget.piled_heights);
+        let stamped = self.stamped.as_deref().map(|stamped| {
+            let tree = Tree { memory: tree.memory.clone(), ..stamped.tree.clone() };
+            Arc::new(Self { inner: inner.clone(), tree, ..stamped.clone() })
+        });
+        Self { inner, tree, stamped, ..self.clone() }
     }
 
     #[inline(always)]
@@ -126,7 +139,7 @@ impl Edited {
     fn edited_height(&self, point: DVec2) -> Option<f64> {
         let Spot { id, fraction } = self.tree.grid.locate(point)?;
         let before = || id.half.pick(&self.inner.corners(id.cell, Some(id.half.unused_corner())));
-        Some(id.half.interpolate(self.tree.values(id.cell, id.vertices(), before)?, fraction))
+        Some(id.half.interpolate(self.tree.values(id.cell, id.vertices(), before, &blank(&*self.inner))?, fraction))
     }
 }
 
@@ -139,7 +152,9 @@ impl Source for Edited {
         let Some(leaf) = self.tree.leaf(cell) else { return self.inner.corners(cell, unused) };
         let early = leaf.prefetch_list().then(|| self.inner.corners(cell, unused));
         let before = || early.unwrap_or_else(|| self.inner.corners(cell, unused));
-        self.tree.values_in(leaf, cell, each(CORNERS, |corner| cell + corner), before).unwrap_or_else(before)
+        self.tree
+            .values_in(leaf, cell, each(CORNERS, |corner| cell + corner), before, &blank(&*self.inner))
+            .unwrap_or_else(before)
     }
 
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
@@ -151,7 +166,7 @@ impl Source for Edited {
 
     fn fill(&self, mut grid: GridSlice<'_>) {
         self.inner.fill(GridSlice { out: &mut *grid.out, ..grid });
-        self.tree.fill(&mut grid);
+        self.tree.fill(&mut grid, &blank(&*self.inner));
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
@@ -210,11 +225,11 @@ impl Source for Edited {
         Random::new(self.inner.revision()).branch_text("edited").branch(self.log.hash()).bits()
     }
 
-    fn remembers(&self) -> bool {
-        self.inner.remembers()
+    fn has_slabs_around(&self, cell: I64Vec2) -> bool {
+        self.inner.has_slabs_around(cell)
     }
 
-    fn with_cache(self: Arc<Self>, bytes: usize, lifetime: Lifetime) -> Arc<dyn Source> {
-        Arc::new(self.cached(bytes, lifetime))
+    fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
+        Arc::new(self.remembering(budget))
     }
 }

@@ -1,6 +1,7 @@
 //! What each kind of edit does to a vertex's height. Saved worlds depend on its last bits.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use glam::DVec2;
 
@@ -147,6 +148,7 @@ impl Sculpt {
 
 impl Stroke for Sculpt {
     type Value = f32;
+    type Shared = [AtomicU32; 1];
 
     #[inline]
     fn zone(&self) -> &Zone {

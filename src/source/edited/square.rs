@@ -1,8 +1,8 @@
 //! The squares of cells that the tree's nodes stand for.
 
-use glam::{I64Vec2, U16Vec2};
+use glam::{DVec2, I64Vec2, U16Vec2};
 
-use crate::grid::{Cells, cells_between};
+use crate::grid::{Cells, Grid, cells_between};
 
 /// A square of level 0 has 2 to this power cells along a side. Each level has 4 × 4 of the one below.
 const TILE_SHIFT: u32 = 4;
@@ -44,6 +44,14 @@ impl Square {
     pub fn position_of(self, cell: I64Vec2) -> U16Vec2 {
         let Cells { first, last } = self.cells();
         ((cell.clamp(first, last) - first) >> shift(self.level).saturating_sub(u16::BITS)).as_u16vec2()
+    }
+
+    /// Where the vertices of one of level 0 are, in the order of its values.
+    pub fn places(self, grid: &Grid) -> [DVec2; TILE_SIDE * TILE_SIDE] {
+        let first = self.cells().first;
+        std::array::from_fn(|place| {
+            grid.position(first + I64Vec2::new((place % TILE_SIDE) as i64, (place / TILE_SIDE) as i64))
+        })
     }
 
     pub fn parent(self) -> Self {

@@ -5,7 +5,7 @@
 //!   ├─ Empty
 //!   ├─ List: a few strokes, in order
 //!   ├─ Branch …
-//!   └─ Baked: the values of 17 × 17 vertices, with a pile of strokes baked in
+//!   └─ Baked: the values of 17 × 17 vertices, with small strokes baked in, and later ones
 //! ```
 //!
 //! A stroke maps one vertex's value to a new one, so baking changes no bit.
@@ -15,19 +15,19 @@ use std::sync::Arc;
 use glam::{I64Vec2, U16Vec2};
 
 use super::effect::Effect;
-use super::square::{Mask, Square, TILE_SIDE, place_in_tile};
-use super::stroke::{Bundled, Stroke};
+use super::pile::{Entry, Memory};
+use super::square::{Mask, Square, TILE_SIDE};
+use super::stroke::Stroke;
 use super::zone::Rectangle;
-use crate::grid::{Cells, Grid, cells_between};
+use crate::grid::{Cells, Grid};
 
-/// The most strokes in a list of level 0, and of any other. Each node on the way down is a miss of the
-/// processor's cache.
+/// The most entries in a list of level 0 that could be baked, and in one of any other. Each node on the way down is a
+/// miss of the processor's cache.
 const LISTED: [usize; 2] = [2, 12];
-/// How many large strokes a branch of level 1 and of level 2 holds before they go down to be baked.
-/// Higher branches cover too much ground to bake.
-const PATIENCE: [usize; 2] = [8, 32];
-/// A stroke that is more cells across is wide: baking a pile of them would stall for seconds.
-const WIDE: f64 = 512.0;
+/// Only a stroke of up to this many cells across has its tiles baked, and only under a pile of up to this many.
+/// That bounds what one edit can cost.
+const SMALL: f64 = 64.0;
+const SHALLOW: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Tree<S: Stroke> {
@@ -36,6 +36,7 @@ pub(crate) struct Tree<S: Stroke> {
     pub(super) cells: Cells,
     pub(super) square: Square,
     pub(super) root: Node<S>,
+    pub(super) memory: Memory<S>,
 }
 
 #[derive(Clone)]
@@ -43,20 +44,20 @@ pub(super) enum Node<S: Stroke> {
     Empty,
     List(Arc<[Listed<S>]>),
     Branch(Arc<Branch<S>>),
-    Baked(Arc<Baked<S::Value>>),
+    Baked(Arc<Baked<S>>),
 }
 
-/// A stroke, with the first and last cell that it touches at hand, as positions in its square.
+/// An entry, with the first and last cell that it touches at hand, as positions in its square.
 #[derive(Clone)]
 pub(super) struct Listed<S> {
     corners: [U16Vec2; 2],
-    pub stroke: S,
+    pub entry: Entry<S>,
 }
 
 impl<S: Stroke> Listed<S> {
-    fn new(stroke: &S, grid: &Grid, square: Square) -> Self {
-        let cells = cells_touching(grid, stroke.zone().bounds);
-        Self { corners: [cells.first, cells.last].map(|cell| square.position_of(cell)), stroke: stroke.clone() }
+    fn new(entry: &Entry<S>, grid: &Grid, square: Square) -> Self {
+        let cells = cells_touching(grid, entry.zone().bounds);
+        Self { corners: [cells.first, cells.last].map(|cell| square.position_of(cell)), entry: entry.clone() }
     }
 
     #[inline(always)]
@@ -67,12 +68,10 @@ impl<S: Stroke> Listed<S> {
 
 #[derive(Clone)]
 pub(super) struct Branch<S: Stroke> {
-    pub later: Vec<S>,
+    pub later: Vec<Entry<S>>,
     pub children: [Child<S>; 16],
     /// That of the children, and that of the later strokes.
     pub effects: [Effect; 2],
-    /// Its patience has run out.
-    is_crowded: bool,
 }
 
 /// All that a look-up needs of a branch, in one line of the cache. Most stop here, on the mask.
@@ -86,21 +85,23 @@ pub(super) struct Child<S: Stroke> {
 }
 
 #[derive(Clone)]
-pub(super) struct Baked<V> {
-    pub values: [V; TILE_SIDE * TILE_SIDE],
+pub(super) struct Baked<S: Stroke> {
+    pub later: Vec<Entry<S>>,
+    pub values: [S::Value; TILE_SIDE * TILE_SIDE],
+    /// That of the values.
     pub effect: Effect,
 }
 
-/// Writes a tile's values before any stroke, from its first vertex.
+/// Writes a tile's values before any stroke, from its first vertex. They start as their default.
 pub(crate) type Blank<'a, V> = &'a dyn Fn(I64Vec2, &mut [V]);
 
 impl<S: Stroke> Node<S> {
     pub fn effect(&self) -> Effect {
         match self {
             Self::Empty => Effect::NONE,
-            Self::List(list) => list.iter().map(|listed| listed.stroke.effect()).fold(Effect::NONE, Effect::then),
+            Self::List(list) => list.iter().map(|listed| listed.entry.effect()).fold(Effect::NONE, Effect::then),
             Self::Branch(branch) => branch.effects[0].then(branch.effects[1]),
-            Self::Baked(tile) => tile.effect,
+            Self::Baked(tile) => tile.later.iter().map(Entry::effect).fold(tile.effect, Effect::then),
         }
     }
 }
@@ -116,17 +117,23 @@ pub(super) fn rectangle_of(grid: &Grid, cells: Cells) -> Rectangle {
     [grid.position(cells.first), grid.position(cells.last + 1)]
 }
 
-impl<S: Stroke> Tree<Bundled<S>> {
+impl<S: Stroke> Tree<S> {
+    /// It remembers nothing yet.
     pub fn new(grid: Grid) -> Self {
         let cells = Cells { first: I64Vec2::MAX, last: I64Vec2::MIN };
-        Self { grid, cells, square: Square::around(I64Vec2::ZERO, 0), root: Node::Empty }
+        Self { grid, cells, square: Square::around(I64Vec2::ZERO, 0), root: Node::Empty, memory: Memory::new(0) }
+    }
+
+    /// The same strokes, with a new memory for their piles.
+    pub fn with_memory(&self, bytes: usize) -> Self {
+        Self { memory: Memory::new(bytes), ..self.clone() }
     }
 
     pub fn is_empty(&self) -> bool {
         matches!(self.root, Node::Empty)
     }
 
-    pub fn insert(&mut self, stroke: &Bundled<S>, blank: Blank<'_, S::Value>) {
+    pub fn insert(&mut self, stroke: S, blank: Blank<'_, S::Value>) {
         let cells = cells_touching(&self.grid, stroke.zone().bounds);
         self.cells = self.cells.hull(cells);
         if self.is_empty() {
@@ -138,7 +145,7 @@ impl<S: Stroke> Tree<Bundled<S>> {
             self.root = match old {
                 Node::Empty => Node::Empty,
                 Node::List(list) => {
-                    Node::List(list.iter().map(|old| Listed::new(&old.stroke, &self.grid, parent)).collect())
+                    Node::List(list.iter().map(|old| Listed::new(&old.entry, &self.grid, parent)).collect())
                 }
                 _ => {
                     let mut branch = Branch::new();
@@ -149,91 +156,84 @@ impl<S: Stroke> Tree<Bundled<S>> {
             };
             self.square = parent;
         }
-        Insertion { grid: &self.grid, blank }.insert(&mut self.root, self.square, stroke);
+        Insertion { grid: &self.grid, blank }.insert(&mut self.root, self.square, &Entry::new(stroke));
     }
 }
 
 impl<S: Stroke> Branch<S> {
     fn new() -> Self {
         let children = std::array::from_fn(|_| Child { node: Node::Empty, mask: Mask::default(), has_later: false });
-        Self { later: Vec::new(), children, effects: [Effect::NONE; 2], is_crowded: false }
+        Self { later: Vec::new(), children, effects: [Effect::NONE; 2] }
     }
 }
 
-struct Insertion<'a, V> {
+struct Insertion<'a, S: Stroke> {
     grid: &'a Grid,
-    blank: Blank<'a, V>,
+    blank: Blank<'a, S::Value>,
 }
 
-impl<V: Copy + Default> Insertion<'_, V> {
-    fn insert<S: Stroke<Value = V>>(&self, node: &mut Node<Bundled<S>>, square: Square, stroke: &Bundled<S>) {
+impl<S: Stroke> Insertion<'_, S> {
+    fn insert(&self, node: &mut Node<S>, square: Square, entry: &Entry<S>) {
+        let listed = |entry: &Entry<S>| Listed::new(entry, self.grid, square);
         match node {
-            Node::Empty => *node = Node::List([Listed::new(stroke, self.grid, square)].into()),
+            Node::Empty => *node = Node::List([listed(entry)].into()),
             Node::List(list) if list.len() < LISTED[square.level.min(1) as usize] => {
-                *list = list.iter().cloned().chain([Listed::new(stroke, self.grid, square)]).collect();
+                *list = list.iter().cloned().chain([listed(entry)]).collect();
             }
             Node::List(list) => {
-                let list = list.clone();
-                *node = if square.level == 0 { self.blank_tile(square) } else { Node::Branch(Arc::new(Branch::new())) };
-                list.iter()
-                    .map(|listed| &listed.stroke)
-                    .chain([stroke])
-                    .for_each(|stroke| self.insert(node, square, stroke));
+                let mut pile: Vec<_> = list.iter().map(|listed| listed.entry.clone()).collect();
+                if square.level > 0 {
+                    *node = Node::Branch(Arc::new(Branch::new()));
+                    pile.iter().chain([entry]).for_each(|entry| self.insert(node, square, entry));
+                } else if self.may_bake(&pile, entry) {
+                    let mut tile = Baked { later: pile, values: [S::Value::default(); _], effect: Effect::NONE };
+                    (self.blank)(square.cells().first, &mut tile.values);
+                    self.bake(&mut tile, square, entry);
+                    *node = Node::Baked(Arc::new(tile));
+                } else {
+                    entry.clone().onto(&mut pile);
+                    *list = pile.iter().map(listed).collect();
+                }
             }
-            Node::Baked(tile) => self.bake(Arc::make_mut(tile), square, stroke),
-            Node::Branch(branch) => self.insert_below(Arc::make_mut(branch), square, stroke),
+            Node::Baked(tile) if self.may_bake(&tile.later, entry) => self.bake(Arc::make_mut(tile), square, entry),
+            Node::Baked(tile) => entry.clone().onto(&mut Arc::make_mut(tile).later),
+            Node::Branch(branch) => self.insert_below(Arc::make_mut(branch), square, entry),
         }
     }
 
-    fn blank_tile<S: Stroke<Value = V>>(&self, square: Square) -> Node<S> {
-        let mut tile = Baked { values: [V::default(); _], effect: Effect::NONE };
-        (self.blank)(square.cells().first, &mut tile.values);
-        Node::Baked(Arc::new(tile))
+    fn may_bake(&self, pile: &[Entry<S>], entry: &Entry<S>) -> bool {
+        let [min, max] = entry.zone().bounds;
+        let is_small = ((max - min) / self.grid.cell_size).max_element() <= SMALL;
+        is_small && pile.iter().chain([entry]).map(Entry::count).sum::<usize>() <= SHALLOW
     }
 
-    fn bake<S: Stroke<Value = V>>(&self, tile: &mut Baked<V>, square: Square, stroke: &S) {
-        let own = square.cells();
-        let touched = cells_touching(self.grid, stroke.zone().bounds);
-        for vertex in cells_between(own.first.max(touched.first), (own.last + 1).min(touched.last)) {
-            let value = &mut tile.values[place_in_tile(own.first, vertex)];
-            *value = stroke.at(self.grid.position(vertex), *value);
+    fn bake(&self, tile: &mut Baked<S>, square: Square, entry: &Entry<S>) {
+        let places = square.places(self.grid);
+        for entry in std::mem::take(&mut tile.later).iter().chain([entry]) {
+            entry.apply(0, rectangle_of(self.grid, square.cells()), &places, &mut tile.values);
         }
         tile.effect = S::effect_of_baked(&tile.values);
     }
 
-    fn is_wide(&self, stroke: &impl Stroke) -> bool {
-        let [min, max] = stroke.zone().bounds;
-        ((max - min) / self.grid.cell_size).max_element() > WIDE
-    }
-
-    fn insert_below<S: Stroke<Value = V>>(&self, branch: &mut Branch<Bundled<S>>, square: Square, stroke: &Bundled<S>) {
-        let is_large = 2.0 * stroke.zone().grain() >= square.side() as f64 * self.grid.cell_size.min_element();
-        let is_kept = match PATIENCE.get(square.level as usize - 1) {
-            None => is_large,
-            Some(_) if self.is_wide(stroke) => true,
-            Some(&most) => {
-                branch.is_crowded |= branch.later.iter().filter(|stroke| !self.is_wide(*stroke)).count() >= most;
-                is_large && !branch.is_crowded
-            }
-        };
-        branch.children.iter_mut().for_each(|child| child.has_later = is_kept);
-        if is_kept {
-            branch.later.push(stroke.clone());
-            branch.effects[1] = branch.effects[1].then(stroke.effect());
-            return;
+    fn insert_below(&self, branch: &mut Branch<S>, square: Square, entry: &Entry<S>) {
+        let is_large = 2.0 * entry.zone().grain() >= square.side() as f64 * self.grid.cell_size.min_element();
+        branch.children.iter_mut().for_each(|child| child.has_later = is_large);
+        if is_large {
+            branch.effects[1] = branch.effects[1].then(entry.effect());
+            return entry.clone().onto(&mut branch.later);
         }
         // Those that it holds are older, so they go down first.
         branch.effects[1] = Effect::NONE;
         let mut older = std::mem::take(&mut branch.later);
-        if older.len() > 1 && older.iter().any(|stroke| self.is_wide(stroke)) {
-            older = vec![Bundled::many(older)];
+        if older.len() > LISTED[0] {
+            older = vec![Entry::bundle(older)];
         }
-        for stroke in older.iter().chain([stroke]) {
-            let cells = cells_touching(self.grid, stroke.zone().bounds);
-            let is_untouched = |cells| stroke.zone().gaps(rectangle_of(self.grid, cells)).is_none();
+        for entry in older.iter().chain([entry]) {
+            let cells = cells_touching(self.grid, entry.zone().bounds);
+            let is_untouched = |cells| entry.zone().gaps(rectangle_of(self.grid, cells)).is_none();
             for child in square.children_over(cells).filter(|child| !is_untouched(child.cells())) {
                 let Child { node, mask, .. } = &mut branch.children[child.place()];
-                self.insert(node, child, stroke);
+                self.insert(node, child, entry);
                 branch.effects[0] = branch.effects[0].or(node.effect());
                 match node {
                     // A tile answers sooner than the source would.

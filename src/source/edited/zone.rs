@@ -13,7 +13,7 @@ use crate::source::kernel::trigonometry::sine_and_cosine;
 /// In metres.
 const MAX_STAMP_SIDE: f64 = 1e6;
 /// A long path is filed in about this many squares at most.
-const PATH_SQUARES: f64 = 512.0;
+const PATH_SQUARES: f64 = 32.0;
 
 /// The least and the greatest (x, z), in metres.
 pub(crate) type Rectangle = [DVec2; 2];

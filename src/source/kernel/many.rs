@@ -4,8 +4,10 @@ use fearless_simd::{Simd, dispatch};
 use glam::{DVec2, I64Vec2};
 
 use super::batch::{Batch, MAX_LANES};
+use super::dual::Dual;
+use super::layout::{Each, Layout, VECTORS};
 use super::octave::Octave;
-use super::{Kernel, plain_heights, rotated, separable};
+use super::{Base, Kernel, in_lanes, plain_heights, rotated, separable};
 use crate::grid::Grid;
 use crate::source::GridSlice;
 
@@ -19,7 +21,27 @@ impl Kernel {
             let mut batch = Batch::empty(simd);
             for (vertices, out) in vertices.chunks(lanes(simd)).zip(out.chunks_mut(lanes(simd))) {
                 batch.load(vertices);
-                evaluate(simd, self, &batch, out);
+                evaluate(simd, self, &batch, None, out);
+            }
+        });
+    }
+
+    /// The same for a fine tier, with a base for each.
+    pub fn vertices_on(&self, bases: &[Base], vertices: &[I64Vec2], out: &mut [f32]) {
+        if self.is_plain() {
+            self.vertices(vertices, out);
+            return out.iter_mut().zip(bases).for_each(|(out, base)| *out += base.height);
+        }
+        dispatch!(self.level, simd => {
+            let mut batch = Batch::empty(simd);
+            let batches = vertices.chunks(lanes(simd)).zip(out.chunks_mut(lanes(simd)));
+            for ((vertices, out), bases) in batches.zip(bases.chunks(lanes(simd))) {
+                batch.load(vertices);
+                let mut base = batch.level(0.0);
+                for (vector, bases) in base.iter_mut().zip(bases[..vertices.len()].chunks(lanes(simd) / VECTORS)) {
+                    *vector = in_lanes(simd, bases);
+                }
+                evaluate(simd, self, &batch, Some(&base), out);
             }
         });
     }
@@ -28,7 +50,7 @@ impl Kernel {
     /// apart. The first is `start` cells from the vertex `base`.
     pub fn along_line(&self, base: I64Vec2, start: DVec2, step: DVec2) -> [f32; 16] {
         let mut heights = [0.0; 16];
-        dispatch!(self.level, simd => evaluate(simd, self, &Batch::line(simd, base, start, step), &mut heights));
+        dispatch!(self.level, simd => evaluate(simd, self, &Batch::line(simd, base, start, step), None, &mut heights));
         heights
     }
 
@@ -71,7 +93,7 @@ impl Kernel {
         for row in (0..rows).step_by(tile_rows) {
             for column in (0..columns).step_by(TILE_COLUMNS) {
                 tile.base = grid.vertex(column, row);
-                evaluate(simd, self, &tile, &mut heights[..lanes(simd)]);
+                evaluate(simd, self, &tile, None, &mut heights[..lanes(simd)]);
                 for (row, heights) in (row..row + tile_rows).zip(heights.as_chunks::<TILE_COLUMNS>().0) {
                     grid.out[row * grid.stride + column..][..TILE_COLUMNS].copy_from_slice(heights);
                 }
@@ -92,13 +114,13 @@ fn lanes<S: Simd>(_: S) -> usize {
 
 /// Out of line, so that its callers share one copy of the layers.
 #[inline(never)]
-fn evaluate<S: Simd>(simd: S, kernel: &Kernel, batch: &Batch<S>, out: &mut [f32]) {
+fn evaluate<S: Simd>(simd: S, kernel: &Kernel, batch: &Batch<S>, base: Option<&Each<Dual<S::f32s>>>, out: &mut [f32]) {
     simd.vectorize(
         #[inline(always)]
         || {
             let heights = match &kernel.plain {
                 Some(octaves) => plain_heights(batch, octaves),
-                None => kernel.program.heights(batch),
+                None => kernel.program.heights(batch, base),
             };
             batch.store(&heights, out);
         },

@@ -24,6 +24,7 @@ mod state;
 mod stripes;
 #[cfg(test)]
 pub(super) mod tests;
+mod tiers;
 mod tiles;
 pub(super) mod trigonometry;
 #[cfg(test)]
@@ -31,23 +32,35 @@ mod vertex;
 mod wide;
 
 use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
+use self::dual::Dual;
 pub use self::geography::{Geography, Line, Network, Survey};
-use self::layers::Compiled;
+use self::layers::{Compiled, Operation};
 use self::layout::{Each, Layout};
 use self::octave::Octaves;
 use self::program::{Program, Step};
+pub use self::tiers::Tiers;
 pub use self::tiles::Tiling;
 use super::Interval;
 use super::interval::Side;
 use crate::recipe::Recipe;
 
 /// Its methods for one cell are in `single.rs`, and those for many vertices in `many.rs`.
+#[derive(Clone)]
 pub struct Kernel {
     level: Level,
     program: Program,
     /// The octaves of a recipe that is nothing but their sum. It skips the general machinery.
     plain: Option<Octaves>,
+}
+
+/// The ground that a fine tier starts from, at one vertex.
+#[derive(Clone, Copy, Default)]
+pub struct Base {
+    pub height: f32,
+    /// Along x and z. Only a kernel that [reads them](Kernel::reads_slopes) needs them.
+    pub slopes: [f32; 2],
 }
 
 impl Kernel {
@@ -65,7 +78,18 @@ impl Kernel {
             }
             _ => None,
         };
-        Self { level: Level::new(), plain: plain.cloned(), program }
+        let is_flat = program.steps.is_empty() && program.geography.is_none();
+        Self { level: Level::new(), plain: plain.cloned().or(is_flat.then(|| Vec::new().into())), program }
+    }
+
+    /// Whether it only adds noise to its base.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.plain.is_some()
+    }
+
+    pub fn reads_slopes(&self) -> bool {
+        self.program.steps.iter().any(|step| step.layer.reads_slopes())
     }
 
     /// Bounds on the function that the vertices sample, for one `reach` in metres.
@@ -85,6 +109,18 @@ impl Kernel {
     pub fn envelope(&self, side: Side) -> Option<Self> {
         self.program.envelope(side).map(Self::running)
     }
+}
+
+/// Some bases, one to a lane. The last fills the lanes that are left.
+#[cfg_attr(optimised, inline(always))]
+fn in_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, bases: &[Base]) -> Dual<V> {
+    let zero = V::splat(simd, 0.0);
+    let mut lanes = Dual { value: zero, dx: zero, dz: zero };
+    for lane in 0..V::LEN {
+        let Base { height, slopes: [dx, dz] } = bases[lane.min(bases.len() - 1)];
+        (lanes.value[lane], lanes.dx[lane], lanes.dz[lane]) = (height, dx, dz);
+    }
+    lanes
 }
 
 /// The heights of a lone, ungated, undamped noise layer.

@@ -165,6 +165,14 @@ pub struct Octaves {
     pub groups: Vec<OctaveGroup>,
 }
 
+impl Octaves {
+    /// Those that are at least `wavelength` metres long, and the rest.
+    pub fn split_at(&self, wavelength: f32) -> [Option<Self>; 2] {
+        let parts = self.list.iter().partition(|octave| octave.frequency * wavelength <= 1.0);
+        <[Vec<_>; 2]>::from(parts).map(|list| (!list.is_empty()).then(|| list.into()))
+    }
+}
+
 impl From<Vec<Octave>> for Octaves {
     fn from(list: Vec<Octave>) -> Self {
         Self { groups: list.chunks(4).map(OctaveGroup::new).collect(), list }

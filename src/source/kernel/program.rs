@@ -35,7 +35,7 @@ pub struct Program {
     pub steps: Vec<Step>,
     /// If a gate or the finish reads it.
     pub geography: Option<Arc<Geography>>,
-    finish: Option<Finish>,
+    pub finish: Option<Finish>,
 }
 
 impl Program {
@@ -45,19 +45,29 @@ impl Program {
             let gate = layer.gate().map(|gate| Gate::new(gate, recipe)).unwrap_or_default();
             Step { layer: Compiled::compile(layer, random, recipe.cell_size), gate, slopes: false }
         };
-        let mut steps: Vec<_> = recipe.layers.iter().zip(recipe.layer_streams()).map(step).collect();
-        let last_reader = steps.iter().rposition(|step| step.layer.reads_slopes());
-        steps[..last_reader.unwrap_or(0)].iter_mut().for_each(|step| step.slopes = true);
+        let steps: Vec<_> = recipe.layers.iter().zip(recipe.layer_streams()).map(step).collect();
         let is_read = recipe.rivers.is_some() || steps.iter().any(|step| step.gate.reads_geography());
         let geography = is_read.then(|| Geography::new(recipe)).flatten().map(Arc::new);
         let finish = geography.as_ref().and_then(|geography| geography.network.as_ref()).map(Finish::new);
-        Self { steps, geography, finish }
+        Self::new(steps, geography, finish)
     }
 
-    /// The height of each vertex of `layout`.
+    pub fn new(mut steps: Vec<Step>, geography: Option<Arc<Geography>>, finish: Option<Finish>) -> Self {
+        let last_reader = steps.iter().rposition(|step| step.layer.reads_slopes()).unwrap_or(0);
+        steps.iter_mut().enumerate().for_each(|(index, step)| step.slopes = index < last_reader);
+        let is_read = finish.is_some() || steps.iter().any(|step| step.gate.reads_geography());
+        Self { steps, geography: geography.filter(|_| is_read), finish }
+    }
+
+    /// The height of each vertex of `layout`. The ground starts from `base`, if there is one.
     #[cfg_attr(optimised, inline(always))]
-    pub fn heights<L: Layout>(&self, layout: &L) -> Each<L::V> {
+    pub fn heights<L: Layout>(&self, layout: &L, base: Option<&Each<Dual<L::V>>>) -> Each<L::V> {
         let mut state = State::flat(layout);
+        if let Some(base) = base {
+            for k in layout.vectors() {
+                state.height[k] = capped(base[k]);
+            }
+        }
         let mut change = layout.level(0.0);
         let mut surveyed = None;
         let mut place = None;
@@ -89,7 +99,12 @@ impl Program {
 
     /// Bounds on the function that the steps sample, for one `reach` in metres.
     pub fn interval(&self, reach: f64) -> Interval {
-        let mut so_far = Intervals::flat(reach, self.geography.as_deref());
+        self.interval_on(Interval::constant(0.0), reach)
+    }
+
+    /// The same for ground that starts from `base`.
+    pub fn interval_on(&self, base: Interval, reach: f64) -> Interval {
+        let mut so_far = Intervals { height: base, ..Intervals::flat(reach, self.geography.as_deref()) };
         self.steps.iter().for_each(|step| _ = step.bound(&mut so_far));
         self.finish.zip(so_far.place).map_or(so_far.height, |(finish, place)| finish.interval(so_far.height, &place))
     }

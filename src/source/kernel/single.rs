@@ -4,8 +4,10 @@ use fearless_simd::{Simd, dispatch, f32x4};
 use glam::{DVec2, I64Vec2};
 
 use super::corners::Corners;
+use super::dual::Dual;
+use super::layout::Each;
 use super::program::Program;
-use super::{Kernel, plain_heights};
+use super::{Base, Kernel, in_lanes, plain_heights};
 use crate::grid::Grid;
 use crate::grid::lanes::PairedSpot;
 
@@ -29,19 +31,34 @@ impl Kernel {
         dispatch!(self.level, simd => *self.corners_in(simd, cell, unused))
     }
 
+    /// The same for a fine tier that is not plain.
+    #[inline(never)]
+    pub fn corners_on(&self, bases: &[Base; 4], cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
+        dispatch!(self.level, simd => {
+            *layered_corners(simd, &self.program, cell.x, cell.y, unused, Some(&[in_lanes(simd, bases); _]))
+        })
+    }
+
     #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
         match &self.plain {
             Some(octaves) => plain_heights(&Corners { simd, cell, unused }, octaves)[0],
-            None => layered_corners(simd, &self.program, cell.x, cell.y, unused),
+            None => layered_corners(simd, &self.program, cell.x, cell.y, unused, None),
         }
     }
 }
 
 #[inline(never)]
-fn layered_corners<S: Simd>(simd: S, program: &Program, i: i64, j: i64, unused: Option<usize>) -> f32x4<S> {
+fn layered_corners<S: Simd>(
+    simd: S,
+    program: &Program,
+    i: i64,
+    j: i64,
+    unused: Option<usize>,
+    base: Option<&Each<Dual<f32x4<S>>>>,
+) -> f32x4<S> {
     simd.vectorize(
         #[inline(always)]
-        || program.heights(&Corners { simd, cell: I64Vec2::new(i, j), unused })[0],
+        || program.heights(&Corners { simd, cell: I64Vec2::new(i, j), unused }, base)[0],
     )
 }

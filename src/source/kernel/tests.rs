@@ -92,7 +92,7 @@ fn recipes() -> impl Iterator<Item = Recipe> {
 fn scalar_height(kernel: &Kernel, vertex: I64Vec2) -> f32 {
     match &kernel.plain {
         Some(octaves) => plain_height(&octaves.list, vertex),
-        None => kernel.program.heights(&Vertex(vertex))[0].0,
+        None => kernel.program.heights(&Vertex(vertex), None)[0].0,
     }
 }
 
@@ -200,7 +200,7 @@ fn the_ground_stays_within_the_chord_errors_of_its_envelopes() {
         let start = DVec2::new(random.between(-1e5, 1e5), random.between(-1e5, 1e5));
         let step = DVec2::from_angle(random.between(0.0, 7.0)) * ChordErrors::length(stride);
         for (side, sign) in [(Side::Above, 1.0), (Side::Below, -1.0)] {
-            let envelope = source.envelope(side);
+            let envelope = source.envelopes.on(side);
             let ends = envelope.kernel.along_line(I64Vec2::ZERO, start, step).map(f64::from);
             for along in (0..150).map(|k| f64::from(k) / 10.0) {
                 let point = (start + step * along) * recipe.cell_size;
@@ -216,7 +216,7 @@ fn the_ground_stays_within_the_chord_errors_of_its_envelopes() {
 fn the_plain_shortcut_equals_the_general_path() {
     let kernel = Kernel::new(&Recipe::preset("fbm", 1).unwrap());
     for vertex in (0..500).map(|k| I64Vec2::new(k * 37, k * k)) {
-        assert_eq!(scalar_height(&kernel, vertex), kernel.program.heights(&Vertex(vertex))[0].0);
+        assert_eq!(scalar_height(&kernel, vertex), kernel.program.heights(&Vertex(vertex), None)[0].0);
     }
 }
 

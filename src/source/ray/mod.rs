@@ -2,7 +2,8 @@
 //!
 //! 1. A [`Track`] restates the ray in cells, and clips it to the ground's extent.
 //! 2. The source skips the parts that its bounds put clear of the ground: by chords through a recipe's ground
-//!    (`probe`), by stored planes over a field or a cache, or by ranges of heights over edits.
+//!    (`probe`), by stored planes over a field or a cache, or by ranges of heights over edits. The rays of a `fan` skip
+//!    by its own tiles, in packets.
 //! 3. What is left is walked (`walk`): `squares` lists the cells under the ray in order, and their corners are regenerated.
 //! 4. In each cell, `crossing` looks for a change of sign in the ray's height over the two triangles. The first is the hit.
 //!
@@ -10,6 +11,8 @@
 //! the time, and no bit of the answer.
 
 mod crossing;
+mod fan;
+mod packet;
 mod probe;
 mod squares;
 mod track;
@@ -17,6 +20,7 @@ mod walk;
 
 use glam::DVec3;
 
+pub(crate) use self::fan::Fan;
 pub(super) use self::probe::by_chords;
 pub(super) use self::squares::Passage;
 pub(crate) use self::track::Track;

@@ -14,9 +14,9 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::walk::{FEW, LONG_RUN, SHORT_RUN, walk_run};
 use super::{Crossing, MARGIN, Observer, Span, Track};
+use crate::source::envelopes::{Envelopes, Sampled};
 use crate::source::interval::Side;
-use crate::source::layered::Sampled;
-use crate::source::{ChordErrors, Layered};
+use crate::source::{ChordErrors, Source};
 
 /// Chords in one probe. Their ends fill sixteen SIMD lanes.
 const CHORDS: usize = 15;
@@ -29,7 +29,13 @@ const WORTH_CLOSING_IN: f64 = 2.0;
 /// A stride may use this share of the room between ray and ground. The ray needs the rest to descend.
 const BOLDNESS: f64 = 0.6;
 
-pub fn by_chords(track: &Track<'_>, layered: &Layered, mut span: Span, observer: Observer<'_>) -> Option<Crossing> {
+pub fn by_chords(
+    track: &Track<'_>,
+    source: &dyn Source,
+    envelopes: &Envelopes,
+    mut span: Span,
+    observer: Observer<'_>,
+) -> Option<Crossing> {
     let mut side = Side::Above;
     let mut stride = Some(FIRST_STRIDE);
     let mut run = SHORT_RUN;
@@ -37,11 +43,11 @@ pub fn by_chords(track: &Track<'_>, layered: &Layered, mut span: Span, observer:
     let mut inside_until = span.from;
     loop {
         while let Some(index) = stride.filter(|_| span.from >= inside_until && track.lines_in(span) > WORTH_PROBING) {
-            let probe = Probe::new(track, layered.envelope(side), side, span.from, index);
+            let probe = Probe::new(track, envelopes.on(side), side, span.from, index);
             let clear = probe.clear_chords();
             if clear > 0.0 {
                 // Probes stop just short of the envelope. If that is the ground, a few cells are enough.
-                run = if layered.is_rough() { LONG_RUN } else { FEW };
+                run = if envelopes.are_apart() { LONG_RUN } else { FEW };
             } else {
                 inside_until = span.from + probe.chords_inside() * probe.chord;
             }
@@ -51,13 +57,13 @@ pub fn by_chords(track: &Track<'_>, layered: &Layered, mut span: Span, observer:
                 return None;
             }
         }
-        match walk_run(track, layered, span, run, observer) {
+        match walk_run(track, source, span, run, observer) {
             Break(crossing) => return crossing,
             Continue(progress) => {
                 span.from = progress.reached;
                 run = progress.next_run;
                 side = if progress.gap < 0.0 { Side::Below } else { Side::Above };
-                stride = stride_for(&layered.envelope(side).chord_errors, progress.gap.abs());
+                stride = stride_for(&envelopes.on(side).chord_errors, progress.gap.abs());
             }
         }
     }

@@ -127,6 +127,12 @@ impl<'a> Track<'a> {
         (rounded(self.base * self.signs).1, (self.start + self.speed * distance) * self.signs)
     }
 
+    /// The cell under the ray at a distance, or one beside it.
+    #[inline(always)]
+    pub fn cell_near(&self, distance: f64) -> I64Vec2 {
+        rounded((self.position + self.speed * distance) * self.signs - 0.5).1
+    }
+
     /// The grid lines in a span, give or take two.
     #[inline(always)]
     pub fn lines_in(&self, span: Span) -> f64 {

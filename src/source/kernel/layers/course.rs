@@ -27,6 +27,11 @@ impl Operation for Course {
         Some(Interval::within(low, high).rounded(high - low))
     }
 
+    /// Its sides are steep, however wide it is.
+    fn tiers(self, _: f32) -> [Option<Self>; 2] {
+        [None, Some(self)]
+    }
+
     fn order(&self) -> Order {
         Order::Rough
     }

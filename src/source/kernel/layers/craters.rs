@@ -67,6 +67,11 @@ impl Operation for Craters {
         }))
     }
 
+    /// The smallest crater of an octave decides.
+    fn tiers(self, narrowest: f32) -> [Option<Self>; 2] {
+        self.octaves.split_at(narrowest / (2.0 * RADII[0])).map(|part| Some(Self { octaves: part?, ..self }))
+    }
+
     fn order(&self) -> Order {
         Order::KEPT
     }

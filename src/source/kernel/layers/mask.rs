@@ -11,6 +11,12 @@ pub struct Mask {
     lift: f32,
 }
 
+impl Mask {
+    pub fn without_lift(&self) -> Self {
+        Self { lift: 0.0, ..self.clone() }
+    }
+}
+
 impl Operation for Mask {
     type Settings = MaskLayer;
 

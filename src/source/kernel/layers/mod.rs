@@ -25,7 +25,7 @@ use crate::recipe::{Layer, with_layer_kinds};
 use crate::source::Interval;
 
 /// A layer, turned into the numbers that evaluation reads.
-pub trait Operation {
+pub trait Operation: Sized {
     type Settings;
 
     /// `settings` have been checked, and `random` is the layer's own.
@@ -48,6 +48,11 @@ pub trait Operation {
     /// Whether it reads the slopes of the ground so far.
     fn reads_slopes(&self) -> bool {
         false
+    }
+
+    /// Its part of the coarse tier, and its part of the fine one, which has what is under `narrowest` metres wide.
+    fn tiers(self, _narrowest: f32) -> [Option<Self>; 2] {
+        [Some(self), None]
     }
 }
 
@@ -118,6 +123,13 @@ macro_rules! compiled {
                 match self {
                     $(Self::$variant(layer) => layer.reads_slopes(),)*
                     Self::Lift(_) => false,
+                }
+            }
+
+            fn tiers(self, narrowest: f32) -> [Option<Self>; 2] {
+                match self {
+                    $(Self::$variant(layer) => layer.tiers(narrowest).map(|part| part.map(Self::$variant)),)*
+                    Self::Lift(_) => [Some(self), None],
                 }
             }
         }

@@ -73,6 +73,10 @@ impl Operation for Noise {
         Some(total)
     }
 
+    fn tiers(self, narrowest: f32) -> [Option<Self>; 2] {
+        self.octaves.split_at(narrowest).map(|part| Some(Self { octaves: part?, ..self }))
+    }
+
     fn order(&self) -> Order {
         Order::KEPT
     }

@@ -65,6 +65,11 @@ impl Operation for Outcrops {
         Some(Interval::within(-0.001, 1.001).scaled(self.amplitude.into()))
     }
 
+    /// Its sides are steep, however wide it is.
+    fn tiers(self, _: f32) -> [Option<Self>; 2] {
+        [None, Some(self)]
+    }
+
     fn order(&self) -> Order {
         Order::Rough
     }
