@@ -51,13 +51,14 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 12] = [
-    // These five must never change either.
+const OTHERS: [Row; 13] = [
+    // These six must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0x0539_51f7_d31b_0436),
     ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
+    ("every preset in two tiers", tiers, 0),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
     ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..]), 0xecf0_2fb4_c798_d6ac),
@@ -147,6 +148,14 @@ fn heights(hash: &mut Hash, terrain: &Terrain, place: DVec2) {
     let mut out = [0.0; 21 * 21];
     terrain.fill_grid((place / terrain.cell_size()).as_i64vec2() - I64Vec2::splat(10), 21, &mut out);
     hash.add(out.map(f64::from));
+}
+
+fn tiers(hash: &mut Hash) {
+    for (index, name) in Recipe::PRESETS[..10].iter().enumerate() {
+        let mut recipe = Recipe::preset(name, SEED).unwrap();
+        recipe.lattice = Some(4 << (index % 4));
+        heights(hash, &Terrain::from_recipe(&recipe).unwrap(), PLACES[index % 3] * recipe.cell_size.min(1.0));
+    }
 }
 
 fn generators(hash: &mut Hash) {

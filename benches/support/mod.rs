@@ -59,6 +59,6 @@ impl Peer for Terrain {
     const NAME: &str = "everground";
 
     fn build(scene: &Scene) -> Self {
-        common::preset(scene.preset, 1)
+        Terrain::from_recipe(&scene.recipe).unwrap()
     }
 }

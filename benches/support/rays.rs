@@ -26,6 +26,12 @@ pub trait RayPeer: Peer {
     /// The distance to the first hit.
     fn cast(&self, ray: &Ray) -> Option<f64>;
 
+    /// Whether there is any hit.
+    #[inline]
+    fn blocks(&self, ray: &Ray) -> bool {
+        self.cast(ray).is_some()
+    }
+
     #[inline]
     fn one_by_one(&self, rays: &[Ray], out: &mut [Option<f64>]) {
         rays.iter().zip(out).for_each(|(ray, out)| *out = self.cast(ray));
@@ -135,7 +141,7 @@ pub fn aim(terrain: &Terrain, place: DVec2, height: f64, heading: DVec2, pitch: 
 /// Rays in one sweep of a lidar: 25 rings of 400.
 pub const LIDAR_RAYS: usize = 10_000;
 
-/// Rays, and how far each flies on everground with nothing stored.
+/// Rays, and how far each flies on everground with nothing remembered.
 pub struct RaySet {
     pub name: &'static str,
     pub rays: Vec<Ray>,

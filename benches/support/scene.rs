@@ -1,13 +1,14 @@
 //! The piece of ground that every peer is given.
 
-use everground::Terrain;
 use everground::glam::{DVec2, I64Vec2};
+use everground::{Recipe, Terrain};
 
 use super::common;
 
-/// A square of a preset with 1 m cells, centred on the origin.
+/// A square of ground with 1 m cells, centred on the origin.
 pub struct Scene {
-    pub preset: &'static str,
+    pub recipe: Recipe,
+    /// It remembers nothing.
     pub terrain: Terrain,
     /// The vertices along a side.
     pub side: usize,
@@ -19,12 +20,16 @@ impl Scene {
     /// The first fits in a core's own cache, and the second does not.
     pub const SIDES: [usize; 2] = [257, 2049];
 
-    pub fn new(preset: &'static str, side: usize) -> Self {
-        let terrain = common::preset(preset, 1);
+    pub fn new(preset: &str, side: usize) -> Self {
+        Self::from_recipe(Recipe::preset(preset, 1).unwrap(), side)
+    }
+
+    pub fn from_recipe(recipe: Recipe, side: usize) -> Self {
+        let terrain = Terrain::from_recipe(&recipe).unwrap().with_cache(0);
         assert_eq!(terrain.cell_size(), DVec2::ONE);
         let mut heights = vec![0.0; side * side];
         terrain.par_fill_grid(I64Vec2::splat(-(side as i64 / 2)), side, &mut heights);
-        Self { preset, terrain, side, heights }
+        Self { recipe, terrain, side, heights }
     }
 
     /// Metres from the centre to each edge.

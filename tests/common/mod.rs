@@ -29,10 +29,19 @@ pub fn preset(name: &str, seed: u64) -> Terrain {
     Terrain::from_recipe(&Recipe::preset(name, seed).unwrap()).unwrap()
 }
 
-/// Each on its own cells, and then the first on fine and on coarse ones.
+/// A preset's recipe in two tiers, with control points 8 cells apart.
+pub fn in_two_tiers(name: &str, seed: u64) -> Recipe {
+    let mut recipe = Recipe::preset(name, seed).unwrap();
+    recipe.lattice = Some(8);
+    recipe
+}
+
+/// Each on its own cells, the first on fine and on coarse ones, and two in two tiers.
 pub fn presets_on_many_cells(seed: u64) -> impl Iterator<Item = (&'static str, Terrain)> {
     let own = Recipe::PRESETS.iter().map(move |&name| (name, preset(name, seed)));
-    own.chain([("fine cells", 1.0 / 64.0), ("coarse cells", 8.0)].map(|(name, cell_size)| {
+    let tiered = [("tiered canyons", "canyons"), ("tiered continent", "continent")]
+        .map(|(name, preset)| (name, Terrain::from_recipe(&in_two_tiers(preset, seed)).unwrap()));
+    own.chain(tiered).chain([("fine cells", 1.0 / 64.0), ("coarse cells", 8.0)].map(|(name, cell_size)| {
         let mut recipe = Recipe::preset(Recipe::PRESETS[0], seed).unwrap();
         recipe.cell_size = cell_size;
         (name, Terrain::from_recipe(&recipe).unwrap())

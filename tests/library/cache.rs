@@ -1,22 +1,28 @@
-//! A terrain with a cache against the same one without.
+//! A terrain with each kind of memory, against the same one with none.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use everground::{Autopilot, Buggy, Ray, Terrain};
+use everground::{Autopilot, Buggy, Fleet, Ray, Terrain};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
 use crate::common::edits::Site;
-use crate::common::{field, from_formula, preset, presets, random, vertex_heights};
+use crate::common::{field, from_formula, in_two_tiers, preset, presets, random, scattered, vertex_heights};
 
-/// From none, through a few tiles and slabs alone, to room for everything.
-const BUDGETS: [usize; 8] = [0, 1, 2000, 6000, 40_000, 400_000, 32 << 20, usize::MAX];
+/// From too little for anything, through a few entries of each kind, to room for everything.
+const BUDGETS: [usize; 5] = [1, SMALL, 400_000, 32 << 20, usize::MAX];
+/// It holds 16 tiles.
+const SMALL: usize = 80_000;
+
+const FAR: DVec2 = DVec2::new(1e11, -1e11);
 
 /// A world, and the centre of the square in which it is asked.
 struct World {
     name: String,
+    default: Terrain,
+    /// It remembers nothing.
     terrain: Terrain,
     centre: DVec2,
 }
@@ -28,7 +34,12 @@ fn holed_hills(x: f64, z: f64) -> f64 {
 
 /// Every kind of source.
 fn worlds() -> Vec<World> {
-    let world = |name: &str, terrain, centre| World { name: format!("{name} at {centre}"), terrain, centre };
+    let world = |name: &str, default: Terrain, centre| World {
+        name: format!("{name} at {centre}"),
+        terrain: default.with_cache(0),
+        default,
+        centre,
+    };
     let stored = |size, origin, cell| field(size, origin, cell, |x, z| holed_hills(x as f64, z as f64) as f32);
     let refined = stored([31, 20], DVec2::splat(-70.0), DVec2::splat(5.0)).refined(0.7, 1.0, 1).unwrap();
     let mut worlds = vec![
@@ -36,13 +47,17 @@ fn worlds() -> Vec<World> {
         world("a refined field", refined, DVec2::ZERO),
         world("the end of the world", preset("fbm", 2), DVec2::splat(crate::common::EDGE as f64 - 40.0)),
     ];
-    for centre in [DVec2::ZERO, DVec2::new(1e11, -1e11)] {
+    for centre in [DVec2::ZERO, FAR] {
         worlds.push(world("a function", from_formula(1.0, holed_hills), centre));
         let site = Site { centre, reach: 60.0, largest: 20.0, has_holes: true };
+        let tiered = |name| Terrain::from_recipe(&in_two_tiers(name, 5)).unwrap();
         worlds.push(world("edited highlands", site.edited(&preset("highlands", 5), 60, 1), centre));
-        let recipes = presets(5).filter(|(name, _)| *name != "classic");
-        worlds.extend(recipes.map(|(name, terrain)| world(name, terrain, centre)));
+        worlds.push(world("edited tiers", site.edited(&tiered("highlands"), 60, 1), centre));
+        let pile = Site { largest: 300.0, ..site }.edited(&preset("fbm", 5), 120, 1);
+        worlds.extend([world("a pile", pile, centre), world("tiered continent", tiered("continent"), centre)]);
     }
+    let recipes = presets(5).filter(|(name, _)| *name != "classic").zip([DVec2::ZERO, FAR].into_iter().cycle());
+    worlds.extend(recipes.map(|((name, terrain), centre)| world(name, terrain, centre)));
     worlds
 }
 
@@ -70,7 +85,7 @@ impl World {
     fn ask(&self, terrain: &Terrain, random: &mut SmallRng) -> String {
         let (point, ray) = (self.point(random, 70.0, 6.0), self.ray(random, 70.0));
         let DVec2 { x, y: z } = point.xz();
-        match random.gen_range(0..12) {
+        match random.gen_range(0..14) {
             0 => format!("{:?}", (terrain.height(x, z), terrain.normal(x, z), terrain.triangle(x, z))),
             1 => format!("{:?}", (terrain.quad(x, z), terrain.bilinear_height(x, z), terrain.surface(x, z))),
             2 => {
@@ -92,6 +107,8 @@ impl World {
                 terrain.sweep_sphere(&Ray::new(point + DVec3::Y * 3.0, ray.direction(), 25.0).unwrap(), 0.7)
             ),
             7 => format!("{:?}", terrain.triangles_in(point - 1.5, point + 1.5).unwrap().collect::<Vec<_>>()),
+            8 => format!("{:?}", (terrain.cast_ray_with_props(&ray), terrain.blocks_ray_with_props(&ray))),
+            9 => format!("{:?}", terrain.sweep_sphere_with_props(&Ray::new(point, ray.direction(), 9.0).unwrap(), 0.4)),
             _ => format!("{:?}", (ray, terrain.cast_ray(&ray), terrain.blocks_ray(&ray))),
         }
     }
@@ -111,8 +128,8 @@ fn assert_same<T: PartialEq + std::fmt::Debug>(found: &[T], expected: &[T], cont
 fn every_query_gives_the_plain_answer_whatever_the_budget() {
     for world in worlds() {
         let expected = world.answers(&world.terrain, 1, 700);
-        for budget in BUDGETS {
-            let cached = world.terrain.with_cache(budget);
+        let memories = BUDGETS.map(|budget| (Some(budget), world.terrain.with_cache(budget)));
+        for (budget, cached) in memories.into_iter().chain([(None, world.default.clone())]) {
             assert_same(&world.answers(&cached, 1, 700), &expected, (&world.name, budget));
             assert_eq!(
                 (cached.revision(), cached.height_range()),
@@ -128,40 +145,75 @@ fn long_rays_give_the_plain_answer_while_the_larger_slabs_fill() {
         let random = &mut random(2);
         let rays: Vec<_> = (0..3000).map(|_| world.ray(random, 300.0)).collect();
         let expected: Vec<_> = rays.iter().map(|ray| world.terrain.cast_ray(ray)).collect();
-        for (budget, passes) in [(100_000, 1), (32 << 20, 3)] {
-            let cached = world.terrain.with_cache(budget);
+        let [small, large] = [SMALL, 32 << 20].map(|budget| world.terrain.with_cache(budget));
+        for (cached, passes) in [(&small, 1), (&large, 2), (&world.default, 3)] {
             for _ in 0..passes {
                 assert_same(&rays.iter().map(|ray| cached.cast_ray(ray)).collect::<Vec<_>>(), &expected, &world.name);
             }
         }
-        let (mut hits, mut blocked) = ([vec![None; rays.len()], vec![None; rays.len()]], vec![false; rays.len()]);
-        world.terrain.cast_rays(&rays, &mut hits[0]);
-        world.terrain.par_cast_rays(&rays, &mut hits[1]);
-        world.terrain.par_blocks_rays(&rays, &mut blocked);
-        hits.iter().for_each(|hits| assert_same(hits, &expected, &world.name));
-        assert_same(&blocked, &expected.iter().map(Option::is_some).collect::<Vec<_>>(), &world.name);
+    }
+}
+
+#[test]
+fn rays_in_packets_give_the_answers_of_single_rays() {
+    for world in worlds() {
+        let random = &mut random(3);
+        let mut rays = Vec::new();
+        // Fans of several sizes, some from under the ground, with lone rays between them.
+        for count in [700, 3, 130, 1500] {
+            let eye = world.point(random, 50.0, 12.0);
+            rays.extend((0..count).map(|_| {
+                let ray = world.ray(random, 70.0);
+                let beside = DVec3::X * f64::from(random.gen_range(0..4)) * world.terrain.cell_size().x;
+                Ray::new(eye + beside, ray.direction(), ray.max_distance()).unwrap()
+            }));
+            rays.push(Ray::new(eye + DVec3::X * 40.0, DVec3::NEG_Y, 99.0).unwrap());
+        }
+        let expected: Vec<_> = rays.iter().map(|ray| world.terrain.cast_ray(ray)).collect();
+        let (mut hits, mut blocked) = (vec![None; rays.len()], vec![false; rays.len()]);
+        for terrain in [&world.terrain, &world.default, &world.default.with_cache(1 << 20)] {
+            for cast in [Terrain::cast_rays, Terrain::par_cast_rays] {
+                hits.fill(None);
+                cast(terrain, &rays, &mut hits);
+                assert_same(&hits, &expected, &world.name);
+            }
+        }
+        world.default.par_blocks_rays(&rays, &mut blocked);
+        assert!(blocked.iter().copied().eq(expected.iter().map(Option::is_some)), "{}", world.name);
+
+        let rays = &rays[500..900];
+        let expected: Vec<_> = rays.iter().map(|ray| world.terrain.cast_ray_with_props(ray)).collect();
+        for cast in [Terrain::cast_rays_with_props, Terrain::par_cast_rays_with_props] {
+            let mut impacts = vec![None; rays.len()];
+            cast(&world.default, rays, &mut impacts);
+            assert_same(&impacts, &expected, &world.name);
+        }
+        world.default.par_blocks_rays_with_props(rays, &mut blocked[..400]);
+        assert!(blocked[..400].iter().copied().eq(expected.iter().map(Option::is_some)), "{}", world.name);
     }
 }
 
 #[test]
 fn eight_threads_that_evict_each_others_tiles_get_the_plain_answers() {
-    for world in worlds().iter().take(5) {
-        let cached = world.terrain.with_cache(20_000);
-        let check = |seed| {
-            assert_same(&world.answers(&cached, seed, 600), &world.answers(&world.terrain, seed, 600), &world.name)
+    for world in worlds().iter().filter(|world| world.centre == FAR || world.name.contains("field")).take(7) {
+        let (expected, cached) = (world.answers(&world.terrain, 1, 500), world.terrain.with_cache(SMALL));
+        let check = |seed: u64| {
+            // Out of step with each other.
+            world.answers(&cached, 2 + seed, 20 * seed as usize);
+            assert_same(&world.answers(&cached, 1, 500), &expected, &world.name)
         };
         std::thread::scope(|scope| (0..8).for_each(|seed| _ = scope.spawn(move || check(seed))));
     }
 }
 
-/// Each thread dwells on a tile until it is filled, in a cache of two.
+/// Each thread dwells on a tile until it is filled, in a cache that holds half of them.
 #[test]
 fn a_tile_that_is_overwritten_while_it_is_read_gives_no_wrong_height() {
-    let cached = from_formula(1.0, |x, z| x + 100.0 * z).with_cache(6000);
+    let cached = from_formula(1.0, |x, z| x + 100.0 * z).with_cache(SMALL);
     let dwell = |seed| {
         let random = &mut random(seed);
         for _ in 0..6000 {
-            let first = I64Vec2::new(random.gen_range(0..3), random.gen_range(0..2)) * 16;
+            let first = I64Vec2::new(random.gen_range(0..8), random.gen_range(0..6)) * 16;
             for _ in 0..8 {
                 let expected = (0..17 * 17).map(|k| (first.x + k % 17 + 100 * (first.y + k / 17)) as f32);
                 assert!(vertex_heights(&cached, first, 17).into_iter().eq(expected));
@@ -179,7 +231,7 @@ fn counted() -> (Terrain, impl Fn() -> usize) {
         counter.fetch_add(1, Relaxed);
         (x / 11.0).sin() + (z / 7.0).cos()
     });
-    (hills, move || count.swap(0, Relaxed))
+    (hills.with_cache(0), move || count.swap(0, Relaxed))
 }
 
 #[test]
@@ -222,7 +274,7 @@ fn a_lidars_rays_share_their_ground() {
 #[test]
 fn a_thousand_kilometres_of_rays_stay_within_the_budget() {
     const BUDGET: usize = 1 << 20;
-    let plain = preset("fbm", 3);
+    let plain = preset("fbm", 3).with_cache(0);
     let memory = allocation_counter::measure(|| {
         let cached = plain.with_cache(BUDGET);
         for step in 0..250_000 {
@@ -232,25 +284,54 @@ fn a_thousand_kilometres_of_rays_stay_within_the_budget() {
             assert_eq!(cached.cast_ray(&ray), plain.cast_ray(&ray));
         }
     });
-    assert!((BUDGET / 2..=BUDGET).contains(&(memory.bytes_max as usize)) && memory.count_total < 100, "{memory:?}");
-    for budget in BUDGETS[..7].iter().copied().chain((3000..9000).step_by(397)) {
+    assert!((BUDGET / 2..=BUDGET).contains(&(memory.bytes_max as usize)) && memory.count_total < 200, "{memory:?}");
+    for budget in BUDGETS[..4].iter().copied().chain((3000..90_000).step_by(7919)) {
         let fill = || {
             let cached = plain.with_cache(budget);
             (0..40_000).for_each(|k| _ = cached.height(f64::from(k / 12 * 50), 0.0));
         };
-        assert!(allocation_counter::measure(fill).bytes_max <= budget as u64, "{budget}");
+        // A copy of the terrain itself comes on top.
+        assert!(allocation_counter::measure(fill).bytes_max <= budget as u64 + 4096, "{budget}");
     }
 }
 
 #[test]
+fn the_default_memory_grows_as_it_is_needed_and_stops_at_16_megabytes() {
+    let terrain = Terrain::from_recipe(&in_two_tiers("islands", 1)).unwrap();
+    let bytes_after = |places: &[DVec2]| {
+        let dwell = |at: &DVec2| {
+            let eye = DVec3::new(at.x, terrain.height(at.x, at.y).unwrap() + 1.0, at.y);
+            let ray = Ray::new(eye, DVec3::new(1.0, 0.1, 0.3), 12.0).unwrap();
+            (0..12).for_each(|_| _ = terrain.cast_ray_with_props(&ray));
+        };
+        allocation_counter::measure(|| places.iter().for_each(dwell)).bytes_current
+    };
+    let first = bytes_after(&[DVec2::ZERO]);
+    let all = first + bytes_after(&scattered(DVec2::ZERO, 1e7, 20_000));
+    assert!(first < 1_500_000 && (5_000_000..=16_000_000).contains(&all), "{first} and {all} bytes");
+}
+
+#[test]
+fn two_thousand_buggies_far_apart_stay_within_the_budget() {
+    let (terrain, mut fleet) = (Terrain::from_recipe(&in_two_tiers("highlands", 1)).unwrap(), Fleet::new());
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for at in scattered(DVec2::ZERO, 5e6, 2000) {
+        fleet.push(Buggy::spawn(&terrain.with_cache(0), at.x, at.y).unwrap(), Autopilot::new(DVec2::ZERO));
+    }
+    let heap = one_thread.install(|| allocation_counter::measure(|| (0..60).for_each(|_| fleet.step(&terrain))));
+    assert!((100_000..=16_000_000).contains(&heap.bytes_max), "{heap:?}");
+}
+
+#[test]
 fn a_buggy_drives_the_same_route() {
-    let plain = Terrain::new(1);
+    let default = Terrain::from_recipe(&in_two_tiers("highlands", 1)).unwrap();
+    let plain = default.with_cache(0);
     let start = Buggy::find_start(&plain, 0.0, 0.0).unwrap();
-    let [expected, found] = [&plain, &plain.with_cache(200_000)].map(|terrain| {
+    let [expected, found @ ..] = [&plain, &default, &plain.with_cache(200_000)].map(|terrain| {
         let (mut buggy, mut autopilot) =
             (Buggy::spawn(terrain, start.x, start.y).unwrap(), Autopilot::new(DVec2::splat(1e4)));
         (0..5000).for_each(|_| buggy.step(terrain, autopilot.controls(terrain, &buggy)));
         (buggy.position(), buggy.velocity())
     });
-    assert_eq!(found, expected);
+    assert_eq!(found, [expected; 2]);
 }

@@ -254,7 +254,7 @@ fn a_parked_buggy_falls_into_a_crater_and_rises_with_a_mound() {
 #[test]
 fn queries_on_edited_ground_allocate_nothing() {
     let site = Site { centre: DVec2::ZERO, reach: 60.0, largest: 8.0, has_holes: false };
-    let terrain = site.edited(&preset("highlands", 1), 300, 1);
+    let terrain = site.edited(&preset("highlands", 1), 300, 1).with_cache(0);
     let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
     let heap = allocation_counter::measure(|| {
         for point in [DVec2::new(3.0, 40.0), DVec2::new(-50.0, 9.0)] {

@@ -138,7 +138,8 @@ fn a_noise_graph_is_clamped_to_its_range() {
 fn queries_allocate_nothing() {
     let points = [scattered(DVec2::ZERO, 1e4, 300), scattered(DVec2::ZERO, 3.0, 300)].concat();
     let (mut heights, mut grid) = (vec![0.0; points.len()], [0.0; 400]);
-    for (name, terrain) in presets(5) {
+    for (name, terrain) in presets_on_many_cells(5) {
+        let terrain = terrain.with_cache(0);
         let heap = allocation_counter::measure(|| {
             for &DVec2 { x, y: z } in &points {
                 black_box((terrain.height(x, z), terrain.normal(x, z), terrain.bilinear_height(x, z)));

@@ -187,6 +187,7 @@ fn a_recorded_drive_has_a_known_hash() {
 #[test]
 fn a_step_allocates_nothing() {
     for (name, terrain) in presets(1) {
+        let terrain = terrain.with_cache(0);
         let (mut buggy, mut autopilot) = (spawn_near(&terrain, DVec2::ZERO), Autopilot::new(DVec2::splat(1e4)));
         let allocations = allocation_counter::measure(|| {
             for _ in 0..600 {

@@ -87,7 +87,7 @@ fn tyres_roll_over_a_small_boulder() {
 
 #[test]
 fn among_crowded_props_a_step_allocates_nothing_and_replays() {
-    let terrain = from_toml(&(rule("conifer", 4.0, 10.0) + &rule("boulder", 3.0, 0.3)));
+    let terrain = from_toml(&(rule("conifer", 4.0, 10.0) + &rule("boulder", 3.0, 0.3))).with_cache(0);
     let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
     let drive = |buggy: &mut Buggy| {
         let mut autopilot = Autopilot::new(DVec2::splat(500.0));

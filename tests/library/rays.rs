@@ -244,8 +244,8 @@ fn no_ray_slips_through_the_edges_of_wild_ground() {
 }
 
 #[test]
-fn a_ray_allocates_nothing() {
-    let (terrain, ray) = (Terrain::new(1), ray(DVec3::Y * 2000.0, DVec3::new(1.0, -0.2, 0.4), 5e4));
+fn a_ray_allocates_nothing_if_nothing_is_remembered() {
+    let (terrain, ray) = (Terrain::new(1).with_cache(0), ray(DVec3::Y * 2000.0, DVec3::new(1.0, -0.2, 0.4), 5e4));
     assert_eq!(
         allocation_counter::measure(|| assert!(terrain.blocks_ray(&ray) && terrain.cast_ray(&ray).is_some()))
             .count_total,

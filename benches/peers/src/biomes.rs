@@ -13,9 +13,9 @@ use crate::table::Table;
 const POINTS: usize = 1 << 14;
 const RAYS: usize = 1 << 11;
 
-/// Nanoseconds, with nothing stored.
+/// Nanoseconds, with nothing remembered.
 pub fn measure() -> Table {
-    let [highlands, continent] = ["highlands", "continent"].map(|name| common::preset(name, 1));
+    let [highlands, continent] = ["highlands", "continent"].map(|name| common::preset(name, 1).with_cache(0));
     let dry = |terrain: &Terrain, biome: Option<&str>| -> Vec<DVec2> {
         let is_wanted = |at: &DVec2| biome.is_none_or(|name| terrain.biome(at.x, at.y) == Some(name));
         let places = common::scattered(DVec2::ZERO, 1e6, 64 * POINTS).into_iter();

@@ -1,7 +1,6 @@
 //! What edits cost, and a crater beside rebuilding a peer.
 
 use std::hint::black_box;
-use std::time::Instant;
 
 use everground::glam::{DVec2, DVec3, I64Vec2};
 use everground::{Edit, Recipe, StreamSettings, Streamer, Terrain};
@@ -10,17 +9,16 @@ use rand::Rng;
 
 use crate::embree::Embree;
 use crate::names::{EMBREE, EVERGROUND, LANDFORMS, PARRY_FIELD};
-use crate::race::{Race, median};
+use crate::race::{Race, median, nanoseconds};
 use crate::support::common::{path, preset, random, scattered};
 use crate::support::height::HeightPeer;
 use crate::support::parry::Parry;
 use crate::support::{Peer, Scene};
-use crate::table::{Table, in_units, rounded};
+use crate::table::{NANOSECONDS, Table, in_units, rounded};
 
 const MANY: usize = 100_000;
 const PILE: usize = 10_000;
 const POINTS: usize = 1 << 18;
-const NANOSECONDS: [&str; 4] = ["ns", "µs", "ms", "s"];
 
 /// Craters of 2 to 8 m radius, within `reach` metres of the origin.
 fn craters(count: usize, reach: f64, seed: u64) -> Vec<Edit> {
@@ -30,11 +28,6 @@ fn craters(count: usize, reach: f64, seed: u64) -> Vec<Edit> {
         Edit::crater(centre, random.gen_range(2.0..8.0), random.gen_range(0.5..2.0))
     };
     (0..count).map(&mut crater).collect()
-}
-
-fn nanoseconds<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let start = Instant::now();
-    (work(), start.elapsed().as_nanos() as f64)
 }
 
 /// Ever more craters, at 1,000 to the square kilometre.

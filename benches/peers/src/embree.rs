@@ -34,9 +34,8 @@ unsafe extern "C" {
     fn rtcSetDeviceMemoryMonitorFunction(
         device: Handle,
         monitor: extern "C" fn(&Memory, isize, bool) -> bool,
-        memory: &Memory,
+        memory: &'static Memory,
     );
-    fn rtcReleaseDevice(device: Handle);
     fn rtcNewScene(device: Handle) -> Handle;
     fn rtcCommitScene(scene: Handle);
     fn rtcReleaseScene(scene: Handle);
@@ -53,6 +52,7 @@ unsafe extern "C" {
     fn rtcAttachGeometry(scene: Handle, geometry: Handle) -> u32;
     fn rtcReleaseGeometry(geometry: Handle);
     fn rtcIntersect1(scene: Handle, context: &mut Context, rays: *mut c_void);
+    fn rtcOccluded1(scene: Handle, context: &mut Context, ray: *mut c_void);
     fn rtcIntersect16(valid: &Valid, scene: Handle, context: &mut Context, rays: *mut c_void);
 }
 
@@ -111,7 +111,6 @@ impl<const N: usize> RayHits<N> {
     }
 }
 
-#[derive(Default)]
 #[repr(C)]
 struct Memory {
     bytes: AtomicI64,
@@ -123,11 +122,24 @@ extern "C" fn count_memory(memory: &Memory, change: isize, _: bool) -> bool {
     true
 }
 
+static MEMORY: Memory = Memory { bytes: AtomicI64::new(0), peak: AtomicI64::new(0) };
+
+thread_local! {
+    /// All scenes share it, and it is never released.
+    // SAFETY: the settings end in a zero, and the counter is static.
+    static DEVICE: Handle = unsafe {
+        let device = rtcNewDevice(c"threads=1,max_isa=avx2".as_ptr());
+        assert!(!device.is_null(), "Embree did not start");
+        rtcSetDeviceMemoryMonitorFunction(device, count_memory, &MEMORY);
+        device
+    };
+}
+
 /// The scene with Embree's default settings: as a triangle mesh, or as its more compact grid geometry.
 pub struct Embree<const GRID: bool = false> {
-    device: Handle,
     scene: Handle,
-    memory: Box<Memory>,
+    /// What it keeps, and the most that it had.
+    bytes: [u64; 2],
     ceiling: f32,
 }
 
@@ -149,12 +161,10 @@ impl<const GRID: bool> Peer for Embree<GRID> {
     const NAME: &str = if GRID { "embree_grid" } else { "embree" };
 
     fn build(ground: &Scene) -> Self {
-        let memory = Box::<Memory>::default();
-        // SAFETY: each handle is used while it is live, and the boxed counter outlives the device.
+        let (device, before) = (DEVICE.with(|device| *device), MEMORY.bytes.load(Relaxed));
+        MEMORY.peak.store(before, Relaxed);
+        // SAFETY: each handle is used while it is live.
         unsafe {
-            let device = rtcNewDevice(c"threads=1".as_ptr());
-            assert!(!device.is_null(), "Embree did not start");
-            rtcSetDeviceMemoryMonitorFunction(device, count_memory, &memory);
             let geometry = rtcNewGeometry(device, if GRID { GEOMETRY_GRID } else { GEOMETRY_TRIANGLE });
             fill_buffer(geometry, BUFFER_VERTEX, FORMAT_FLOAT3, ground.vertices());
             if GRID {
@@ -169,22 +179,20 @@ impl<const GRID: bool> Peer for Embree<GRID> {
             rtcReleaseGeometry(geometry);
             rtcCommitScene(scene);
             assert_eq!(rtcGetDeviceError(device), 0, "Embree could not build the scene");
-            Self { device, scene, memory, ceiling: ground.ceiling() }
+            let bytes = [&MEMORY.bytes, &MEMORY.peak].map(|bytes| (bytes.load(Relaxed) - before) as u64);
+            Self { scene, bytes, ceiling: ground.ceiling() }
         }
     }
 
     fn native_bytes(&self) -> [u64; 2] {
-        [&self.memory.bytes, &self.memory.peak].map(|bytes| bytes.load(Relaxed) as u64)
+        self.bytes
     }
 }
 
 impl<const GRID: bool> Drop for Embree<GRID> {
     fn drop(&mut self) {
-        // SAFETY: the handles are live, and this is their last use.
-        unsafe {
-            rtcReleaseScene(self.scene);
-            rtcReleaseDevice(self.device);
-        }
+        // SAFETY: the handle is live, and this is its last use.
+        unsafe { rtcReleaseScene(self.scene) };
     }
 }
 
@@ -249,5 +257,13 @@ impl<const GRID: bool> RayPeer for Embree<GRID> {
     #[inline]
     fn cast(&self, ray: &Ray) -> Option<f64> {
         self.single(segment_of(ray)).map(f64::from)
+    }
+
+    #[inline]
+    fn blocks(&self, ray: &Ray) -> bool {
+        let mut ray = RayHits::new([segment_of(ray)]);
+        // SAFETY: the scene is committed, and `ray` starts with an `RTCRay`.
+        unsafe { rtcOccluded1(self.scene, &mut Context(0, null(), NO_ID), (&raw mut ray).cast()) };
+        ray.far[0] < 0.0
     }
 }

@@ -7,37 +7,53 @@ mod biomes;
 mod chart;
 mod edits;
 mod embree;
+mod extremes;
 mod fastnoise;
 mod heat;
 mod names;
 mod queries;
 mod race;
+mod server;
 mod sizes;
 #[path = "../../support/mod.rs"]
 mod support;
 mod table;
 mod threads;
+mod tiles;
 mod worlds;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use everground::Recipe;
 
-use self::names::{LANDFORMS, raced_presets};
+use self::names::{LANDFORMS, OPENING, raced_presets};
 
-const SECTIONS: [&str; 7] = ["worlds", "returns", "batches", "threads", "sizes", "edits", "biomes"];
+const SECTIONS: [&str; 10] =
+    ["opening", "server", "worlds", "returns", "sizes", "biomes", "batches", "threads", "edits", "extremes"];
 
 fn main() -> Result<()> {
     let mut sections: Vec<_> = std::env::args().skip(1).collect();
     if sections.is_empty() {
         sections = SECTIONS.map(String::from).into();
     }
-    let presets = [&LANDFORMS[..], &["fbm"]].concat();
     for section in sections {
         match section.as_str() {
-            "worlds" => measure_worlds(&presets)?,
-            "returns" => publish("returns", worlds::never_returning(&presets))?,
+            "opening" => {
+                let (times, costs) = queries::measure(Recipe::preset(OPENING, 1)?, true);
+                publish("machine", machine()?)?;
+                publish("opening", times)?;
+                publish("costs", costs)?;
+            }
+            "server" => publish("server", server::measure())?,
+            "worlds" => {
+                let worlds = LANDFORMS.map(|name| queries::measure(Recipe::preset(name, 1).unwrap(), false).0);
+                let tiered = LANDFORMS.map(|name| queries::measure(support::common::in_two_tiers(name, 1), false).0);
+                publish("ratios", worlds::ratios(&worlds, &tiered))?;
+                publish("worlds", worlds::times(&worlds, &tiered))?;
+            }
+            "returns" => publish("returns", worlds::never_returning())?,
             "batches" => publish("batches", batches::measure())?,
             "threads" => publish("threads", threads::measure())?,
             "edits" => {
@@ -46,17 +62,19 @@ fn main() -> Result<()> {
                 publish("crater", edits::one_crater())?;
                 publish("remade", edits::chunks())?;
             }
-            "biomes" => {
-                publish("continent", queries::measure("continent").0)?;
-                publish("biomes", biomes::measure())?;
+            "extremes" => {
+                publish("loading", extremes::loading())?;
+                publish("hard queries", extremes::queries())?;
+                publish("controls", extremes::slowest_controls())?;
             }
+            "biomes" => publish("biomes", biomes::measure())?,
             "sizes" => {
                 let sizes = sizes::measure()?;
                 chart::draw(&sizes, &docs().join("images/sizes.svg"))?;
                 publish("sizes", sizes)?;
             }
             _ => match raced_presets().into_iter().find(|preset| *preset == section) {
-                Some(preset) => println!("{}", queries::measure(preset).0),
+                Some(preset) => println!("{}", queries::measure(Recipe::preset(preset, 1)?, false).0),
                 None => bail!(
                     "there is no section `{section}`: choose from {}",
                     [&SECTIONS[..], &raced_presets()].concat().join(", ")
@@ -65,18 +83,6 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The landforms come first.
-fn measure_worlds(presets: &[&'static str]) -> Result<()> {
-    let (default, costs) = queries::measure(presets[0]);
-    publish("machine", machine()?)?;
-    publish("default", &default)?;
-    publish("costs", costs)?;
-    let mut worlds = vec![(presets[0], default)];
-    worlds.extend(presets[1..].iter().map(|&preset| (preset, queries::measure(preset).0)));
-    publish("worlds", worlds::times(&worlds[1..]))?;
-    publish("ratios", worlds::ratios(&worlds[..LANDFORMS.len()]))
 }
 
 fn docs() -> PathBuf {
@@ -102,7 +108,7 @@ fn machine() -> Result<String> {
             .find(|line| line.0.trim() == name)
             .map_or("unknown", |line| line.1.trim())
     };
-    let simd = ["avx512f", "avx2", "sse4_2"].into_iter().find(|flag| field("flags").contains(flag)).unwrap_or("none");
+    let simd = ["avx2", "sse4_2"].into_iter().find(|flag| field("flags").contains(flag)).unwrap_or("none");
     let (name, family, cores) = (field("model name"), field("cpu family"), std::thread::available_parallelism()?);
     Ok(format!("Measured on {cores} cores of: {name}, family {family}, with `{simd}`.\n"))
 }

@@ -2,7 +2,7 @@
 
 pub const EVERGROUND: &str = "everground";
 pub const CACHED: &str = "everground, cache";
-pub const BATCHED: &str = "everground, `cast_rays`";
+pub const COLD: &str = "everground, cold";
 pub const FIELD: &str = "everground, `from_field`";
 pub const ARRAY: &str = "Plain array";
 pub const PARRY_CELL: &str = "parry `HeightField`, cell look-up";
@@ -16,11 +16,14 @@ pub const EMBREE_GRID: &str = "Embree, grid geometry";
 pub const SCATTERED: &str = "Height, scattered";
 pub const PATH: &str = "Height, path";
 pub const LIDAR: &str = "Lidar";
+pub const LIDAR_BATCHED: &str = "Lidar, batched";
 pub const SPHERE: &str = "Sphere";
 
 /// The budget of the rows with a cache.
 pub const CACHE_BYTES: usize = 32_000_000;
-/// The presets that people drive on. The first is the default world.
+/// The world that the program opens on.
+pub const OPENING: &str = "continent";
+/// The presets that people drive on. The first is the library's default.
 pub const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];
 
 /// The presets that can be raced: a scene has cells of 1 m.

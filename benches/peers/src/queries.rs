@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use everground::{Ray, Terrain};
+use everground::{Ray, Recipe, Terrain};
 use parry3d::shape::{HeightField, TriMesh};
 
 use crate::embree::{Embree, EmbreeGrid};
@@ -11,12 +11,14 @@ use crate::names::*;
 use crate::support::array::PlainArray;
 use crate::support::obvhs::Obvhs;
 use crate::support::parry::{Parry, ParryCell};
-use crate::support::rays::{self, Field, LIDAR_RAYS, RayPeer};
+use crate::support::rays::{self, Field, LIDAR_RAYS};
 use crate::support::{Peer, Scene};
-use crate::table::{Table, in_units};
+use crate::table::{BYTES, Table, in_units};
 
-/// The peers that are slower than Embree or the array on nearly everything.
+/// The entrants that only the opening world has.
 struct OtherPeers {
+    stored: Field,
+    array: PlainArray,
     cells: ParryCell,
     field: Parry<HeightField>,
     mesh: Parry<TriMesh>,
@@ -24,20 +26,34 @@ struct OtherPeers {
     obvhs: Obvhs,
 }
 
-/// The times, and what each entrant stores and gets wrong. Only the default world has the other peers.
-pub fn measure(preset: &'static str) -> (Table, Table) {
-    let (scene, mut times, mut costs) = (&Scene::new(preset, 2049), Table::default(), Table::default());
-    let terrain: Terrain = build(EVERGROUND, scene, &mut costs);
-    let stored: Field = build(FIELD, scene, &mut costs);
-    let array: PlainArray = build(ARRAY, scene, &mut costs);
+/// Passes over its queries that warm a terrain's memory.
+const WARMING: usize = 5;
+
+/// The times, and what each entrant stores and gets wrong. Embree is the only peer, unless it `has_all_peers`.
+pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
+    let (scene, mut times, mut costs) = (&Scene::from_recipe(recipe, 2049), Table::default(), Table::default());
+    build::<Terrain>(EVERGROUND, scene, &mut costs);
     let embree: Embree = build(EMBREE, scene, &mut costs);
-    let others = (preset == LANDFORMS[0]).then(|| OtherPeers {
+    let others = has_all_peers.then(|| OtherPeers {
+        stored: build(FIELD, scene, &mut costs),
+        array: build(ARRAY, scene, &mut costs),
         grid: build(EMBREE_GRID, scene, &mut costs),
         obvhs: build(OBVHS, scene, &mut costs),
         mesh: build(PARRY_MESH, scene, &mut costs),
         field: build(PARRY_FIELD, scene, &mut costs),
         cells: ParryCell::build(scene),
     });
+    let mut most_bytes = [0; 3];
+    // Each kind of query warms memories of its own.
+    let mut warmed = |pass: &dyn Fn(&Terrain)| {
+        let default = Terrain::build(scene);
+        let terrains = [(EVERGROUND, default.clone()), (COLD, default.with_cache(0)), (CACHED, default.with_cache(CACHE_BYTES))];
+        for ((name, terrain), most) in terrains.iter().zip(&mut most_bytes) {
+            let passes = if *name == COLD { 0 } else { WARMING };
+            *most = allocation_counter::measure(|| (0..passes).for_each(|_| pass(terrain))).bytes_current.max(*most);
+        }
+        terrains
+    };
     let mut record = |work: &str, heat: Heat| {
         for (name, count) in heat.wrong {
             costs.set_count(name, "Other answers", count + costs.find(name, "Other answers").unwrap_or(0.0) as usize);
@@ -45,39 +61,32 @@ pub fn measure(preset: &'static str) -> (Table, Table) {
         times.set_times(work, &heat.race.run());
     };
 
-    // Each kind of query warms a cache of its own.
     for (work, (_, points)) in [SCATTERED, PATH].into_iter().zip(&scene.point_sets()) {
-        let cached = terrain.with_cache(CACHE_BYTES);
+        let terrains = warmed(&|terrain| points.iter().for_each(|point| _ = terrain.height(point.x, point.y)));
         let mut heat = Heat::new(scene, 1024);
-        heat.heights(EVERGROUND, &terrain, points);
-        heat.heights(CACHED, &cached, points);
-        heat.heights(FIELD, &stored, points);
-        heat.heights(ARRAY, &array, points);
+        terrains.iter().for_each(|(name, terrain)| heat.heights(name, terrain, points));
         heat.heights(EMBREE, &embree, points);
         if let Some(others) = &others {
+            heat.heights(FIELD, &others.stored, points);
             heat.heights_by(EMBREE_PACKETS, &embree, points, Embree::heights_in_packets);
             heat.heights(EMBREE_GRID, &others.grid, points);
             heat.heights(OBVHS, &others.obvhs, points);
             heat.heights(PARRY_MESH, &others.mesh, points);
             heat.heights(PARRY_FIELD, &others.field, points);
             heat.heights(PARRY_CELL, &others.cells, points);
+            heat.heights(ARRAY, &others.array, points);
         }
         record(work, heat);
     }
-    for set in &rays::ray_sets(scene) {
-        let (cached, is_lidar) = (terrain.with_cache(CACHE_BYTES), set.name == LIDAR);
-        (0..2).for_each(|_| _ = set.check(&cached, Terrain::one_by_one));
-        let mut heat = Heat::new(scene, if is_lidar { set.rays.len() } else { 32 });
-        heat.rays(EVERGROUND, &terrain, set);
-        heat.rays(CACHED, &cached, set);
-        heat.rays(FIELD, &stored, set);
+    let sets = rays::ray_sets(scene);
+    for set in &sets {
+        let terrains = warmed(&|terrain| set.rays.iter().for_each(|ray| _ = terrain.cast_ray(ray)));
+        let mut heat = Heat::new(scene, if set.name == LIDAR { set.rays.len() } else { 32 });
+        terrains.iter().for_each(|(name, terrain)| heat.rays(name, terrain, set));
         heat.rays(EMBREE, &embree, set);
-        if is_lidar {
-            heat.rays_by(BATCHED, &terrain, set, sweep_by_sweep());
-            heat.rays_by(EMBREE_PACKETS, &embree, set, Embree::cast_in_packets::<true>);
-        }
         if let Some(others) = &others {
-            if !is_lidar {
+            heat.rays(FIELD, &others.stored, set);
+            if set.name != LIDAR {
                 heat.rays_by(EMBREE_PACKETS, &embree, set, Embree::cast_in_packets::<false>);
             }
             heat.rays(EMBREE_GRID, &others.grid, set);
@@ -87,16 +96,27 @@ pub fn measure(preset: &'static str) -> (Table, Table) {
         }
         record(set.name, heat);
     }
-    let (centres, cached) = (rays::spheres(scene), terrain.with_cache(CACHE_BYTES));
-    let mut heat = Heat::new(scene, 32);
-    heat.spheres(EVERGROUND, &terrain, &centres);
-    heat.spheres(CACHED, &cached, &centres);
-    heat.spheres(FIELD, &stored, &centres);
+    let [.., lidar] = &sets;
+    let terrains = warmed(&|terrain| _ = lidar.check(terrain, sweep_by_sweep()));
+    let mut heat = Heat::new(scene, lidar.rays.len());
+    terrains.iter().for_each(|(name, terrain)| heat.rays_by(name, terrain, lidar, sweep_by_sweep()));
+    heat.rays_by(EMBREE, &embree, lidar, Embree::cast_in_packets::<true>);
+    record(LIDAR_BATCHED, heat);
+
     if let Some(others) = &others {
+        let centres = rays::spheres(scene);
+        let terrains = warmed(&|terrain| centres.iter().for_each(|&at| _ = terrain.sphere_contacts(at, rays::RADIUS)));
+        let mut heat = Heat::new(scene, 32);
+        terrains.iter().for_each(|(name, terrain)| heat.spheres(name, terrain, &centres));
+        heat.spheres(FIELD, &others.stored, &centres);
         heat.spheres(PARRY_MESH, &others.mesh, &centres);
         heat.spheres(PARRY_FIELD, &others.field, &centres);
+        record(SPHERE, heat);
     }
-    record(SPHERE, heat);
+    let own = costs.find(EVERGROUND, "Memory").unwrap();
+    for (name, bytes) in [EVERGROUND, COLD, CACHED].into_iter().zip(most_bytes.map(|bytes| own + bytes as f64)) {
+        costs.set_as(name, "Memory", bytes, in_units(bytes, &BYTES));
+    }
     for table in [&mut times, &mut costs] {
         table.rows.sort_by_key(|row| !row.starts_with(EVERGROUND));
     }
@@ -117,7 +137,7 @@ fn sweep_by_sweep() -> impl Fn(&Terrain, &[Ray], &mut [Option<f64>]) {
 fn build<P: Peer>(name: &str, scene: &Scene, costs: &mut Table) -> P {
     let (peer, cost) = P::build_with_cost(scene);
     let (bytes, micros) = (cost.bytes as f64, cost.time.as_secs_f64() * 1e6);
-    costs.set_as(name, "Memory", bytes, in_units(bytes, &["B", "kB", "MB", "GB"]));
+    costs.set_as(name, "Memory", bytes, in_units(bytes, &BYTES));
     costs.set_as(name, "Build", micros, in_units(micros, &["µs", "ms", "s"]));
     peer
 }

@@ -50,6 +50,11 @@ impl<'a> Race<'a> {
     }
 }
 
+pub fn nanoseconds<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_nanos() as f64)
+}
+
 pub fn median(mut figures: Vec<f64>) -> f64 {
     let middle = figures.len() / 2;
     *figures.select_nth_unstable_by(middle, f64::total_cmp).1

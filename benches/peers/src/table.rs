@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::fmt;
 
+pub const NANOSECONDS: [&str; 4] = ["ns", "µs", "ms", "s"];
+pub const BYTES: [&str; 4] = ["B", "kB", "MB", "GB"];
+
 #[derive(Default)]
 pub struct Table {
     pub rows: Vec<String>,

@@ -2,12 +2,13 @@
 
 use std::hint::black_box;
 
+use everground::Terrain;
 use everground::glam::I64Vec2;
 use rayon::ThreadPoolBuilder;
 
-use crate::names::{CACHE_BYTES, LANDFORMS};
+use crate::names::LANDFORMS;
 use crate::race::Race;
-use crate::support::{Scene, rays};
+use crate::support::{Peer, Scene, rays};
 use crate::table::Table;
 
 const POOLS: [&str; 2] = ["One thread", "Two threads"];
@@ -16,7 +17,7 @@ pub fn measure() -> Table {
     let scene = Scene::new(LANDFORMS[0], 2049);
     let (terrain, [(_, points), _], [_, slanted, _, lidar]) =
         (&scene.terrain, scene.point_sets(), rays::ray_sets(&scene).map(|set| set.rays));
-    let cached = terrain.with_cache(CACHE_BYTES);
+    let warm = Terrain::build(&scene);
     let first = I64Vec2::splat(-(scene.side as i64 / 2));
     let pools = [1, 2].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
 
@@ -26,7 +27,7 @@ pub fn measure() -> Table {
     pools[1].install(|| {
         terrain.par_heights(&points, &mut found);
         terrain.par_fill_grid(first, scene.side, &mut grid);
-        (0..3).for_each(|_| cached.par_cast_rays(&slanted, &mut hits));
+        (0..5).for_each(|_| warm.par_cast_rays(&slanted, &mut hits));
     });
     assert!(found == expected && grid == scene.heights);
     assert!(slanted.iter().zip(&hits).all(|(ray, hit)| terrain.cast_ray(ray) == *hit));
@@ -34,8 +35,8 @@ pub fn measure() -> Table {
     let mut races = [
         "`par_heights`",
         "`par_fill_grid`",
-        "`par_cast_rays`, slanted",
-        "The same with a cache",
+        "`par_cast_rays`, slanted, cold",
+        "`par_cast_rays`, slanted, warm",
         "`par_cast_rays`, lidar",
     ]
     .map(|row| (row, Race::default()));
@@ -48,7 +49,7 @@ pub fn measure() -> Table {
             pool.install(|| terrain.par_fill_grid(first, side, black_box(&mut grid)));
             grid.len()
         });
-        let casts = [(terrain, &slanted, 1 << 10), (&cached, &slanted, 1 << 13), (terrain, &lidar, rays::LIDAR_RAYS)];
+        let casts = [(terrain, &slanted, 1 << 10), (&warm, &slanted, 1 << 13), (terrain, &lidar, rays::LIDAR_RAYS)];
         for ((_, race), (terrain, rays, batch)) in races[2..].iter_mut().zip(casts) {
             race.enter_queries(name, rays, batch, |rays, out| pool.install(|| terrain.par_cast_rays(rays, out)));
         }

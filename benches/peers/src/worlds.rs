@@ -2,72 +2,92 @@
 
 use std::hint::black_box;
 
-use everground::Terrain;
+use everground::glam::DVec2;
+use everground::{Recipe, Terrain};
 
 use crate::names::*;
 use crate::race::Race;
 use crate::support::{common, rays};
 use crate::table::{Table, rounded};
 
-/// A world's name, and its table from `queries`.
-pub type World = (&'static str, Table);
+/// The landforms' tables from `queries`.
+pub type Worlds = [Table; LANDFORMS.len()];
 
-/// Nanoseconds, with a row for each world and entrant.
-pub fn times(worlds: &[World]) -> Table {
+/// Nanoseconds with default settings, with a row for each world and one for Embree on it.
+pub fn times(worlds: &Worlds, tiered: &Worlds) -> Table {
     let mut table = Table::default();
-    for (preset, times) in worlds {
-        for entrant in [EVERGROUND, CACHED, EMBREE] {
-            let row =
-                if entrant == EVERGROUND { format!("`{preset}`") } else { format!("`{preset}`, {}", short(entrant)) };
+    for ((preset, times), tiered) in LANDFORMS.iter().zip(worlds).zip(tiered) {
+        for (suffix, times, entrant) in [("", times, EVERGROUND), (", two tiers", tiered, EVERGROUND), (", Embree", times, EMBREE)] {
             for work in &times.columns {
-                times.find(entrant, work).inspect(|&time| table.set(&row, work, time));
+                times.find(entrant, work).inspect(|&time| table.set(&format!("`{preset}`{suffix}"), work, time));
             }
         }
     }
     table
 }
 
-fn short(entrant: &str) -> &str {
-    entrant.trim_start_matches("everground, ")
-}
-
-/// How many times as fast as a peer: the geometric mean over the worlds, and the worst.
-pub fn ratios(worlds: &[World]) -> Table {
+/// How many times as fast as Embree: the geometric mean over the worlds, and the worst.
+pub fn ratios(worlds: &Worlds, tiered: &Worlds) -> Table {
     let mut table = Table::default();
-    let against_embree = worlds[0].1.columns.iter().filter(|work| *work != SPHERE).map(|work| (&work[..], EMBREE));
-    for (work, peer) in against_embree.chain([(LIDAR, EMBREE_PACKETS), (PATH, ARRAY)]) {
-        for (entrant, column) in
-            [(EVERGROUND, "Nothing stored"), (BATCHED, "`cast_rays`"), (CACHED, "Cache"), (FIELD, "`from_field`")]
-        {
-            let ratio = |(_, times): &World| Some(times.find(peer, work)? / times.find(entrant, work)?);
-            let Some(ratios) = worlds.iter().map(ratio).collect::<Option<Vec<_>>>() else { continue };
+    for work in worlds[0].columns.iter().filter(|work| *work != SPHERE) {
+        for (column, worlds, entrant) in [
+            ("Default", worlds, EVERGROUND),
+            ("Cold", worlds, COLD),
+            ("Cache", worlds, CACHED),
+            ("Two tiers", tiered, EVERGROUND),
+            ("Two tiers, cold", tiered, COLD),
+        ] {
+            let ratios = worlds.each_ref().map(|times| times.find(EMBREE, work).unwrap() / times.find(entrant, work).unwrap());
             let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
             let worst = ratios.into_iter().fold(f64::INFINITY, f64::min);
-            table.set_as(
-                &format!("{work}, beside {peer}"),
-                column,
-                mean,
-                format!("{}× ({}×)", rounded(mean), rounded(worst)),
-            );
+            table.set_as(work, column, mean, format!("{}× ({}×)", rounded(mean), rounded(worst)));
         }
     }
     table
 }
 
-/// The time with a new cache over the time without, for rays that never return to a place.
-pub fn never_returning(presets: &[&'static str]) -> Table {
+/// The time with a memory over the time with none, for queries that never return to a place.
+pub fn never_returning() -> Table {
     let mut table = Table::default();
-    for preset in presets {
-        let plain = common::preset(preset, 1);
-        for (work, rays) in rays::scattered_rays(&plain, 1e9, [1 << 15, 1 << 10, 1 << 10]) {
-            let cast_all = |terrain: &Terrain| rays.iter().map(|ray| terrain.cast_ray(ray)).collect::<Vec<_>>();
-            assert!(cast_all(&plain) == cast_all(&plain.with_cache(CACHE_BYTES)));
+    let recipe = |name| Recipe::preset(name, 1).unwrap();
+    for (column, recipe, budget) in [
+        ("`continent`", recipe("continent"), None),
+        ("`highlands`", recipe("highlands"), None),
+        ("The same in two tiers", common::in_two_tiers("highlands", 1), None),
+        ("The same with a cache", recipe("highlands"), Some(CACHE_BYTES)),
+        ("`fbm`", recipe("fbm"), None),
+    ] {
+        let default = Terrain::from_recipe(&recipe).unwrap();
+        let (plain, terrain) = (default.with_cache(0), budget.map_or(default.clone(), |bytes| default.with_cache(bytes)));
+        let mut record = |work: &str, ask: &dyn Fn(&Terrain, usize) -> usize| {
             let mut race = Race::default();
-            race.enter(EVERGROUND, || black_box(cast_all(&plain)).len());
-            race.enter(CACHED, || black_box(cast_all(&plain.with_cache(CACHE_BYTES))).len());
+            for terrain in [&plain, &terrain] {
+                let mut calls = 0..;
+                race.enter(EVERGROUND, move || ask(terrain, calls.next().unwrap()));
+            }
             let times = race.run();
             let ratio = times[1].1 / times[0].1;
-            table.set_as(work, &format!("`{preset}`"), ratio, format!("{}×", rounded(ratio)));
+            table.set_as(work, column, ratio, format!("{}×", rounded(ratio)));
+        };
+        let points = common::scattered(DVec2::ZERO, 1e9, 1024);
+        let shift = |call: usize| DVec2::X * (1e4 * call as f64);
+        record(SCATTERED, &|terrain, call| {
+            points.iter().map(|point| black_box(terrain.height(point.x + shift(call).x, point.y))).count()
+        });
+        let scan: Vec<_> = (0..17 * 11).map(|k| DVec2::new(f64::from(k % 17), f64::from(k / 17)) * 0.1).collect();
+        record("Scan", &|terrain, call| {
+            let scan_at = |&at: &DVec2| {
+                let points: [_; 17 * 11] = std::array::from_fn(|k| scan[k] + at + shift(call));
+                terrain.heights(&points, black_box(&mut [0.0; 17 * 11]));
+            };
+            points[..64].iter().map(scan_at).count()
+        });
+        // So many that the memory has forgotten each before it comes round again.
+        for (work, rays) in rays::scattered_rays(&plain, 1e9, [1 << 20, 1 << 17, 1 << 17]) {
+            record(work, &|terrain, call| {
+                let rays = &rays[call * 32 % rays.len()..][..32];
+                rays.iter().map(|ray| black_box(terrain.cast_ray(ray))).count()
+            });
         }
     }
     table

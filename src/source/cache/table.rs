@@ -164,8 +164,8 @@ impl<T: Zeroable> Table<T> {
 
     /// Claims a slot and unlinks it, and returns it with its number.
     fn evict<'a>(&self, storage: &'a Storage<T>) -> Option<(usize, Entry<'a, T>)> {
-        // Readers could keep a small table's marks set for ever.
-        (0..=self.slots).find_map(|_| {
+        // One round clears the marks, but readers could keep a small table's set for ever.
+        (0..2 * self.slots).find_map(|_| {
             let number = self.hand.fetch_add(1, Relaxed) % self.slots;
             let slot = &storage.segments[number / SEGMENT].get_or_init(zeroed_box)[number % SEGMENT];
             let version = slot.settled_version();

@@ -80,7 +80,7 @@ fn random_recipe(seed: u64) -> Recipe {
     recipe
 }
 
-fn recipes() -> impl Iterator<Item = Recipe> {
+pub fn recipes() -> impl Iterator<Item = Recipe> {
     let rotated = "version = 1\n[[layer]]\nkind = 'noise'\noctaves = 9".parse().unwrap();
     Recipe::PRESETS
         .iter()

@@ -7,6 +7,8 @@
 
 mod basis;
 mod lattice;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
