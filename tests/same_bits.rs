@@ -58,7 +58,7 @@ const OTHERS: [Row; 13] = [
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0x0539_51f7_d31b_0436),
     ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
-    ("every preset in two tiers", tiers, 0),
+    ("every preset in two tiers", tiers, 0x28d9_975e_42e8_5f62),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
     ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..]), 0xecf0_2fb4_c798_d6ac),

@@ -85,7 +85,7 @@ impl Terrain {
             let touch = self.plumb(ray.point_at(span.from)).filter(|hit| hit.distance == 0.0);
             return touch.map(|hit| Hit { distance: span.from, ..hit });
         }
-        Some(ray.hit_at(self.source.cast(&track, span, &mut |_| ())?))
+        Some(ray.hit_at(track.first_crossing(span)?))
     }
 
     /// [`cast_ray`](Self::cast_ray) for rays from people whom you do not trust. It refuses at once a ray
@@ -130,7 +130,7 @@ impl Terrain {
         let long = ray.direction.xz().length() * ray.max_distance > 32.0 * self.cell_size().x;
         if !long
             || self.source.may_have_holes()
-            || self.source.has_slabs_around(self.grid.nearest_cell(ray.origin.xz()))
+            || self.source.known_slab(self.grid.nearest_cell(ray.origin.xz())).is_some()
         {
             return false;
         }

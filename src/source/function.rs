@@ -8,6 +8,7 @@ use noise::NoiseFn;
 
 use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
+use super::slab::Slab;
 use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
@@ -64,6 +65,10 @@ impl Source for Function {
         ray::walk(track, self, span, observer)
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        ray::walk(track, self, span, &mut |_| ())
+    }
+
     fn may_have_holes(&self) -> bool {
         true
     }
@@ -91,8 +96,8 @@ impl Source for Function {
         self.grid.hash_into(random).branch_heights(&range).branch_heights(&heights).bits()
     }
 
-    fn has_slabs_around(&self, _: I64Vec2) -> bool {
-        false
+    fn known_slab(&self, _: I64Vec2) -> Option<Slab> {
+        None
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {

@@ -8,6 +8,7 @@ use super::cache::{Budget, cached};
 use super::envelopes::Envelopes;
 use super::interval::Side;
 use super::ray::{self, Crossing, Observer, Span, Track};
+use super::slab::Slab;
 use super::{GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, Tiling, points};
 use crate::grid::{Cells, Grid};
 use crate::random::Random;
@@ -95,6 +96,10 @@ impl Source for Layered {
         ray::by_chords(track, self, &self.envelopes, span, observer)
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        ray::walk(track, self, span, &mut |_| ())
+    }
+
     fn may_have_holes(&self) -> bool {
         false
     }
@@ -115,8 +120,8 @@ impl Source for Layered {
         revision_of(&self.recipe)
     }
 
-    fn has_slabs_around(&self, _: I64Vec2) -> bool {
-        false
+    fn known_slab(&self, _: I64Vec2) -> Option<Slab> {
+        None
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {

@@ -36,6 +36,7 @@ pub(crate) use self::layered::Layered;
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
 pub(crate) use self::remains::nearest_remains;
+use self::slab::Slab;
 use self::slab_tree::{TILE_SHIFT, TILE_SIDE, TileHeights};
 pub(crate) use self::stored::Stored;
 pub(crate) use self::tiered::Tiered;
@@ -73,6 +74,9 @@ pub(crate) trait Source: Send + Sync {
     /// empty. The crossing may lie past the span, in its last cell.
     fn cast(&self, track: &Track<'_>, span: Span, observer: Observer<'_>) -> Option<Crossing>;
 
+    /// The same for a span of which no bound will clear any more.
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing>;
+
     /// Whether it may have holes, or an edge within reach.
     fn may_have_holes(&self) -> bool;
 
@@ -89,8 +93,8 @@ pub(crate) trait Source: Send + Sync {
     /// A hash of what decides its heights, the same on every machine.
     fn revision(&self) -> u64;
 
-    /// Whether it has the planes that make rays cheap, at a cell.
-    fn has_slabs_around(&self, cell: I64Vec2) -> bool;
+    /// That of any cell's tile, if it has one at hand.
+    fn known_slab(&self, cell: I64Vec2) -> Option<Slab>;
 
     /// The same ground with a new memory, in place of any that it has.
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source>;

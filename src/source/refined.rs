@@ -6,6 +6,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
+use super::slab::Slab;
 use super::spline::{self, OVERSHOOT};
 use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
@@ -105,6 +106,10 @@ impl Source for Refined {
         ray::by_ranges(track, self, span, observer)
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        ray::walk(track, self, span, &mut |_| ())
+    }
+
     fn may_have_holes(&self) -> bool {
         self.coarse.may_have_holes()
     }
@@ -126,8 +131,8 @@ impl Source for Refined {
         hash.branch(self.seed).branch(self.largest_bump.to_bits()).bits()
     }
 
-    fn has_slabs_around(&self, _: I64Vec2) -> bool {
-        false
+    fn known_slab(&self, _: I64Vec2) -> Option<Slab> {
+        None
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {

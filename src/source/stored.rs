@@ -8,7 +8,7 @@ use glam::{DVec2, I64Vec2};
 use super::cache::Budget;
 use super::ray::{Crossing, Observer, Span, Track, walk_stored};
 use super::slab::Slab;
-use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, centre, place, shift, squares_of};
+use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, TILE_SHIFT, centre, place, shift, squares_of};
 use super::{GridSlice, HeightField, Source, points, range_of};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 use crate::inner_loop::each;
@@ -131,6 +131,10 @@ impl Source for Stored {
         })
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        walk_stored(track, span, |cell| self.corners(cell, None))
+    }
+
     fn may_have_holes(&self) -> bool {
         true
     }
@@ -160,8 +164,8 @@ impl Source for Stored {
         *self.revision.get_or_init(|| start().branch_heights(self.field.samples()).bits())
     }
 
-    fn has_slabs_around(&self, _: I64Vec2) -> bool {
-        true
+    fn known_slab(&self, cell: I64Vec2) -> Option<Slab> {
+        self.grid().has_cell(cell).then(|| self.slab_of(0, cell >> TILE_SHIFT))?
     }
 
     /// It has all that a cache could hold.

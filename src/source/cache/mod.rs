@@ -24,7 +24,7 @@ use self::table::Table;
 use self::tile::SharedTile;
 use super::ray::{Crossing, Observer, Span, Track};
 use super::slab::Slab;
-use super::slab_tree::{SlabTree, TILE_SHIFT};
+use super::slab_tree::{SlabTree, TILE_SHIFT, TILE_SIDE, TileHeights};
 use super::{GridSlice, HeightField, Source};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 
@@ -82,6 +82,18 @@ impl Cached {
         let heights = self.inner.tile(tile);
         self.tiles.as_ref().and_then(|tiles| tiles.find_or_insert(tile, |shared| shared.set(&heights)));
         self.slabs.keep(tile, Slab::around(&heights), self.grid.cells());
+    }
+
+    /// A grid that is one tile, as a fan's are, gives its slab for next to nothing.
+    fn learn_from(&self, grid: &GridSlice<'_>) {
+        let tile = grid.first >> TILE_SHIFT;
+        if (grid.first, grid.step, grid.columns, grid.stride) == (tile << TILE_SHIFT, 1, TILE_SIDE, TILE_SIDE)
+            && let Ok(heights) = bytemuck::try_from_bytes::<TileHeights>(bytemuck::cast_slice(grid.out))
+            && self.known_slab(grid.first).is_none()
+            && self.admission.admits(tile, FILL, true)
+        {
+            self.slabs.keep(tile, Slab::around(heights), self.grid.cells());
+        }
     }
 
     /// Whoever gives it room for heights wants that filled, so until then a tile need not be earned.
@@ -177,7 +189,8 @@ impl Source for Cached {
 
     fn fill(&self, grid: GridSlice<'_>) {
         if grid.step != 1 || self.tiles.is_none() {
-            return self.inner.fill(grid);
+            self.inner.fill(GridSlice { out: &mut *grid.out, ..grid });
+            return self.learn_from(&grid);
         }
         let last = grid.vertex(grid.columns - 1, grid.rows() - 1);
         let mut whole = true;
@@ -236,6 +249,10 @@ impl Source for Cached {
         rays::cast(self, track, span)
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        self.inner.walk(track, span)
+    }
+
     fn may_have_holes(&self) -> bool {
         self.inner.may_have_holes()
     }
@@ -256,8 +273,8 @@ impl Source for Cached {
         self.inner.revision()
     }
 
-    fn has_slabs_around(&self, cell: I64Vec2) -> bool {
-        self.slabs.slab_of(0, cell >> TILE_SHIFT).is_some()
+    fn known_slab(&self, cell: I64Vec2) -> Option<Slab> {
+        self.slabs.slab_of(0, cell >> TILE_SHIFT)
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {

@@ -5,7 +5,7 @@ use glam::I64Vec2;
 
 use super::slabs::node_key;
 use super::{Cached, WALK};
-use crate::source::ray::{Crossing, Passage, Span, Track, walk, walk_stored};
+use crate::source::ray::{Crossing, Passage, Span, Track, walk_stored};
 use crate::source::slab_tree::{Part, SlabTree, TILE_SHIFT, WORTH_SKIPPING, shift};
 
 /// The first ray from a square of this level is not followed, so rays that never return pay for one count.
@@ -85,7 +85,7 @@ impl Cast<'_> {
                 if cached.tiles.is_some() {
                     cached.touch(tile);
                 }
-                walk(track, &*cached.inner, span, &mut |_| ())
+                cached.inner.walk(track, span)
             })
     }
 

@@ -26,6 +26,8 @@ pub(crate) use self::tree::Tree;
 pub(crate) use self::zone::{Rectangle, Zone, rectangle_around};
 use super::cache::Budget;
 use super::ray::{self, Crossing, Observer, Span, Track};
+use super::slab::Slab;
+use super::slab_tree::{TILE_SHIFT, tile_cells};
 use super::{GridSlice, HeightField, Source, points};
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Grid, Spot};
@@ -199,6 +201,10 @@ impl Source for Edited {
         ray::walk_or_halve(track, self, span, heights, observer, |half, observer| self.cast(track, half, observer))
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        ray::walk(track, self, span, &mut |_| ())
+    }
+
     fn may_have_holes(&self) -> bool {
         self.has_holes
     }
@@ -225,8 +231,8 @@ impl Source for Edited {
         Random::new(self.inner.revision()).branch_text("edited").branch(self.log.hash()).bits()
     }
 
-    fn has_slabs_around(&self, cell: I64Vec2) -> bool {
-        self.inner.has_slabs_around(cell)
+    fn known_slab(&self, cell: I64Vec2) -> Option<Slab> {
+        self.inner.known_slab(cell).filter(|_| self.tree.effect_over(tile_cells(cell >> TILE_SHIFT)).is_none())
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {

@@ -32,17 +32,21 @@ impl Kernel {
     }
 
     /// The same for a fine tier that is not plain.
-    #[inline(never)]
-    pub fn corners_on(&self, bases: &[Base; 4], cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
-        dispatch!(self.level, simd => {
-            *layered_corners(simd, &self.program, cell.x, cell.y, unused, Some(&[in_lanes(simd, bases); _]))
-        })
+    #[cfg_attr(optimised, inline(always))]
+    pub fn corners_on<S: Simd>(&self, simd: S, bases: &[Base; 4], cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
+        layered_corners(simd, &self.program, cell.x, cell.y, unused, Some(&[in_lanes(simd, bases); _]))
+    }
+
+    /// The same, unless it does more than add noise.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn plain_corners<S: Simd>(&self, simd: S, cell: I64Vec2) -> Option<f32x4<S>> {
+        Some(plain_heights(&Corners { simd, cell, unused: None }, self.plain.as_ref()?)[0])
     }
 
     #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
-        match &self.plain {
-            Some(octaves) => plain_heights(&Corners { simd, cell, unused }, octaves)[0],
+        match self.plain_corners(simd, cell) {
+            Some(heights) => heights,
             None => layered_corners(simd, &self.program, cell.x, cell.y, unused, None),
         }
     }

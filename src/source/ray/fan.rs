@@ -9,7 +9,9 @@ use once_cell::race::OnceBox;
 
 use super::packet::{self, LANES, Leg, Tile};
 use super::{Crossing, Span, Track, walk_stored};
+use crate::grid::cells_between;
 use crate::source::Source;
+use crate::source::slab::Slab;
 use crate::source::slab_tree::TILE_SHIFT;
 
 /// It has room for a tile for this many rays, so that filling them all still pays.
@@ -23,7 +25,13 @@ pub(crate) struct Fan<'a> {
     /// A square of tiles, row by row.
     first: I64Vec2,
     side: usize,
-    tiles: Box<[OnceBox<Tile>]>,
+    tiles: Box<[Place]>,
+}
+
+/// A tile is filled when a ray enters its slab. If that is not known, it is filled when a ray passes over it.
+struct Place {
+    known_slab: Option<Slab>,
+    filled: OnceBox<Tile>,
 }
 
 impl<'a> Fan<'a> {
@@ -34,15 +42,16 @@ impl<'a> Fan<'a> {
     pub fn new(source: &'a dyn Source, centre: I64Vec2, rays: usize) -> Self {
         let reach = ((rays / RAYS_PER_TILE).isqrt() / 2).min(MAX_REACH);
         let side = 2 * reach + 1;
-        let tiles = (0..side * side).map(|_| OnceBox::new()).collect();
-        Self { source, level: Level::new(), first: (centre >> TILE_SHIFT) - reach as i64, side, tiles }
+        let first = (centre >> TILE_SHIFT) - reach as i64;
+        let place = |tile| Place { known_slab: source.known_slab(tile << TILE_SHIFT), filled: OnceBox::new() };
+        let tiles = cells_between(first, first + 2 * reach as i64).map(place).collect();
+        Self { source, level: Level::new(), first, side, tiles }
     }
 
     #[inline(always)]
-    fn tile(&self, tile: I64Vec2) -> Option<&Tile> {
+    fn place(&self, tile: I64Vec2) -> Option<&Place> {
         let at = (tile - self.first).as_u64vec2();
-        let place = (at.max_element() < self.side as u64).then(|| at.y as usize * self.side + at.x as usize)?;
-        Some(self.tiles[place].get_or_init(|| Box::new(Tile::new(self.source.tile(tile)))))
+        (at.max_element() < self.side as u64).then(|| &self.tiles[at.y as usize * self.side + at.x as usize])
     }
 
     /// Passes `found` the number and the first crossing of each ray that has one in its span.
@@ -60,17 +69,19 @@ impl<'a> Fan<'a> {
                     if !passage.has_length() {
                         continue;
                     }
-                    let Some(tile) = self.tile(passage.square) else {
+                    let Some(Place { known_slab, filled }) = self.place(passage.square) else {
                         let rest = Span { from: passage.span.from, ..span };
                         self.source.cast(track, rest, &mut |_| ()).inspect(|&crossing| found(number, crossing));
                         break;
                     };
-                    if let Some(inside) = tile.slab.clip(track, &passage, packet::SIDE) {
+                    let tile = || filled.get_or_init(|| Box::new(Tile::new(self.source.tile(passage.square))));
+                    let slab = known_slab.as_ref().unwrap_or_else(|| &tile().slab);
+                    if let Some(inside) = slab.clip(track, &passage, packet::SIDE) {
                         let rest = Span { from: passage.span.to, ..span };
                         legs.push(Leg {
                             number,
                             track,
-                            tile,
+                            tile: tile(),
                             origin: track.origin_in(&passage, packet::SIDE),
                             inside,
                             rest,

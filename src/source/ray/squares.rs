@@ -2,8 +2,6 @@
 //!
 //! After Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing" (1987).
 
-use std::hint::select_unpredictable;
-
 use glam::{DVec2, I64Vec2};
 
 use super::{Span, Track};
@@ -30,10 +28,12 @@ impl Passage {
 #[derive(Clone)]
 pub(crate) struct Squares<'a> {
     track: &'a Track<'a>,
-    /// In cells.
+    /// In cells, and its reciprocal.
     side: f64,
-    /// The next one. Its square is mirrored, and its span runs to the very end.
-    next: Passage,
+    per_side: f64,
+    /// What is left, and the next square's far sides.
+    span: Span,
+    far_sides: DVec2,
 }
 
 impl Track<'_> {
@@ -45,19 +45,17 @@ impl Track<'_> {
         let [side, per_side] = [1023 + u64::from(shift), 1023 - u64::from(shift)];
         let side = f64::from_bits(side << 52);
         let per_side = f64::from_bits(per_side << 52);
-        let (index, square) = rounded((self.position * per_side - 0.5) + self.speed * per_side * span.from);
-        let mut next = Passage { square, span, far_sides: index * side + (side - self.base) };
+        let index = rounded((self.position * per_side - 0.5) + self.speed * per_side * span.from).0;
+        let mut far_sides = index * side + (side - self.base);
         // Rounding can put the guess in a neighbour.
         loop {
-            let early = self.reaches(next.far_sides).cmple(DVec2::splat(span.from));
-            let late = self.reaches(next.far_sides - side).cmpgt(DVec2::splat(span.from));
+            let early = self.reaches(far_sides).cmple(DVec2::splat(span.from));
+            let late = self.reaches(far_sides - side).cmpgt(DVec2::splat(span.from));
             if !(early | late).any() {
-                return Squares { track: self, side, next };
+                return Squares { track: self, side, per_side, span, far_sides };
             }
             std::hint::cold_path();
-            let step = I64Vec2::from(early) - I64Vec2::from(late);
-            next.square += step;
-            next.far_sides += step.as_dvec2() * side;
+            far_sides += (DVec2::from(early) - DVec2::from(late)) * side;
         }
     }
 
@@ -81,22 +79,18 @@ impl Iterator for Squares<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Passage> {
-        let Passage { square, span, far_sides } = self.next;
+        let Self { track, side, per_side, span, far_sides } = *self;
         if span.from >= span.to {
             return None;
         }
-        let exits = self.track.reaches(far_sides);
-        // With no branch, since the axis is a coin toss.
+        let exits = track.reaches(far_sides);
         let exit = lesser(exits.x, exits.y);
-        let along_z = exits.y < exits.x;
-        let step_z = select_unpredictable(along_z, self.side, 0.0);
-        self.next = Passage {
-            square: square + I64Vec2::new(i64::from(!along_z), i64::from(along_z)),
-            span: Span { from: exit, ..span },
-            far_sides: far_sides + DVec2::new(self.side - step_z, step_z),
-        };
+        // The axis is a coin toss. Without AVX-512 this becomes a branch if anything else reads the comparison.
+        let step_z = if exits.y < exits.x { side } else { 0.0 };
+        self.span.from = exit;
+        self.far_sides += DVec2::new(side - step_z, step_z);
         Some(Passage {
-            square: square ^ self.track.mirror,
+            square: (rounded((far_sides + track.base) * per_side).1 - 1) ^ track.mirror,
             span: Span { to: lesser(exit, span.to), ..span },
             far_sides,
         })

@@ -25,6 +25,22 @@ pub(super) struct Progress {
     pub next_run: usize,
 }
 
+impl Track<'_> {
+    /// The first crossing in a span. No bound is worth reading for one that is over so few cells.
+    #[inline(always)]
+    pub fn first_crossing(&self, span: Span) -> Option<Crossing> {
+        if is_over_few_cells(self, span) {
+            return walk_stored(self, span, |cell| self.source.corners(cell, None));
+        }
+        self.source.cast(self, span, &mut |_| ())
+    }
+}
+
+#[inline(always)]
+fn is_over_few_cells(track: &Track<'_>, span: Span) -> bool {
+    track.lines_in(span) < (FEW - 1) as f64
+}
+
 /// For ground whose corners are at hand.
 #[inline(always)]
 pub fn walk_stored(track: &Track<'_>, span: Span, corners: impl Fn(I64Vec2) -> [f32; 4]) -> Option<Crossing> {
@@ -83,7 +99,7 @@ pub(super) fn walk_run(
     most: usize,
     observer: Observer<'_>,
 ) -> ControlFlow<Option<Crossing>, Progress> {
-    let outcome = match most <= FEW || track.lines_in(span) < (FEW - 1) as f64 {
+    let outcome = match most <= FEW || is_over_few_cells(track, span) {
         true => one_by_one(track, source, span),
         false => together(track, source, span, most),
     };

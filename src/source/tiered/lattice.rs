@@ -5,8 +5,10 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fearless_simd::Simd;
 use glam::I64Vec2;
 
+use super::basis::Rows;
 use crate::grid::Cells;
 use crate::source::{GridSlice, Kernel, Store};
 
@@ -71,18 +73,22 @@ impl Memory {
 }
 
 impl Lattice<'_> {
-    #[inline(always)]
-    pub fn known_patch(self, span: I64Vec2) -> Option<Patch> {
+    /// They go straight into vectors: by way of memory, each row would wait for its four stores.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn known_rows<S: Simd>(self, simd: S, span: I64Vec2) -> Option<Rows<S>> {
         self.memory.0.as_ref()?.read(
             span >> BLOCK_SHIFT,
             #[inline(always)]
-            |block| patch_from(span, |place| f32::from_bits(block.0[place].load(Relaxed))),
+            |block| Rows::new(simd, patch_from(span, |place| f32::from_bits(block.0[place].load(Relaxed)))),
         )
     }
 
-    #[inline(always)]
-    pub fn patch(self, span: I64Vec2) -> Patch {
-        self.known_patch(span).unwrap_or_else(|| self.regenerate_patch(span))
+    #[cfg_attr(optimised, inline(always))]
+    pub fn rows<S: Simd>(self, simd: S, span: I64Vec2) -> Rows<S> {
+        match self.known_rows(simd, span) {
+            Some(rows) => rows,
+            None => Rows::new(simd, self.regenerate_patch(span)),
+        }
     }
 
     #[cold]

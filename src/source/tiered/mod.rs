@@ -12,7 +12,8 @@ mod tests;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use glam::{DVec2, I64Vec2};
 
 use self::basis::{Basis, Rows};
@@ -23,8 +24,9 @@ use super::interval::Side;
 use super::kernel::{Base, Tiers};
 use super::layered::revision_of;
 use super::ray::{self, Crossing, Observer, Span, Track};
-use super::slab::union;
+use super::slab::{Slab, union};
 use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, Tiling, points};
+use crate::grid::lanes::PairedSpot;
 use crate::grid::{CORNERS, Cells, Grid, cells_between};
 use crate::inner_loop::each;
 use crate::random::Random;
@@ -92,6 +94,22 @@ impl Tiered {
         vertex & ((1 << self.shift) - 1)
     }
 
+    #[cfg_attr(optimised, inline(always))]
+    fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
+        let Shape { basis, tiers, reads_slopes, .. } = &*self.shape;
+        let within = self.within(cell);
+        let rows = self.lattice().rows(simd, cell >> self.shift);
+        let heights = basis.corners(rows, within);
+        if let Some(detail) = tiers.fine.plain_corners(simd, cell) {
+            return f32x4::load_array(simd, heights) + detail;
+        }
+        let mut bases = each(heights, |height| Base { height, slopes: [0.0; 2] });
+        for (base, corner) in bases.iter_mut().zip(CORNERS).filter(|_| *reads_slopes) {
+            base.slopes = basis.slopes(rows, within + corner);
+        }
+        tiers.fine.corners_on(simd, &bases, cell, unused)
+    }
+
     /// The spline at up to a batch of vertices.
     #[cfg_attr(optimised, inline(always))]
     fn spline_at<S: Simd>(&self, simd: S, vertices: &[I64Vec2], out: &mut [Base]) {
@@ -101,8 +119,11 @@ impl Tiered {
         for (index, (&vertex, out)) in vertices.iter().zip(out).enumerate() {
             let span = vertex >> self.shift;
             if span != loaded.0 {
-                let patch = self.lattice().known_patch(span);
-                loaded = (span, Rows::new(simd, patch.unwrap_or_else(|| self.share(&vertices[index..], &mut window))));
+                let rows = match self.lattice().known_rows(simd, span) {
+                    Some(rows) => rows,
+                    None => Rows::new(simd, self.share(&vertices[index..], &mut window)),
+                };
+                loaded = (span, rows);
             }
             out.height = basis.height(loaded.1, self.within(vertex));
             if *reads_slopes {
@@ -168,22 +189,7 @@ impl Source for Tiered {
     }
 
     fn corners(&self, cell: I64Vec2, unused: Option<usize>) -> [f32; 4] {
-        let Shape { basis, tiers, reads_slopes, .. } = &*self.shape;
-        let within = self.within(cell);
-        // The detail comes first, and hides the wait for the control points.
-        let detail = tiers.fine.is_plain().then(|| tiers.fine.corners(cell, unused));
-        dispatch!(self.level, simd => {
-            let rows = Rows::new(simd, self.lattice().patch(cell >> self.shift));
-            let heights = basis.corners(rows, within);
-            if let Some(detail) = detail {
-                return each([0, 1, 2, 3], |k| heights[k] + detail[k]);
-            }
-            let mut bases = each(heights, |height| Base { height, slopes: [0.0; 2] });
-            for (base, corner) in bases.iter_mut().zip(CORNERS).filter(|_| *reads_slopes) {
-                base.slopes = basis.slopes(rows, within + corner);
-            }
-            tiers.fine.corners_on(&bases, cell, unused)
-        })
+        dispatch!(self.level, simd => *self.corners_in(simd, cell, unused))
     }
 
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
@@ -212,7 +218,10 @@ impl Source for Tiered {
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
-        points::height(self, x, z)
+        dispatch!(self.level, simd => {
+            let Some(spot) = PairedSpot::locate(simd, &self.grid, DVec2::new(x, z)) else { return f64::NAN };
+            spot.interpolate(self.corners_in(simd, spot.cell, Some(spot.half.unused_corner())))
+        })
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {
@@ -240,6 +249,16 @@ impl Source for Tiered {
         ray::by_chords(track, self, &self.shape.envelopes, span, observer)
     }
 
+    fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
+        if !self.shape.tiers.fine.is_plain() {
+            return ray::walk(track, self, span, &mut |_| ());
+        }
+        // A cell is so cheap that gathering a run of them costs more than it saves.
+        dispatch!(self.level, simd => {
+            ray::walk_stored(track, span, #[inline(always)] |cell| *self.corners_in(simd, cell, None))
+        })
+    }
+
     fn may_have_holes(&self) -> bool {
         false
     }
@@ -260,8 +279,8 @@ impl Source for Tiered {
         Random::new(revision_of(&self.shape.recipe)).branch_text("lattice").branch(self.shift.into()).bits()
     }
 
-    fn has_slabs_around(&self, _: I64Vec2) -> bool {
-        false
+    fn known_slab(&self, _: I64Vec2) -> Option<Slab> {
+        None
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
