@@ -15,33 +15,48 @@ const REACH: f64 = 5e6;
 /// Simulated seconds in a lap. The first lap only brings the buggies up to speed.
 const LAP: f64 = 4.0;
 const LAPS: usize = 4;
+/// Steps that one entrant takes before the other has its turn.
+const TURN: usize = 30;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (terrain, mut fleet) = (Terrain::new(1), Fleet::new());
-    for near in common::scattered(DVec2::ZERO, REACH, BUGGIES) {
-        let start = Buggy::find_start(&terrain, near.x, near.y).unwrap_or(near);
-        fleet.push(Buggy::spawn(&terrain, start.x, start.y)?, Autopilot::new(DVec2::ZERO));
-    }
     println!("{} bytes for each buggy and its autopilot", size_of::<Buggy>() + size_of::<Autopilot>());
-
-    let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let steps = (LAP / Buggy::STEP).round();
-    for lap in 0..LAPS {
-        let start = Instant::now();
-        let drive = || (0..steps as usize).for_each(|_| fleet.step(&terrain));
-        let allocations = one_core.install(|| allocation_counter::measure(drive)).count_total;
-        let seconds = start.elapsed().as_secs_f64();
-        let speed = fleet.buggies().iter().map(|buggy| buggy.velocity().length()).sum::<f64>() / BUGGIES as f64;
-        println!(
-            "lap {lap}: {:.2} times real time, {:.2} µs a step, {:.0} km/h, {allocations} allocations",
-            LAP / seconds,
-            seconds * 1e6 / (steps * BUGGIES as f64),
-            speed * 3.6,
-        );
-    }
+    race("highlands", Terrain::new(1))?;
+    race("highlands in two tiers", Terrain::from_recipe(&common::in_two_tiers("highlands", 1))?)?;
     for preset in &Recipe::PRESETS[..5] {
         let [coarse, fine] = [step_time(preset, 1.0)?, step_time(preset, 0.05)?];
         println!("{preset}: a step takes {coarse:.2} µs on 1 m cells, and {:.1} times that on 5 cm", fine / coarse);
+    }
+    Ok(())
+}
+
+/// A fleet on the default terrain and one with nothing remembered, which take turns.
+fn race(name: &str, default: Terrain) -> Result<(), Box<dyn Error>> {
+    let (plain, mut fleet) = (default.with_cache(0), Fleet::new());
+    for near in common::scattered(DVec2::ZERO, REACH, BUGGIES) {
+        let start = Buggy::find_start(&plain, near.x, near.y).unwrap_or(near);
+        fleet.push(Buggy::spawn(&plain, start.x, start.y)?, Autopilot::new(DVec2::ZERO));
+    }
+    let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let mut entrants = [(default, fleet.clone()), (plain, fleet)];
+    let (steps, mut bytes) = ((LAP / Buggy::STEP).round(), 0);
+    for lap in 0..LAPS {
+        let mut seconds = [0.0; 2];
+        for _ in 0..steps as usize / TURN {
+            for ((terrain, fleet), seconds) in entrants.iter_mut().zip(&mut seconds) {
+                let start = Instant::now();
+                let drive = || (0..TURN).for_each(|_| fleet.step(terrain));
+                bytes += one_core.install(|| allocation_counter::measure(drive)).bytes_current;
+                *seconds += start.elapsed().as_secs_f64();
+            }
+        }
+        assert!(entrants[0].1.buggies() == entrants[1].1.buggies());
+        let speed = entrants[0].1.buggies().iter().map(|buggy| buggy.velocity().length()).sum::<f64>() / BUGGIES as f64;
+        let [default, plain] = seconds.map(|seconds| seconds * 1e6 / (steps * BUGGIES as f64));
+        println!(
+            "{name}, lap {lap}, {:.0} km/h: {default:.2} µs a step and {:.1} MB, or {plain:.2} µs with nothing remembered",
+            speed * 3.6,
+            bytes as f64 / 1e6,
+        );
     }
     Ok(())
 }

@@ -101,11 +101,7 @@ pub fn queries() -> Table {
 }
 
 /// A race between two subjects, after each has had the queries three times.
-fn pair<'a, S: Copy + 'a, Q, A>(
-    subjects: [S; 2],
-    queries: &'a [Q],
-    ask: impl Fn(S, &Q) -> A + Copy + 'a,
-) -> Race<'a> {
+fn pair<'a, S: Copy + 'a, Q, A>(subjects: [S; 2], queries: &'a [Q], ask: impl Fn(S, &Q) -> A + Copy + 'a) -> Race<'a> {
     let mut race = Race::default();
     for (column, subject) in ["With", "Without"].into_iter().zip(subjects) {
         let pass = move || queries.iter().map(|query| black_box(ask(subject, query))).count();

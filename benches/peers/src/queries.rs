@@ -47,7 +47,8 @@ pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
     // Each kind of query warms memories of its own.
     let mut warmed = |pass: &dyn Fn(&Terrain)| {
         let default = Terrain::build(scene);
-        let terrains = [(EVERGROUND, default.clone()), (COLD, default.with_cache(0)), (CACHED, default.with_cache(CACHE_BYTES))];
+        let terrains =
+            [(EVERGROUND, default.clone()), (COLD, default.with_cache(0)), (CACHED, default.with_cache(CACHE_BYTES))];
         for ((name, terrain), most) in terrains.iter().zip(&mut most_bytes) {
             let passes = if *name == COLD { 0 } else { WARMING };
             *most = allocation_counter::measure(|| (0..passes).for_each(|_| pass(terrain))).bytes_current.max(*most);

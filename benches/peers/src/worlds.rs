@@ -17,7 +17,9 @@ pub type Worlds = [Table; LANDFORMS.len()];
 pub fn times(worlds: &Worlds, tiered: &Worlds) -> Table {
     let mut table = Table::default();
     for ((preset, times), tiered) in LANDFORMS.iter().zip(worlds).zip(tiered) {
-        for (suffix, times, entrant) in [("", times, EVERGROUND), (", two tiers", tiered, EVERGROUND), (", Embree", times, EMBREE)] {
+        for (suffix, times, entrant) in
+            [("", times, EVERGROUND), (", two tiers", tiered, EVERGROUND), (", Embree", times, EMBREE)]
+        {
             for work in &times.columns {
                 times.find(entrant, work).inspect(|&time| table.set(&format!("`{preset}`{suffix}"), work, time));
             }
@@ -37,7 +39,8 @@ pub fn ratios(worlds: &Worlds, tiered: &Worlds) -> Table {
             ("Two tiers", tiered, EVERGROUND),
             ("Two tiers, cold", tiered, COLD),
         ] {
-            let ratios = worlds.each_ref().map(|times| times.find(EMBREE, work).unwrap() / times.find(entrant, work).unwrap());
+            let ratios =
+                worlds.each_ref().map(|times| times.find(EMBREE, work).unwrap() / times.find(entrant, work).unwrap());
             let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
             let worst = ratios.into_iter().fold(f64::INFINITY, f64::min);
             table.set_as(work, column, mean, format!("{}× ({}×)", rounded(mean), rounded(worst)));
@@ -58,7 +61,8 @@ pub fn never_returning() -> Table {
         ("`fbm`", recipe("fbm"), None),
     ] {
         let default = Terrain::from_recipe(&recipe).unwrap();
-        let (plain, terrain) = (default.with_cache(0), budget.map_or(default.clone(), |bytes| default.with_cache(bytes)));
+        let (plain, terrain) =
+            (default.with_cache(0), budget.map_or(default.clone(), |bytes| default.with_cache(bytes)));
         let mut record = |work: &str, ask: &dyn Fn(&Terrain, usize) -> usize| {
             let mut race = Race::default();
             for terrain in [&plain, &terrain] {

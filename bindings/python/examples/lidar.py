@@ -4,7 +4,7 @@ import numpy as np
 
 from everground import Terrain
 
-terrain = Terrain.preset("lunar", seed=1, up="z").with_cache(64 << 20)
+terrain = Terrain.preset("lunar", seed=1, up="z")
 up, around = np.meshgrid(np.radians(np.linspace(-25, 5, 32)), np.linspace(0, 2 * np.pi, 360, endpoint=False))
 pattern = np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], axis=-1).reshape(-1, 3)
 

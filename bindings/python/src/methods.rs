@@ -197,12 +197,12 @@ impl Terrain {
                 "only a height map or an array can be refined: once, and before any edit",
             ));
         }
-        let mut world = self.0.with_cache(0);
+        let mut world = self.0.clone();
         world.terrain = world.terrain.refined(cell_size, roughness, whole("seed", seed)?).map_err(exception)?;
         Ok(Self(world))
     }
 
-    /// The same terrain, remembering up to so many bytes of ground. No answer changes, and long rays gain most.
+    /// The same terrain with a memory of so many bytes, which keeps heights too. With 0 it remembers nothing. No answer changes.
     fn with_cache(&self, #[pyo3(from_py_with = arguments::bytes)] bytes: i128) -> PyResult<Self> {
         Ok(Self(self.0.with_cache(whole("bytes", bytes)?)))
     }

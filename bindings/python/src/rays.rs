@@ -1,7 +1,7 @@
 //! Rays and closest points, in batches.
 
 use everground::glam::DVec3;
-use everground::{Error, Hit, Ray};
+use everground::{Error, Hit, Impact, Ray};
 use numpy::prelude::*;
 use numpy::{Element, PyUntypedArray};
 use pyo3::prelude::*;
@@ -26,6 +26,10 @@ const UNKNOWN: Found = Some((f64::NAN, DVec3::NAN, DVec3::NAN));
 
 fn found(hit: Option<Hit>) -> Found {
     hit.map(|hit| (hit.distance, hit.point, hit.normal))
+}
+
+fn found_on_any(impact: Option<Impact>) -> Found {
+    impact.map(|impact| (impact.distance, impact.point, impact.normal))
 }
 
 /// How far rays go, and what stops them.
@@ -66,37 +70,32 @@ impl World {
     ) -> PyResult<()> {
         let named = |k: usize| move |error| about(format_args!("ray {}", first + k), self.up.error(error));
         let may_be_too_long = self.cells_in(reach.metres) > MAX_CELLS as f64;
-        if count >= RAYS[0] && self.cache_bytes == 0 && !reach.props && !may_be_too_long {
-            let mut rays = Vec::with_capacity(count);
-            let mut indices = Vec::with_capacity(count);
-            for k in 0..count {
-                match ray(first + k) {
-                    Some(ray) => {
-                        rays.push(ray.map_err(named(k))?);
-                        indices.push(k);
-                    }
-                    None => visit(k, UNKNOWN),
-                }
-            }
-            let mut hits = vec![None; rays.len()];
-            self.terrain.cast_rays(&rays, &mut hits);
-            indices.into_iter().zip(hits).for_each(|(k, hit)| visit(k, found(hit)));
-            return Ok(());
-        }
+        let mut rays = Vec::with_capacity(count);
+        let mut indices = Vec::with_capacity(count);
         for k in 0..count {
             let Some(ray) = ray(first + k).transpose().map_err(named(k))? else {
                 visit(k, UNKNOWN);
                 continue;
             };
-            let checked =
-                may_be_too_long.then(|| self.terrain.try_cast_ray(&ray, MAX_CELLS)).transpose().map_err(named(k))?;
-            visit(
-                k,
-                match reach.props {
-                    true => self.terrain.cast_ray_with_props(&ray).map(|hit| (hit.distance, hit.point, hit.normal)),
-                    false => found(checked.unwrap_or_else(|| self.terrain.cast_ray(&ray))),
-                },
-            );
+            match (may_be_too_long, reach.props) {
+                (true, false) => visit(k, found(self.terrain.try_cast_ray(&ray, MAX_CELLS).map_err(named(k))?)),
+                (true, true) => {
+                    visit(k, found_on_any(self.terrain.try_cast_ray_with_props(&ray, MAX_CELLS).map_err(named(k))?));
+                }
+                (false, _) => {
+                    rays.push(ray);
+                    indices.push(k);
+                }
+            }
+        }
+        if reach.props {
+            let mut impacts = vec![None; rays.len()];
+            self.terrain.cast_rays_with_props(&rays, &mut impacts);
+            indices.into_iter().zip(impacts).for_each(|(k, impact)| visit(k, found_on_any(impact)));
+        } else {
+            let mut hits = vec![None; rays.len()];
+            self.terrain.cast_rays(&rays, &mut hits);
+            indices.into_iter().zip(hits).for_each(|(k, hit)| visit(k, found(hit)));
         }
         Ok(())
     }

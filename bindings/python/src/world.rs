@@ -23,7 +23,8 @@ pub struct World {
     pub up: Up,
     /// One of each, however often it was read.
     maps: Vec<Map>,
-    pub cache_bytes: usize,
+    /// 0 stands for the default memory, as it does in pickles. One byte remembers nothing.
+    cache_bytes: usize,
     /// The files that it was read from, which no export may replace.
     pub inputs: Vec<PathBuf>,
 }
@@ -54,8 +55,8 @@ impl World {
         Ok(world)
     }
 
-    pub fn with_cache(&self, cache_bytes: usize) -> Self {
-        Self { terrain: self.terrain.with_cache(cache_bytes), cache_bytes, ..self.clone() }
+    pub fn with_cache(&self, bytes: usize) -> Self {
+        Self { terrain: self.terrain.with_cache(bytes), cache_bytes: bytes.max(1), ..self.clone() }
     }
 
     pub fn state<'py>(&self, py: Python<'py>) -> PyResult<State<Object<'py>>> {
@@ -103,7 +104,7 @@ impl World {
         };
         let edits = edits.iter().map(edit_of).collect::<PyResult<_>>()?;
         let world = Self::new(Terrain::from_recipe(&recipe).map_err(exception)?, Up::named(&up)?);
-        Ok(world.edited(edits)?.with_cache(cache_bytes))
+        if cache_bytes == 0 { world } else { world.with_cache(cache_bytes) }.edited(edits)
     }
 }
 

@@ -87,7 +87,7 @@ impl Terrain {
         Ok(Self { ground: self.ground.with_edits(&edits).map_err(refused)? })
     }
 
-    /// The same answers, with a memory that makes long rays many times quicker. It takes up to 2³⁰ bytes.
+    /// The same answers, with a memory of up to 2³⁰ bytes that keeps heights too. With 0 it remembers nothing.
     #[wasm_bindgen(js_name = withCache)]
     pub fn with_cache(&self, bytes: f64) -> Outcome<Terrain> {
         Ok(Self { ground: self.ground.with_cache(whole("bytes", bytes, [0, 1 << 30])? as usize) })
