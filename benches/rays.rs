@@ -75,7 +75,7 @@ fn bench_rays<P: RayPeer>(
 
 /// Rays of 20 km on the default world, from eye level and from the air.
 fn picking(criterion: &mut Criterion) {
-    let terrain = Terrain::new(1);
+    let terrain = Terrain::new(1).with_cache(0);
     for height in [2.0, 150.0] {
         let places = common::scattered(DVec2::ZERO, 50_000.0, 2048).into_iter().zip(PICKING_PITCHES.iter().cycle());
         // Headings one radian apart cover the compass evenly.

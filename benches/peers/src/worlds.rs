@@ -73,8 +73,8 @@ pub fn never_returning() -> Table {
             let ratio = times[1].1 / times[0].1;
             table.set_as(work, column, ratio, format!("{}×", rounded(ratio)));
         };
-        let points = common::scattered(DVec2::ZERO, 1e9, 1024);
-        let shift = |call: usize| DVec2::X * (1e4 * call as f64);
+        let points = common::scattered(DVec2::ZERO, 1e6, 1024);
+        let shift = |call: usize| DVec2::X * (2e6 * call as f64);
         record(SCATTERED, &|terrain, call| {
             points.iter().map(|point| black_box(terrain.height(point.x + shift(call).x, point.y))).count()
         });
@@ -87,7 +87,7 @@ pub fn never_returning() -> Table {
             points[..64].iter().map(scan_at).count()
         });
         // So many that the memory has forgotten each before it comes round again.
-        for (work, rays) in rays::scattered_rays(&plain, 1e9, [1 << 20, 1 << 17, 1 << 17]) {
+        for (work, rays) in rays::scattered_rays(&plain, 1e6, [1 << 20, 1 << 17, 1 << 17]) {
             record(work, &|terrain, call| {
                 let rays = &rays[call * 32 % rays.len()..][..32];
                 rays.iter().map(|ray| black_box(terrain.cast_ray(ray))).count()

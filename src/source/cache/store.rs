@@ -22,9 +22,20 @@ impl<T: Zeroable> Store<T> {
     /// What `read` makes of a key's value, if it has one. `read` must cope with any numbers.
     #[inline(always)]
     pub fn read<R>(&self, key: I64Vec2, read: impl FnOnce(&T) -> R) -> Option<R> {
-        let result = self.table.find(key)?.read(read)?;
-        self.admission.save(|| 1);
+        let result = self.peek(key, read)?;
+        self.note_hit();
         Some(result)
+    }
+
+    /// The same for a query that reads several times, and notes one hit.
+    #[inline(always)]
+    pub fn peek<R>(&self, key: I64Vec2, read: impl FnOnce(&T) -> R) -> Option<R> {
+        self.table.find(key)?.read(read)
+    }
+
+    #[inline(always)]
+    pub fn note_hit(&self) {
+        self.admission.save(|| 1);
     }
 
     pub fn has(&self, key: I64Vec2) -> bool {

@@ -76,7 +76,7 @@ impl Lattice<'_> {
     /// They go straight into vectors: by way of memory, each row would wait for its four stores.
     #[cfg_attr(optimised, inline(always))]
     pub fn known_rows<S: Simd>(self, simd: S, span: I64Vec2) -> Option<Rows<S>> {
-        self.memory.0.as_ref()?.read(
+        self.memory.0.as_ref()?.peek(
             span >> BLOCK_SHIFT,
             #[inline(always)]
             |block| Rows::new(simd, patch_from(span, |place| f32::from_bits(block.0[place].load(Relaxed)))),
@@ -86,9 +86,18 @@ impl Lattice<'_> {
     #[cfg_attr(optimised, inline(always))]
     pub fn rows<S: Simd>(self, simd: S, span: I64Vec2) -> Rows<S> {
         match self.known_rows(simd, span) {
-            Some(rows) => rows,
+            Some(rows) => {
+                self.note_hit();
+                rows
+            }
             None => Rows::new(simd, self.regenerate_patch(span)),
         }
+    }
+
+    /// For a query whose rows were all known.
+    #[inline(always)]
+    pub fn note_hit(self) {
+        self.memory.0.iter().for_each(Store::note_hit);
     }
 
     #[cold]

@@ -130,6 +130,9 @@ impl Tiered {
                 out.slopes = basis.slopes(loaded.1, self.within(vertex));
             }
         }
+        if window.is_none() {
+            self.lattice().note_hit();
+        }
     }
 
     /// The first vertex's patch, from a window that is regenerated for the vertices that follow too.
