@@ -3,9 +3,9 @@
 mod pyramid;
 
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
 
 use glam::{DVec2, I64Vec2, U64Vec2};
+use once_cell::race::OnceBox;
 
 use self::pyramid::Pyramid;
 use crate::error::{Error, check_range};
@@ -36,9 +36,9 @@ pub struct HeightField {
     samples: Vec<f32>,
     width: DVec2,
     pub(crate) grid: Grid,
-    /// Made when a stamp first needs them.
-    fingerprint: OnceLock<u64>,
-    pyramid: OnceLock<Pyramid>,
+    /// Made when a stamp first needs them. No thread waits for them, so a fork is safe.
+    fingerprint: OnceBox<u64>,
+    pyramid: OnceBox<Pyramid>,
 }
 
 impl HeightField {
@@ -65,7 +65,7 @@ impl HeightField {
             let name = format!("the sample in column {}, row {}", index % columns, index / columns);
             return Err(Error::out_of_range(name, samples[index], format!("within ±{MAX_HEIGHT}, or NaN for a hole")));
         }
-        Ok(Self { samples, width, grid, fingerprint: OnceLock::new(), pyramid: OnceLock::new() })
+        Ok(Self { samples, width, grid, fingerprint: OnceBox::new(), pyramid: OnceBox::new() })
     }
 
     /// The number of samples in a field of a legal size.
@@ -136,7 +136,7 @@ impl HeightField {
     /// A hash of its samples and its width, wherever it lies.
     pub(crate) fn fingerprint(&self) -> u64 {
         let start = || Random::new(self.columns() as u64).branch(self.width.x.to_bits()).branch(self.width.y.to_bits());
-        *self.fingerprint.get_or_init(|| start().branch_heights(&self.samples).bits())
+        *self.fingerprint.get_or_init(|| start().branch_heights(&self.samples).bits().into())
     }
 
     /// Heights that a rectangle of its samples is within. Low is above high if they are all holes.
@@ -149,7 +149,7 @@ impl HeightField {
     }
 
     fn pyramid(&self) -> &Pyramid {
-        self.pyramid.get_or_init(|| Pyramid::new(self))
+        self.pyramid.get_or_init(|| Pyramid::new(self).into())
     }
 
     /// The largest step between neighbouring samples, along x and along z.

@@ -10,6 +10,10 @@ use crate::terrain::Terrain;
 
 /// Squares that the memory lacks are searched this many at a time. A hit there spares looking further.
 const GATHERED: usize = 5;
+/// Metres from the origin, past which a square's index would round.
+const FAR: f64 = 1e15;
+/// A ray with less of its direction along an axis does not move that way. The reciprocal could be infinite.
+const STILL: f64 = 1e-100;
 
 /// Is given a prop, and may lower the limit.
 type Visit<'a> = &'a mut dyn FnMut(Prop, &mut f64);
@@ -26,11 +30,11 @@ impl Terrain {
         search: impl Fn([f64; 2], &mut f64, Visit<'_>),
     ) {
         let scenery = &*self.scenery;
-        if !scenery.solids.has_room() {
+        let [start, end] = [from, to].map(|distance| ray.point_at(distance).xz());
+        if !scenery.solids.has_room() || start.abs().max_element() > FAR {
             return search([from, to], limit, visit);
         }
         let along = ray.direction.xz();
-        let [start, end] = [from, to].map(|distance| ray.point_at(distance).xz());
         let mut square = (start / Solids::SIDE).floor().as_i64vec2();
         let step = along.signum().as_i64vec2();
         let pace = along.recip();
@@ -40,7 +44,7 @@ impl Terrain {
             let corner = square.as_dvec2() * Solids::SIDE;
             let origin = ray.origin.xz() - corner;
             let exits = (step.max(I64Vec2::ZERO).as_dvec2() * Solids::SIDE - origin) * pace;
-            let exits = DVec2::select(along.cmpeq(DVec2::ZERO), DVec2::INFINITY, exits);
+            let exits = DVec2::select(along.abs().cmplt(DVec2::splat(STILL)), DVec2::INFINITY, exits);
             let exit = exits.min_element().clamp(from, to);
             let heights = [from, exit].map(|distance| ray.origin.y + ray.direction.y * distance);
             let is_natural = !has_edits || !self.may_have_changed_props([corner, corner + Solids::SIDE]);

@@ -1,9 +1,10 @@
 //! Finite ground that is read from a field's samples.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, I64Vec2};
+use once_cell::race::OnceBox;
 
 use super::cache::Budget;
 use super::ray::{Crossing, Observer, Span, Track, walk_stored};
@@ -23,14 +24,14 @@ pub struct Stored {
     heights: [f64; 2],
     /// The nodes of each level, row by row. They add a sixtieth to the samples.
     nodes: [Vec<[Slab; 16]>; LEVELS as usize],
-    revision: OnceLock<u64>,
+    revision: OnceBox<u64>,
 }
 
 impl Stored {
     pub fn new(field: Arc<HeightField>) -> Self {
         let heights = range_of(field.samples().iter().copied());
         let mut stored =
-            Self { field, level: Level::new(), heights, nodes: Default::default(), revision: OnceLock::new() };
+            Self { field, level: Level::new(), heights, nodes: Default::default(), revision: OnceBox::new() };
         for level in 0..LEVELS {
             let nodes = cells_between(I64Vec2::ZERO, stored.grid().last_cell() >> shift(level + 1));
             stored.nodes[level as usize] =
@@ -161,7 +162,7 @@ impl Source for Stored {
 
     fn revision(&self) -> u64 {
         let start = || self.field.grid.hash_into(Random::new(0).branch_text("field"));
-        *self.revision.get_or_init(|| start().branch_heights(self.field.samples()).bits())
+        *self.revision.get_or_init(|| start().branch_heights(self.field.samples()).bits().into())
     }
 
     fn known_slab(&self, cell: I64Vec2) -> Option<Slab> {

@@ -166,13 +166,13 @@ impl Terrain {
     }
 
     /// The same terrain with a new memory of up to `bytes`, in which it keeps heights too. With 0 it remembers
-    /// nothing at all, and its queries never allocate.
+    /// nothing at all, and its heights, single rays and buggies never allocate.
     ///
     /// Without this call, a terrain remembers up to 16 MB of coarse facts, such as the planes that rays skip by. Either
     /// way every answer is the same, bit for bit. The memory fills as queries return to a place, and forgets what they have
     /// left. Clones, edited copies and threads share it, and no thread waits for another.
     ///
-    /// On 1 m cells, 6 MB hold the heights of a square kilometre. Memory is taken as it is needed, up to 4 GB at most.
+    /// On 1 m cells, a cache of 10 MB holds the heights of a square kilometre, and one of 32 MB four and a half. Memory is taken as it is needed, up to 4 GB at most.
     ///
     /// ```
     /// let plain = everground::Terrain::new(1);

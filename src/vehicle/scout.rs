@@ -50,6 +50,8 @@ pub(super) struct Scout {
     /// Row by row. The low four bits are the index of the way that led there.
     places: [u8; (SIDE * SIDE) as usize],
     turn: u8,
+    /// The first of [`WAYS`] that is yet to be tried from the place in hand.
+    next_way: u8,
     /// The place that is nearest to the target, of those that it has looked round from.
     best: IVec2,
 }
@@ -63,7 +65,8 @@ impl Scout {
         let start = SIDE / 2 - ((target - from.xz()).normalize_or_zero() * OFFSET).as_ivec2();
         let mut places = [0; _];
         places[slot(start)] = 1 << 4;
-        Self { from, spacing: FIRST_SPACING * f64::from(1 << (attempt % 4)), start, places, turn: 0, best: start }
+        let spacing = FIRST_SPACING * f64::from(1 << (attempt % 4));
+        Self { from, spacing, start, places, turn: 0, next_way: 0, best: start }
     }
 
     fn place(&self, index: IVec2) -> DVec2 {
@@ -108,21 +111,23 @@ impl Scout {
             self.places[slot(index)] |= DONE << 4;
             return false;
         };
-        let ways = (0..).zip(WAYS).map(|(way, step)| (way, index + IVec2::from(step)));
+        let ways = (0..)
+            .zip(WAYS)
+            .skip(std::mem::take(&mut self.next_way).into())
+            .map(|(way, step)| (way, index + IVec2::from(step)));
         let is_new =
             |next: &IVec2| next.min_element() >= 0 && next.max_element() < SIDE && self.places[slot(*next)] == 0;
         let ways: Vec<_> = ways.filter(|(_, next)| is_new(next)).collect();
         let points: Vec<_> = legs.ground(ways.iter().map(|&(_, next)| self.place(next))).collect();
-        let mut has_reached_any = false;
         for ((way, next), point) in ways.into_iter().zip(points) {
             // It takes the place up again at the next step.
-            if has_reached_any && legs.samples >= SAMPLES_PER_STEP {
+            if legs.samples >= SAMPLES_PER_STEP {
+                self.next_way = way;
                 return false;
             }
             if let Some(cost) = legs.even_cost(here, point).and_then(|_| legs.cost(here, point)) {
                 let delay = ((2.0 * cost / self.spacing + 0.5) as u8).clamp(1, TURNS - 1);
                 self.places[slot(next)] = ((self.turn + delay) % TURNS + 1) << 4 | way;
-                has_reached_any = true;
             }
         }
         self.places[slot(index)] |= DONE << 4;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use everground::{Autopilot, Buggy, Fleet, Ray, Terrain};
+use everground::{Autopilot, Buggy, Edit, Fleet, Ray, Terrain};
 use rand::Rng;
 use rand::rngs::SmallRng;
 
@@ -131,10 +131,11 @@ fn every_query_gives_the_plain_answer_whatever_the_budget() {
         let memories = BUDGETS.map(|budget| (Some(budget), world.terrain.with_cache(budget)));
         for (budget, cached) in memories.into_iter().chain([(None, world.default.clone())]) {
             assert_same(&world.answers(&cached, 1, 700), &expected, (&world.name, budget));
-            assert_eq!(
-                (cached.revision(), cached.height_range()),
-                (world.terrain.revision(), world.terrain.height_range())
-            );
+            let facts = |terrain: &Terrain| {
+                let edited = terrain.edited(&Edit::crater(world.centre, 3.0, 1.0)).unwrap();
+                [terrain, &edited].map(|terrain| (terrain.revision(), terrain.height_range(), terrain.max_slope()))
+            };
+            assert_eq!(facts(&cached), facts(&world.terrain), "{}", world.name);
         }
     }
 }

@@ -59,3 +59,22 @@ fn the_first_impact_is_that_of_brute_force() {
         assert!(counts.iter().all(|&count| count > 10), "misses, ground and props: {counts:?}");
     }
 }
+
+#[test]
+fn wild_rays_get_the_same_answer_with_any_memory() {
+    let terrain = from_toml("[[scatter]]\ncover = 1");
+    let plain = terrain.with_cache(0);
+    for far in [0.0, 32.0, 1e12, 1e15, -1e18, 1e30, 1e100] {
+        for aside in [0.0, 1e-310, -1e-310, -1e-200, 1e-17] {
+            for (origin, way) in [([far, 0.0], [1.0, aside]), ([0.0, far], [aside, -1.0])] {
+                let ray =
+                    Ray::new(DVec2::from(origin).extend(2.0).xzy(), DVec2::from(way).extend(0.0).xzy(), 900.0).unwrap();
+                let expected = plain.cast_ray_with_props(&ray);
+                (0..5).for_each(|_| assert_eq!(terrain.try_cast_ray_with_props(&ray, 1000).unwrap(), expected));
+            }
+        }
+    }
+    let long = Ray::new(DVec3::Y * 5.0, DVec3::X, 1e7).unwrap();
+    assert_eq!(terrain.try_cast_ray(&long, 1000).unwrap(), None);
+    assert_mentions(terrain.try_cast_ray_with_props(&long, 1000).unwrap_err(), &["ray", "1000"]);
+}

@@ -1,7 +1,8 @@
 //! Edits that lie on each other by the hundred, and the limits on paths.
 
 use everground::glam::{DVec2, DVec3, I64Vec2};
-use everground::{Area, Edit, Recipe, Terrain};
+use everground::{Area, Edit, Recipe, Surface, Terrain};
+use rand::Rng;
 
 use crate::common::edits::Site;
 use crate::common::*;
@@ -53,13 +54,49 @@ fn paths_past_their_limits_are_refused_before_memory_is_taken() {
     let coil: Vec<_> =
         (0..16_384).map(|k| DVec2::from_angle(k.into()) * 3.0).map(|at| DVec3::new(at.x, 0.0, at.y)).collect();
     let tangled = vec![Edit::road(&coil, 4.0).with_blend(100.0)];
+    let spoke = |k: u32| DVec2::from_angle(f64::from(k / 2) + 3.1 * f64::from(k % 2)) * 15.0;
+    let star = vec![Edit::trench(&(0..3000).map(spoke).collect::<Vec<_>>(), 2.0, 1.0)];
     let straight = |k: u32| Edit::road(&[DVec3::Z * f64::from(k), DVec3::new(1e4, 0.0, 1e4 - f64::from(k))], 6.0);
     let plain = from_toml("");
-    for (edits, cause) in [(tangled, "fewer points or a smaller blend"), ((0..8000).map(straight).collect(), "paths")] {
+    let many = (0..8000).map(straight).collect();
+    for (edits, cause) in [(tangled, "fewer points or a smaller blend"), (star, "crowded"), (many, "paths")] {
         let heap = allocation_counter::measure(|| assert_mentions(plain.with_edits(&edits).unwrap_err(), &[cause]));
         assert!(heap.bytes_max < 1 << 20, "{heap:?}");
         let mut recipe = Recipe::default();
         recipe.edits = edits;
         assert_mentions(Terrain::from_recipe(&recipe).unwrap_err(), &[cause]);
+    }
+}
+
+#[test]
+fn a_remembered_pile_keeps_the_small_edits_that_are_baked_under_it() {
+    let small = vec![Edit::crater(DVec2::splat(2.0), 1.0, 1.0); 16];
+    let wide = vec![Edit::raise(Area::disc(DVec2::ZERO, 200.0), 1.0); 8];
+    let edits = [vec![Edit::crater(DVec2::splat(100.0), 1.0, 1.0)], small, wide].concat();
+    let terrain = from_toml("").with_edits(&edits).unwrap();
+    // The tile is remembered by way of a cell that the craters miss.
+    (0..9).for_each(|_| assert_eq!(terrain.height(13.5, 13.5), Some(8.0)));
+    assert_eq!(terrain.height(2.0, 2.0), Some(-8.0));
+}
+
+#[test]
+fn layers_of_small_and_wide_edits_give_the_same_ground_with_any_memory() {
+    for seed in 0..40 {
+        let (mut terrain, random) = (from_toml(""), &mut random(seed));
+        for _ in 0..6 {
+            let (centre, size) = (DVec2::new(random.gen_range(0.0..90.0), 9.0), 1.5_f64.powi(random.gen_range(0..15)));
+            let edit = |&at: &DVec2| match random.gen_range(0..3) {
+                0 => Edit::paint(Area::disc(at, size), [Surface::Sand, Surface::Snow][random.gen_range(0..2)]),
+                _ => Edit::crater(at, size, 1.0),
+            };
+            let edits: Vec<_> =
+                scattered(centre, 2.0, [2, 20, 50][(seed + size as u64) as usize % 3]).iter().map(edit).collect();
+            terrain = terrain.with_edits(&edits).unwrap();
+            let look = |terrain: &Terrain, at: DVec2| (terrain.height(at.x, at.y), terrain.surface(at.x, at.y));
+            let plain = terrain.with_cache(0);
+            for at in scattered(DVec2::ONE, 1.0, 150).into_iter().map(|share| share * DVec2::new(45.0, 8.0)) {
+                assert_eq!(look(&terrain, at), look(&plain, at), "seed {seed}");
+            }
+        }
     }
 }

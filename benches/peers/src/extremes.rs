@@ -20,6 +20,13 @@ fn craters(count: usize) -> Vec<Edit> {
     (0..).zip(scattered(DVec2::ZERO, 100.0, count)).map(crater).collect()
 }
 
+fn pits_on_a_river(count: usize) -> Vec<Edit> {
+    let terrain = preset("continent", 1);
+    let is_river = |at: &DVec2| terrain.water_level(at.x, at.y).is_some_and(|level| level > 20.0);
+    let river = scattered(DVec2::ZERO, 1e4, 10_000).into_iter().find(is_river).unwrap();
+    scattered(river, 50.0, count).into_iter().map(|at| Edit::lower(Area::disc(at, 100.0), 0.01)).collect()
+}
+
 fn crossing_roads(count: usize) -> Vec<Edit> {
     let road = |(k, at): (u32, DVec2)| {
         let half = DVec2::from_angle(k.into()) * 5e3;
@@ -31,10 +38,11 @@ fn crossing_roads(count: usize) -> Vec<Edit> {
 /// `with_edits` for some edits, and for ten times as many.
 pub fn loading() -> Table {
     let mut table = Table::default();
-    let cases: [(_, _, usize, &dyn Fn(usize) -> Vec<Edit>); 4] = [
+    let cases: [(_, _, usize, &dyn Fn(usize) -> Vec<Edit>); 5] = [
         ("1,000 raises of 100 m radius on 100 km²", "highlands", 1000, &|count| raises(count, 5e3, 100.0)),
         ("1,000 raises of 200 m radius in a pile", "highlands", 1000, &|count| raises(count, 10.0, 200.0)),
         ("1,000 craters on 4 ha of `course`", "course", 1000, &craters),
+        ("200 pits of 100 m radius in a pile, on a river of `continent`", "continent", 200, &pits_on_a_river),
         ("99 roads of 10 km that cross", "highlands", 99, &crossing_roads),
     ];
     for (row, world, count, edits) in cases {

@@ -22,7 +22,7 @@ const SHORTEST_LEG: f64 = 8.0;
 const MAX_NAME_BYTES: usize = 4096;
 
 impl Edit {
-    /// The most metres of roads and paths that a terrain's edits may have together. Each takes about 30 bytes.
+    /// The most metres of roads and paths that a terrain's edits may have together. Each takes about 40 bytes.
     /// Those with a loose curve, as in files of format version 2, do not count.
     pub const MAX_PATH_LENGTH: f64 = 1e7;
 
@@ -45,15 +45,19 @@ impl Edit {
 
     fn check_tangles(&self) -> Result<(), Error> {
         let Some((places, width)) = self.limited_path() else { return Ok(()) };
-        let side = width + self.blend();
+        let side = (width + self.blend()).max(SHORTEST_LEG);
         let mut squares = HashMap::new();
-        for leg in places.windows(2) {
-            let metres = squares.entry((leg[0] / side).floor().as_i64vec2()).or_insert(0.0);
-            *metres += leg[0].distance(leg[1]).min(side).max(SHORTEST_LEG);
+        let pieces = places.windows(2).flat_map(|leg| {
+            let count = (leg[0].distance(leg[1]) / SHORTEST_LEG).round().max(1.0);
+            (0..count as u32).map(move |piece| leg[0].lerp(leg[1], (f64::from(piece) + 0.5) / count))
+        });
+        for middle in pieces {
+            let metres = squares.entry((middle / side).floor().as_i64vec2()).or_insert(0.0);
+            *metres += SHORTEST_LEG;
             if *metres > MAX_TANGLE + 8.0 * side {
                 return Err(Error::out_of_range(
                     format_args!("the {}'s path", self.kind()),
-                    format_args!("crowded into {side} m round {:?}", leg[0].to_array()),
+                    format_args!("crowded into {side} m round {:?}", middle.round().to_array()),
                     "looser there: give it fewer points or a smaller blend",
                 ));
             }

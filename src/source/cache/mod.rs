@@ -238,7 +238,9 @@ impl Source for Cached {
     }
 
     fn range(&self, cells: Cells) -> [f64; 2] {
-        self.slabs.slab_range(cells).unwrap_or_else(|| self.inner.range(cells))
+        // Users see the range of all the ground, so it must not tighten as the slabs fill.
+        let is_part = !cells.contains(self.grid.cells());
+        is_part.then(|| self.slabs.slab_range(cells)).flatten().unwrap_or_else(|| self.inner.range(cells))
     }
 
     fn steepest_rise(&self) -> DVec2 {
@@ -250,7 +252,7 @@ impl Source for Cached {
     }
 
     fn walk(&self, track: &Track<'_>, span: Span) -> Option<Crossing> {
-        self.inner.walk(track, span)
+        if self.tiles.is_some() { rays::walk(self, track, span) } else { self.inner.walk(track, span) }
     }
 
     fn may_have_holes(&self) -> bool {

@@ -34,6 +34,19 @@ pub fn cast(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> 
     dispatch!(cached.level, _ => by_slabs(cached, track, span))
 }
 
+/// A short span over tiles of heights. It counts as one visit, however many of its cells are lacking.
+pub fn walk(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
+    let mut is_counted = false;
+    walk_stored(track, span, |cell| {
+        cached.read(cell >> TILE_SHIFT, |tile| tile.corners(cell)).unwrap_or_else(|| {
+            if !std::mem::replace(&mut is_counted, true) {
+                cached.touch(cell >> TILE_SHIFT);
+            }
+            cached.inner.corners(cell, None)
+        })
+    })
+}
+
 #[cfg_attr(optimised, inline(always))]
 fn by_slabs(cached: &Cached, track: &Track<'_>, span: Span) -> Option<Crossing> {
     let mut cast = Cast { cached, track, unknown: None, gathering: FIRST_GATHERING, missed: 0.0, last_counted: None };

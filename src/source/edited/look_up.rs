@@ -91,7 +91,7 @@ impl<S: Stroke> Tree<S> {
             true => Pile { tree: self, top: &self.root, level: self.square.level, cell },
             false => Pile { tree: self, top: node, level, cell },
         };
-        let (after, mut values) = pile.recall(node, in_tile, blank).unwrap_or_else(|| match node {
+        let (after, mut values) = pile.recall(in_tile, blank).unwrap_or_else(|| match node {
             Node::Baked(tile) => (0, each(in_tile, |place| tile.values[place])),
             _ => (0, before()),
         });
@@ -156,6 +156,11 @@ impl<'a, S: Stroke> Pile<'a, S> {
         Self { top: &branch.children[Square::around(self.cell, level).place()].node, level, ..*self }
     }
 
+    /// The tile's node. Unlike a [`Leaf`], it does not stop at a mask that misses the cell.
+    fn bottom(&self) -> &'a Node<S> {
+        if let Node::Branch(branch) = self.top { self.below(branch).bottom() } else { self.top }
+    }
+
     fn oldest_first(&self, visit: &mut impl FnMut(&Entry<S>)) {
         match self.top {
             Node::Empty => {}
@@ -183,24 +188,19 @@ impl<'a, S: Stroke> Pile<'a, S> {
 
     /// The newest values that are remembered at some places of the tile, with their serial number.
     #[inline]
-    fn recall<const N: usize>(
-        &self,
-        leaf: &Node<S>,
-        places: [usize; N],
-        blank: Blank<'_, S::Value>,
-    ) -> Option<(u64, [S::Value; N])> {
+    fn recall<const N: usize>(&self, places: [usize; N], blank: Blank<'_, S::Value>) -> Option<(u64, [S::Value; N])> {
         let memory = &self.tree.memory;
         let newest = memory.has_room().then(|| self.find_deep(&mut Some))??;
         let tile = Square::around(self.cell, 0).cells().first;
         memory.read(tile, newest, places).map(|values| (newest, values)).or_else(|| {
-            memory.offer(tile, newest, || self.bake(leaf, newest, blank));
+            memory.offer(tile, newest, || self.bake(newest, blank));
             self.find_deep(&mut |serial| Some((serial, memory.read(tile, serial, places)?)))
         })
     }
 
     /// The tile's values after the strokes up to a serial number.
     #[cold]
-    fn bake(&self, leaf: &Node<S>, serial: u64, blank: Blank<'_, S::Value>) -> [S::Value; TILE_SIDE * TILE_SIDE] {
+    fn bake(&self, serial: u64, blank: Blank<'_, S::Value>) -> [S::Value; TILE_SIDE * TILE_SIDE] {
         let Tree { grid, memory, .. } = self.tree;
         let square = Square::around(self.cell, 0);
         let tile = square.cells().first;
@@ -208,7 +208,7 @@ impl<'a, S: Stroke> Pile<'a, S> {
             self.find_deep(&mut |older| Some((older, memory.read(tile, older, std::array::from_fn(|place| place))?)));
         let (after, mut values) = older.unwrap_or_else(|| {
             let mut values = [S::Value::default(); _];
-            match leaf {
+            match self.bottom() {
                 Node::Baked(tile) => values = tile.values,
                 _ => blank(tile, &mut values),
             }

@@ -30,7 +30,7 @@ impl Track<'_> {
     #[inline(always)]
     pub fn first_crossing(&self, span: Span) -> Option<Crossing> {
         if is_over_few_cells(self, span) {
-            return walk_stored(self, span, |cell| self.source.corners(cell, None));
+            return self.source.walk(self, span);
         }
         self.source.cast(self, span, &mut |_| ())
     }
@@ -43,7 +43,7 @@ fn is_over_few_cells(track: &Track<'_>, span: Span) -> bool {
 
 /// For ground whose corners are at hand.
 #[inline(always)]
-pub fn walk_stored(track: &Track<'_>, span: Span, corners: impl Fn(I64Vec2) -> [f32; 4]) -> Option<Crossing> {
+pub fn walk_stored(track: &Track<'_>, span: Span, mut corners: impl FnMut(I64Vec2) -> [f32; 4]) -> Option<Crossing> {
     for passage in track.squares(0, span) {
         let corners = corners(passage.square);
         if !track.misses(passage.span, &corners)
@@ -56,7 +56,11 @@ pub fn walk_stored(track: &Track<'_>, span: Span, corners: impl Fn(I64Vec2) -> [
 }
 
 /// For ground of which nothing is known: regenerates every cell under a span.
+#[inline]
 pub fn walk(track: &Track<'_>, source: &dyn Source, mut span: Span, observer: Observer<'_>) -> Option<Crossing> {
+    if is_over_few_cells(track, span) {
+        return walk_stored(track, span, |cell| source.corners(cell, None));
+    }
     let mut cells = SHORT_RUN;
     loop {
         match walk_run(track, source, span, cells, observer) {

@@ -96,9 +96,14 @@ impl Tiered {
 
     #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
+        self.corners_on(simd, self.lattice().rows(simd, cell >> self.shift), cell, unused)
+    }
+
+    /// `rows` are those of the cell's span.
+    #[cfg_attr(optimised, inline(always))]
+    fn corners_on<S: Simd>(&self, simd: S, rows: Rows<S>, cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
         let Shape { basis, tiers, reads_slopes, .. } = &*self.shape;
         let within = self.within(cell);
-        let rows = self.lattice().rows(simd, cell >> self.shift);
         let heights = basis.corners(rows, within);
         if let Some(detail) = tiers.fine.plain_corners(simd, cell) {
             return f32x4::load_array(simd, heights) + detail;
@@ -258,7 +263,13 @@ impl Source for Tiered {
         }
         // A cell is so cheap that gathering a run of them costs more than it saves.
         dispatch!(self.level, simd => {
-            ray::walk_stored(track, span, #[inline(always)] |cell| *self.corners_in(simd, cell, None))
+            let mut loaded = (I64Vec2::MIN, Rows::new(simd, Default::default()));
+            ray::walk_stored(track, span, #[inline(always)] |cell| {
+                if cell >> self.shift != loaded.0 {
+                    loaded = (cell >> self.shift, self.lattice().rows(simd, cell >> self.shift));
+                }
+                *self.corners_on(simd, loaded.1, cell, None)
+            })
         })
     }
 
