@@ -43,15 +43,20 @@ pub fn draw(sizes: &Table, path: &Path) -> Result<()> {
         .light_line_style(RGBColor(244, 244, 244))
         .bold_line_style(RGBColor(215, 215, 215))
         .draw()?;
+    let mut labels = Vec::new();
     for (row, colour) in sizes.rows.iter().zip(COLOURS) {
         let points: Vec<_> = sizes.columns.iter().map_while(|column| sizes.find(row, column)).enumerate().collect();
         let width = if row.starts_with(EVERGROUND) { 4 } else { 2 };
         chart.draw_series(LineSeries::new(points.clone(), colour.filled().stroke_width(width)).point_size(3))?;
-        let (x, y) = chart.backend_coord(&points[points.len() - 1]);
+        labels.push((chart.backend_coord(&points[points.len() - 1]), row, colour));
+    }
+    // Where lines end close together, each label goes under the last.
+    labels.sort_by_key(|label| label.0);
+    let mut last = (0, 0);
+    for ((x, y), row, colour) in labels {
+        last = (x, if x == last.0 { y.max(last.1 + 18) } else { y });
         let style = (FONT, 18).into_font().color(&colour).pos(Pos::new(HPos::Left, VPos::Center));
-        // The lines with and without the cache end close together.
-        let y = if row == EVERGROUND { y + 12 } else { y };
-        area.draw_text(&row.replace('`', ""), &style, (x + 9, y))?;
+        area.draw_text(&row.replace('`', ""), &style, (x + 9, last.1))?;
     }
     Ok(area.present()?)
 }

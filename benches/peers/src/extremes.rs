@@ -11,6 +11,9 @@ use crate::race::{Race, nanoseconds};
 use crate::support::common::{preset, scattered};
 use crate::table::{BYTES, NANOSECONDS, Table, in_units, rounded};
 
+/// Makes so many edits.
+type Maker = fn(usize) -> Vec<Edit>;
+
 fn raises(count: usize, reach: f64, radius: f64) -> Vec<Edit> {
     scattered(DVec2::ZERO, reach, count).into_iter().map(|at| Edit::raise(Area::disc(at, radius), 0.01)).collect()
 }
@@ -38,12 +41,12 @@ fn crossing_roads(count: usize) -> Vec<Edit> {
 /// `with_edits` for some edits, and for ten times as many.
 pub fn loading() -> Table {
     let mut table = Table::default();
-    let cases: [(_, _, usize, &dyn Fn(usize) -> Vec<Edit>); 5] = [
-        ("1,000 raises of 100 m radius on 100 km²", "highlands", 1000, &|count| raises(count, 5e3, 100.0)),
-        ("1,000 raises of 200 m radius in a pile", "highlands", 1000, &|count| raises(count, 10.0, 200.0)),
-        ("1,000 craters on 4 ha of `course`", "course", 1000, &craters),
-        ("200 pits of 100 m radius in a pile, on a river of `continent`", "continent", 200, &pits_on_a_river),
-        ("99 roads of 10 km that cross", "highlands", 99, &crossing_roads),
+    let cases: [(_, _, usize, Maker); 5] = [
+        ("1,000 raises of 100 m radius on 100 km²", "highlands", 1000, |count| raises(count, 5e3, 100.0)),
+        ("1,000 raises of 200 m radius in a pile", "highlands", 1000, |count| raises(count, 10.0, 200.0)),
+        ("1,000 craters on 4 ha of `course`", "course", 1000, craters),
+        ("200 pits of 100 m radius in a pile, on a river of `continent`", "continent", 200, pits_on_a_river),
+        ("99 roads of 10 km that cross", "highlands", 99, crossing_roads),
     ];
     for (row, world, count, edits) in cases {
         for (column, count) in [("As given", count), ("Ten times as many", 10 * count)] {
@@ -112,7 +115,7 @@ pub fn queries() -> Table {
 fn pair<'a, S: Copy + 'a, Q, A>(subjects: [S; 2], queries: &'a [Q], ask: impl Fn(S, &Q) -> A + Copy + 'a) -> Race<'a> {
     let mut race = Race::default();
     for (column, subject) in ["With", "Without"].into_iter().zip(subjects) {
-        let pass = move || queries.iter().map(|query| black_box(ask(subject, query))).count();
+        let pass = move || queries.iter().inspect(|query| _ = black_box(ask(subject, query))).count();
         (0..3).for_each(|_| _ = pass());
         race.enter(column, pass);
     }
@@ -138,7 +141,7 @@ pub fn slowest_controls() -> Table {
             let first = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Autopilot::new(DVec2::splat(1e5)));
             // Each step counts with the better of two runs, which leaves out interruptions.
             let mut times = vec![f64::MAX; (300.0 / Buggy::STEP) as usize];
-            for (terrain, (mut buggy, mut autopilot)) in [(terrain, first.clone()), (preset(world, 1), first)] {
+            for (terrain, (mut buggy, mut autopilot)) in [(terrain, first), (preset(world, 1), first)] {
                 for time in &mut times {
                     let began = Instant::now();
                     let controls = autopilot.controls(&terrain, &buggy);

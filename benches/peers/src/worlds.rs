@@ -76,21 +76,21 @@ pub fn never_returning() -> Table {
         let points = common::scattered(DVec2::ZERO, 1e6, 1024);
         let shift = |call: usize| DVec2::X * (2e6 * call as f64);
         record(SCATTERED, &|terrain, call| {
-            points.iter().map(|point| black_box(terrain.height(point.x + shift(call).x, point.y))).count()
+            points.iter().inspect(|point| _ = black_box(terrain.height(point.x + shift(call).x, point.y))).count()
         });
         let scan: Vec<_> = (0..17 * 11).map(|k| DVec2::new(f64::from(k % 17), f64::from(k / 17)) * 0.1).collect();
         record("Scan", &|terrain, call| {
-            let scan_at = |&at: &DVec2| {
+            let scan_at = |&&at: &&DVec2| {
                 let points: [_; 17 * 11] = std::array::from_fn(|k| scan[k] + at + shift(call));
                 terrain.heights(&points, black_box(&mut [0.0; 17 * 11]));
             };
-            points[..64].iter().map(scan_at).count()
+            points[..64].iter().inspect(scan_at).count()
         });
         // So many that the memory has forgotten each before it comes round again.
         for (work, rays) in rays::scattered_rays(&plain, 1e6, [1 << 20, 1 << 17, 1 << 17]) {
             record(work, &|terrain, call| {
                 let rays = &rays[call * 32 % rays.len()..][..32];
-                rays.iter().map(|ray| black_box(terrain.cast_ray(ray))).count()
+                rays.iter().inspect(|ray| _ = black_box(terrain.cast_ray(ray))).count()
             });
         }
     }
