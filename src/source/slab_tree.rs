@@ -27,10 +27,6 @@ pub fn shift(level: u32) -> u32 {
     TILE_SHIFT + NODE_SHIFT * level
 }
 
-pub fn tile_cells(tile: I64Vec2) -> Cells {
-    Cells { first: tile << TILE_SHIFT, last: ((tile + 1) << TILE_SHIFT) - 1 }
-}
-
 /// The vertex in the middle of a square.
 pub fn centre(level: u32, square: I64Vec2) -> I64Vec2 {
     (square * 2 + 1) << (shift(level) - 1)

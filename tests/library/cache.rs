@@ -201,7 +201,9 @@ fn eight_threads_that_evict_each_others_tiles_get_the_plain_answers() {
         let check = |seed: u64| {
             // Out of step with each other.
             world.answers(&cached, 2 + seed, 20 * seed as usize);
-            assert_same(&world.answers(&cached, 1, 500), &expected, &world.name)
+            for terrain in [&cached, &world.default] {
+                assert_same(&world.answers(terrain, 1, 500), &expected, &world.name);
+            }
         };
         std::thread::scope(|scope| (0..8).for_each(|seed| _ = scope.spawn(move || check(seed))));
     }

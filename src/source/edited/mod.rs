@@ -20,14 +20,13 @@ use glam::{DVec2, I64Vec2};
 pub(crate) use self::log::{Change, Log};
 pub(crate) use self::ribbon::all_pieces;
 use self::sculpt::Sculpt;
-use self::square::TILE_SIDE;
+use self::square::{Square, TILE_SIDE};
 pub(crate) use self::stroke::Stroke;
 pub(crate) use self::tree::Tree;
 pub(crate) use self::zone::{Rectangle, Zone, rectangle_around};
 use super::cache::Budget;
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::Slab;
-use super::slab_tree::{TILE_SHIFT, tile_cells};
 use super::{GridSlice, HeightField, Source, points};
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Grid, Spot};
@@ -232,7 +231,7 @@ impl Source for Edited {
     }
 
     fn known_slab(&self, cell: I64Vec2) -> Option<Slab> {
-        self.inner.known_slab(cell).filter(|_| self.tree.effect_over(tile_cells(cell >> TILE_SHIFT)).is_none())
+        self.inner.known_slab(cell).filter(|_| self.tree.effect_over(Square::around(cell, 0).cells()).is_none())
     }
 
     fn with_memory(self: Arc<Self>, budget: Budget) -> Arc<dyn Source> {
