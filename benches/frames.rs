@@ -76,7 +76,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let (width, height) = option("--size").unwrap_or("1920x1080").split_once('x').ok_or("--size is WxH")?;
     let (size, frames) = (UVec2::new(width.parse()?, height.parse()?), option("--frames").unwrap_or("120").parse()?);
-    let world = option("--world").unwrap_or("continent");
+    let world = option("--world").unwrap_or("mainland");
     let (terrain, format) = (Terrain::from_recipe(&Recipe::preset(world, 1)?)?, wgpu::TextureFormat::Rgba8Unorm);
     let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,

@@ -1,12 +1,12 @@
 //! Shaded relief, with north at the top.
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::error::{Error, check_place, check_range};
-use crate::grid::cells_between;
+use crate::grid::{Cells, cells_between};
 use crate::recipe::{Surface, Texture};
-use crate::source::{Line, Survey};
+use crate::source::{Drained, Line, Survey};
 use crate::terrain::Terrain;
 
 const MAX_SIDE: u32 = 16_385;
@@ -43,7 +43,11 @@ impl Terrain {
 
         let mut pixels = vec![NO_GROUND; size.x as usize * size.y as usize];
         pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
-            shade_band(self, first + DVec2::Y * (band * BAND) as f64 * spacing, spacing, size, pixels);
+            let first = first + DVec2::Y * (band * BAND) as f64 * spacing;
+            match self.source.drained().map(Drained::lattice).filter(|&cells| spacing > cells as f64 * self.cell_size().x) {
+                Some(cells) => shade_from_lattice(self, cells, first, spacing, size.x as usize, pixels),
+                None => shade_band(self, first, spacing, size, pixels),
+            }
         });
         draw_lines(self, centre, spacing, size, &mut pixels);
         Ok(pixels)
@@ -52,14 +56,14 @@ impl Terrain {
 
 /// Rivers and roads that are narrower than a few pixels are drawn as lines, as on any map.
 fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixels: &mut [[u8; 3]]) {
-    let network = terrain.scenery.network().filter(|network| spacing < network.rivers.spacing / 6.0);
+    let network = terrain.scenery.network().filter(|network| spacing < network.spacing() / 6.0);
     if network.is_none() && terrain.scenery.laid_roads.is_empty() {
         return;
     }
     let middle = (size.as_dvec2() - 1.0) / 2.0;
     let mut inks = vec![[0_u8; 2]; pixels.len()];
     // Crowded lines are fainter, or they would hide the land.
-    let boldness = network.map_or(1.0, |network| (network.rivers.spacing / spacing / 45.0).clamp(0.3, 1.0));
+    let boldness = network.map_or(1.0, |network| (network.spacing() / spacing / 45.0).clamp(0.3, 1.0));
     // The line's ends count from `origin`.
     let mut draw = |origin: DVec2, Line { ends, width, is_river }: Line| {
         let least = if is_river { 0.5 + width / 12.0 } else { 1.3 } * boldness;
@@ -97,8 +101,10 @@ fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixel
     pixels.par_iter_mut().zip(inks).enumerate().filter(|(_, (_, inks))| *inks != [0; 2]).for_each(
         |(index, (pixel, mut inks))| {
             let at = centre + (UVec2::new(index as u32 % size.x, index as u32 / size.x).as_dvec2() - middle) * spacing;
-            // A river's line runs on under the lake or sea that it ends in.
-            inks[0] *= u8::from(terrain.water_flow(at.x, at.y) != Some(DVec2::ZERO));
+            // A river's line runs on under the lake or sea that it ends in. Drained land's stop at the shore.
+            if terrain.source.drained().is_none() {
+                inks[0] *= u8::from(terrain.water_flow(at.x, at.y) != Some(DVec2::ZERO));
+            }
             for (ink, colour) in inks.into_iter().zip(INKS) {
                 let blend = |k: usize| f64::from(pixel[k]) + (colour[k] - f64::from(pixel[k])) * f64::from(ink) / 255.0;
                 *pixel = std::array::from_fn(|k| blend(k) as u8);
@@ -124,6 +130,46 @@ fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels
             .map(|other| if heights[other].is_nan() { heights[k] } else { heights[other] });
         let normal = DVec3::new(west - east, 2.0 * spacing, north - south).normalize();
         *pixel = colour(terrain, surface, &survey, point.y, normal).to_array().map(|level| level as u8);
+    }
+}
+
+/// Each pixel shows the nearest vertex of a lattice of so many `cells`, and has its slope from the pixels around it.
+fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64, width: usize, pixels: &mut [[u8; 3]]) {
+    let grid = &terrain.grid;
+    let place = |pixel: I64Vec2| first + pixel.as_dvec2() * spacing;
+    let vertex = |pixel: I64Vec2| (grid.nearest_cell(place(pixel)) + cells / 2).div_euclid(I64Vec2::splat(cells)) * cells;
+    let height = (pixels.len() / width) as i64;
+    // A square at a time, which the memory can hold all of.
+    for left in (0..width as i64).step_by(BAND) {
+        let square = Cells { first: I64Vec2::new(left, 0), last: I64Vec2::new((left + BAND as i64).min(width as i64), height) - 1 };
+        let columns = square.size().x as usize + 2;
+        let vertices: Vec<_> = cells_between(square.first - 1, square.last + 1).map(vertex).collect();
+        let mut order: Vec<_> = (0..vertices.len()).collect();
+        order.sort_by_key(|&k| (vertices[k] >> 6_u32).div_euclid(I64Vec2::splat(cells)).to_array());
+        let (mut heights, mut surveys) = (vec![0.0; order.len()], vec![Survey::NOWHERE; order.len()]);
+        for run in order.chunks(256) {
+            let vertices: Vec<_> = run.iter().map(|&k| vertices[k]).collect();
+            let mut found = vec![0.0; run.len()];
+            terrain.source.vertices(&vertices, &mut found);
+            for ((&k, height), survey) in run.iter().zip(found).zip(terrain.survey_vertices(vertices.into_iter())) {
+                (heights[k], surveys[k]) = (height, survey);
+            }
+        }
+        for pixel in square.iter().filter(|&pixel| grid.locate(place(pixel)).is_some()) {
+            let k = (pixel.y as usize + 1) * columns + (pixel.x - left) as usize + 1;
+            let point = grid.point(vertices[k], heights[k]);
+            let slope = |step: usize| {
+                let run = grid.position(vertices[k + step]).distance(grid.position(vertices[k - step]));
+                Some(f64::from(heights[k + step] - heights[k - step]) / run).filter(|slope| slope.is_finite()).unwrap_or(0.0)
+            };
+            let normal = DVec3::new(-slope(1), 1.0, -slope(columns)).normalize();
+            let survey = Survey { material: terrain.laid_material(point.xz()), ..surveys[k] };
+            if !point.y.is_nan() {
+                let surface = terrain.scenery.surface_in(point, normal, &survey);
+                let colour = colour(terrain, surface, &survey, point.y, normal);
+                pixels[pixel.y as usize * width + pixel.x as usize] = colour.to_array().map(|level| level as u8);
+            }
+        }
     }
 }
 

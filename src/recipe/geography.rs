@@ -1,7 +1,7 @@
 //! The settings for what changes from region to region: climate, biomes, materials, rivers and roads.
 
 use super::item::normalise;
-use super::{Recipe, Surface, SurfaceRules};
+use super::{Recipe, Region, RegionKind, Surface, SurfaceRules};
 use crate::error::{Error, check_range, suggest};
 use crate::settings::{Settings, settings};
 
@@ -20,6 +20,14 @@ settings! {
         octaves: u32 = 2, in 1..=16;
         /// Each octave's weight over the one before.
         gain: f64 = 0.45, in 0.0..=1.0;
+        /// The strength of its noise.
+        amplitude: f64 = 1.0, in 0.0..=10.0;
+        /// How far it falls for each kilometre of height. It needs drainage, as the next two do.
+        lapse: f64 = 0.0, in -10.0..=10.0;
+        /// What it gains in the lee of a high range, and loses where the wind meets one.
+        lee: f64 = 0.0, in -10.0..=10.0;
+        /// What it gains in the highest ranges. Hills get about a third of that.
+        uplift: f64 = 0.0, in -10.0..=10.0;
     }
 }
 
@@ -30,7 +38,7 @@ settings! {
         name: String = String::new();
         /// Fades it in as each named climate goes from the first value to the second. The effects multiply.
         climate: Vec<(String, [f64; 2])> = Vec::new(), in -10.0..=10.0;
-        /// Fades it in as the valleys go from the first height above the sea to the second, in metres. It needs rivers.
+        /// Fades it in from the first height above the sea to the second, in metres: that of the valleys with rivers, and of the land with drainage. It needs one of those.
         elevation: Option<[f64; 2]> = None, in -1e5..=1e5;
         /// Its own `sand_line`.
         sand_line: Option<f64> = None, in -1e5..=1e5;
@@ -88,6 +96,24 @@ settings! {
         lakes: f64 = 0.25, in 0.0..=1.0;
         /// Metres from a river or a road over which all relief fades in. With 0, the layers' `valley` gates see to it.
         valley: f64 = 1200.0, in 0.0..=1e4;
+    }
+}
+
+settings! {
+    /// Ranges, plains and seas that water has carved, with their rivers. The layers add to that ground.
+    pub struct Drainage {
+        /// Roughly the height of the highest ranges, in metres.
+        summits: f64 = 3000.0, in 0.0..=4000.0;
+        /// Roughly the height of the highest hills between them, in metres.
+        hills: f64 = 700.0, in 0.0..=2000.0;
+        /// From the crest of a range to the coast, in metres. With more, more rivers end in lakes.
+        coast: f64 = 50000.0, in 15000.0..=80000.0;
+        /// The width of the largest rivers, in metres.
+        river_width: f64 = 36.0, in 8.0..=40.0;
+        /// Where the wind comes from, in degrees clockwise from the north.
+        wind: f64 = 270.0, in 0.0..=360.0;
+        /// The strength of the ledges and cracks on steep ground.
+        crags: f64 = 1.0, in 0.0..=2.0;
     }
 }
 
@@ -155,8 +181,8 @@ impl Recipe {
         let climates = check_named("climate", &self.climates, MAX_CLIMATES, |climate| &climate.name)?;
         let biomes = check_named("biome", &self.biomes, MAX_BIOMES, |biome| &biome.name)?;
         check_named("material", &self.materials, MAX_MATERIALS, |material| &material.name)?;
-        let needs_rivers = |owner: String, ends: Option<[f64; 2]>| match (ends, &self.rivers) {
-            (Some(ends), None) => Err(Error::out_of_range(owner, ends, "left out, unless there is a [rivers] table")),
+        let needs_rivers = |owner: String, ends: Option<[f64; 2]>| match (ends, self.has_rivers()) {
+            (Some(ends), false) => Err(Error::out_of_range(owner, ends, "left out, unless there is a [rivers] or [drainage] table")),
             _ => Ok(()),
         };
         for (number, biome) in (1..).zip(&self.biomes) {
@@ -175,7 +201,44 @@ impl Recipe {
         for (number, material) in (1..).zip(&self.materials) {
             check_known(&format!("material {number}: biomes"), &material.biomes, "biome", &biomes)?;
         }
+        check_range("the number of regions", self.regions.len(), 0..=Region::MAX_COUNT)?;
+        for (number, region) in (1..).zip(&self.regions) {
+            region.check(&format!("region {number}: "))?;
+            if let RegionKind::Biome(name) = &region.kind {
+                check_known(&format!("region {number}: biome"), [name], "biome", &biomes)?;
+            }
+        }
+        self.check_drainage()?;
         self.check_network()
+    }
+
+    /// Whether it has rivers of either kind.
+    pub fn has_rivers(&self) -> bool {
+        self.rivers.is_some() || self.drainage.is_some()
+    }
+
+    fn check_drainage(&self) -> Result<(), Error> {
+        let Some(drainage) = &self.drainage else {
+            let follows_land = |climate: &&Climate| [climate.lapse, climate.lee, climate.uplift] != [0.0; 3];
+            let allowed = match self.climates.iter().find(follows_land) {
+                _ if !self.regions.is_empty() => "there for a [[region]] to shape, as in the preset `mainland`".into(),
+                Some(climate) => format!("there for the `lapse`, `lee` and `uplift` of the climate `{}`", climate.name),
+                None => return Ok(()),
+            };
+            return Err(Error::out_of_range("drainage", format_args!("missing"), allowed));
+        };
+        drainage.clone().check("drainage: ")?;
+        if self.rivers.is_some() {
+            return Err(Error::out_of_range("rivers", format_args!("there"), "left out with [drainage], which has rivers of its own"));
+        }
+        // Its control points are 16 m apart.
+        if ![0.5, 1.0, 2.0, 4.0].contains(&self.cell_size) {
+            return Err(Error::out_of_range("with [drainage], cell_size", self.cell_size, "0.5, 1, 2 or 4"));
+        }
+        match self.lattice.filter(|&cells| f64::from(cells) * self.cell_size != 16.0) {
+            Some(cells) => Err(Error::out_of_range("with [drainage], lattice", cells, "left out, since it is always 16 m")),
+            None => Ok(()),
+        }
     }
 
     fn check_network(&self) -> Result<(), Error> {
@@ -183,19 +246,19 @@ impl Recipe {
             rivers.clone().check("rivers: ")?;
             // The lattice counts its cells in 32 bits.
             check_range("with these rivers, cell_size", self.cell_size, 0.01..=rivers.spacing / 1000.0)?;
-            if self.surface.sea_level.is_none() {
-                return Err(Error::out_of_range(
-                    "surface: sea_level",
-                    format_args!("missing"),
-                    "set for [rivers] to run to, such as `sea_level = 0` under [surface]",
-                ));
-            }
+        }
+        if self.has_rivers() && self.surface.sea_level.is_none() {
+            return Err(Error::out_of_range(
+                "surface: sea_level",
+                format_args!("missing"),
+                "set for [rivers] or [drainage] to run to, such as `sea_level = 0` under [surface]",
+            ));
         }
         match &self.roads {
-            Some(_) if self.rivers.is_none() => Err(Error::out_of_range(
+            Some(_) if !self.has_rivers() => Err(Error::out_of_range(
                 "rivers",
                 format_args!("missing"),
-                "there for [roads] to follow; an empty [rivers] table will do",
+                "there for [roads] to follow; an empty [rivers] or [drainage] table will do",
             )),
             roads => roads.clone().map_or(Ok(()), |mut roads| roads.check("roads: ")),
         }

@@ -12,6 +12,7 @@ mod materials;
 mod prop_id;
 mod prop_kinds;
 mod read;
+mod region;
 mod scenery;
 mod seeds;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use std::ops::RangeInclusive;
 
 pub use course::Obstacle;
 pub use edit::{Area, Edit, KeyValue, Named};
-pub use geography::{Biome, Climate, Material, Rivers, Roads};
+pub use geography::{Biome, Climate, Drainage, Material, Rivers, Roads};
 pub(crate) use geography::{BiomeSet, MAX_BIOMES, MAX_CLIMATES};
 pub use height_map::HeightMap;
 pub use import_options::{ByteOrder, Encoding, ImportOptions, NoData};
@@ -37,6 +38,8 @@ pub(crate) use prop_id::{Origin, ScatterGrid};
 pub use prop_kinds::PropKind;
 pub(crate) use prop_kinds::{Soil, SolidShape, TALLEST, Tint};
 pub(crate) use read::read_document;
+pub use region::Region;
+pub(crate) use region::RegionKind;
 pub use scenery::{ScatterRule, SurfaceRules};
 
 use crate::error::{Error, check_range, suggest};
@@ -98,9 +101,13 @@ pub struct Recipe {
     pub materials: Vec<Material>,
     /// The sea, the rivers and the lakes. They need a sea level.
     pub rivers: Option<Rivers>,
-    /// The roads. They need rivers.
+    /// Ranges and seas that water has carved, with rivers of their own. It needs a sea level.
+    pub drainage: Option<Drainage>,
+    /// Up to 64 ranges, seas and biomes in places of your choosing. They need drainage.
+    pub regions: Vec<Region>,
+    /// The roads. They need rivers or drainage.
     pub roads: Option<Roads>,
-    /// The ground, if it is read from files. The layers, the cell size, the lattice, the rivers and the roads then play no part.
+    /// The ground, if it is read from files. The layers, the cell size, the lattice, the drainage, the rivers and the roads then play no part.
     pub height_map: Option<HeightMap>,
 }
 
@@ -142,7 +149,7 @@ macro_rules! by_parts {
         }
     };
 }
-by_parts!(seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, roads, height_map);
+by_parts!(seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, drainage, regions, roads, height_map);
 
 /// Flat grass at height 0, with 1 m cells.
 impl Default for Recipe {
@@ -159,6 +166,8 @@ impl Default for Recipe {
             biomes: Vec::new(),
             materials: Vec::new(),
             rivers: None,
+            drainage: None,
+            regions: Vec::new(),
             roads: None,
             height_map: None,
         }
@@ -175,7 +184,7 @@ macro_rules! presets {
         const PRESET_TEXTS: &[&str] = &[$(include_str!(concat!("presets/", $name, ".toml"))),*];
     };
 }
-presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent", "course", "lunar");
+presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent", "course", "lunar", "mainland");
 
 impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.
@@ -214,6 +223,8 @@ impl Recipe {
             biomes: self.biomes.clone(),
             materials: self.materials.clone(),
             rivers: self.rivers.clone(),
+            drainage: self.drainage.clone(),
+            regions: self.regions.clone(),
             roads: self.roads.clone(),
             height_map: self.height_map.clone(),
             ..*self

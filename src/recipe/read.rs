@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::edit::Dialect;
 use super::item::{Item, cleaned, not_toml};
-use super::{CELL_SIZES, Edit, HeightMap, Layer, Recipe, ScatterRule, VERSION, check_lattice};
+use super::{CELL_SIZES, Edit, HeightMap, Layer, Recipe, Region, ScatterRule, VERSION, check_lattice};
 use crate::error::{Error, check_range};
 use crate::settings::{Field, Settings, Value};
 
@@ -16,6 +16,7 @@ const MAX_BYTES: usize = 1 << 22;
 
 const KEYS: &[&str] = &[
     "version",
+    "preset",
     "seed",
     "cell_size",
     "lattice",
@@ -23,6 +24,8 @@ const KEYS: &[&str] = &[
     "climate",
     "biome",
     "rivers",
+    "drainage",
+    "region",
     "roads",
     "layer",
     "surface",
@@ -71,10 +74,13 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
             )));
         }
     };
-    let mut recipe = Recipe::default();
+    let mut recipe = match items.iter().find(|item| item.name == "preset") {
+        Some(name) => Recipe::preset(Recipe::PRESETS[name.choice(Recipe::PRESETS)?], 0)?,
+        None => Recipe::default(),
+    };
     for item in &items {
         match item.name.as_str() {
-            "version" | "edit" => {}
+            "version" | "preset" | "edit" => {}
             "seed" => recipe.seed = item.whole_number()?,
             "cell_size" => {
                 recipe.cell_size = item.number()?;
@@ -82,7 +88,7 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
             }
             "lattice" => recipe.lattice = Some(check_lattice(item.whole_number()?).map_err(|error| item.error(error))?),
             "layer" => recipe.layers = item.each_table(read_layer)?,
-            "surface" => recipe.surface = read_table(item)?,
+            "surface" => read_settings(&mut recipe.surface, &item.entries()?)?,
             "scatter" => {
                 recipe.scatter = item.each_table(|table, _| {
                     let rule: ScatterRule = read_table(table)?;
@@ -92,8 +98,10 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
             "climate" => recipe.climates = item.each_table(|table, _| read_table(table))?,
             "biome" => recipe.biomes = item.each_table(|table, _| read_table(table))?,
             "material" => recipe.materials = item.each_table(|table, _| read_table(table))?,
-            "rivers" => recipe.rivers = Some(read_table(item)?),
-            "roads" => recipe.roads = Some(read_table(item)?),
+            "rivers" => read_settings(recipe.rivers.get_or_insert_default(), &item.entries()?)?,
+            "drainage" => read_settings(recipe.drainage.get_or_insert_default(), &item.entries()?)?,
+            "region" => recipe.regions = item.each_table(|table, _| Region::read(table))?,
+            "roads" => read_settings(recipe.roads.get_or_insert_default(), &item.entries()?)?,
             "height_map" => recipe.height_map = Some(HeightMap::read(item)?),
             _ => return Err(item.unknown(KEYS)),
         }

@@ -59,6 +59,8 @@ settings! {
         max_slope: f64 = 33.0, in 0.0..=90.0;
         /// The gentlest ground for it, in degrees.
         min_slope: Option<f64> = None, in 0.0..=90.0;
+        /// The furthest that it stands from the edge of a river or a lake, in metres.
+        max_shore: Option<f64> = None, in 0.0..=16.0;
         /// The biomes that it keeps to. It thins out with them.
         biomes: Vec<String> = Vec::new();
         /// A kind of your own, for your engine to draw. `kind` then gives its solid shape, and stands in for it here.

@@ -31,6 +31,8 @@ impl Display for Recipe {
         write_tables(f, "[[climate]]", &self.climates)?;
         write_tables(f, "[[biome]]", &self.biomes)?;
         write_tables(f, "[rivers]", self.rivers.as_slice())?;
+        write_tables(f, "[drainage]", self.drainage.as_slice())?;
+        self.regions.iter().try_for_each(|region| write!(f, "\n[[region]]\n{region}"))?;
         write_tables(f, "[roads]", self.roads.as_slice())?;
         let mut explained = HashSet::new();
         for layer in &layers {

@@ -4,7 +4,10 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::Scenery;
 use crate::recipe::{Site, Surface, SurfaceRules};
-use crate::source::Survey;
+use crate::source::{Network, Survey};
+
+/// Metres of gravel beside a river that has a stony bed.
+const SHINGLE: f32 = 2.0;
 
 /// How deep a point is inside each of [`Cover::OVERLAYS`], from 0 to 1. The border is at 0.5. The
 /// renderer draws these same numbers.
@@ -54,10 +57,15 @@ impl Scenery {
     /// Before any road or paint.
     #[inline]
     pub fn cover(&self, site: Site, survey: &Survey) -> Cover {
-        match self.regions.sole(survey) {
+        let mut cover = match self.regions.sole(survey) {
             Some(region) => Cover::by_rules(&region.rules, site),
             None => self.blended_cover(site, survey),
+        };
+        if survey.shore < 3.0 * SHINGLE && self.network().is_some_and(Network::has_stony_beds) {
+            let gravel = &mut cover.0[Cover::index_of(Surface::Gravel).expect("it is an overlay")];
+            *gravel = gravel.max((0.5 + (SHINGLE * (1.0 + site.border) - survey.shore) / (2.0 * SHINGLE)).min(1.0));
         }
+        cover
     }
 
     fn blended_cover(&self, site: Site, survey: &Survey) -> Cover {

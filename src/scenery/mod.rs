@@ -32,7 +32,7 @@ use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe, Roads, SurfaceRules};
 use crate::settings::Settings;
 use crate::source::edited::Zone;
-use crate::source::{Budget, Geography, GridSlice, Kernel, Network, Survey};
+use crate::source::{Budget, Geography, GridSlice, Kernel, Network, Source, Survey};
 
 /// The distance between the samples of a [`Pattern`], in metres.
 const PATTERN_SPACING: f64 = 4.0;
@@ -81,9 +81,12 @@ impl Scenery {
         Self { paint: Paint::new(ground), ..self.clone() }
     }
 
-    pub fn with_memory(&self, budget: Budget) -> Self {
+    /// Drained land shares its memory with its `ground`.
+    pub fn with_memory(&self, ground: &dyn Source, budget: Budget) -> Self {
+        let shared = ground.drained().zip(self.geography.as_ref()).map(|(drained, geography)| Arc::new(geography.on(drained)));
+        let geography = shared.or_else(|| self.geography.clone());
         let (paint, pools) = (self.paint.with_memory(budget), self.pools.with_memory(budget));
-        Self { paint, pools, solids: Solids::new(budget), ..self.clone() }
+        Self { geography, paint, pools, solids: Solids::new(budget), ..self.clone() }
     }
 
     /// Whether both come from one call of `new`, and so differ only by edits.
@@ -98,7 +101,7 @@ impl Scenery {
 
     #[inline]
     pub fn roads(&self) -> Option<&Roads> {
-        self.network()?.roads.as_ref()
+        self.network()?.roads()
     }
 
     /// The water, roads and biomes at (x, z), before any edit.
@@ -112,7 +115,7 @@ impl Scenery {
     #[inline]
     pub fn water_in(&self, survey: &Survey) -> Option<f64> {
         let Some(network) = self.network() else { return self.rules.sea_level };
-        Some((network.sea_level + f64::from(survey.water)).max(self.rules.sea_level.unwrap_or(f64::MIN)))
+        Some((network.sea_level() + f64::from(survey.water)).max(self.rules.sea_level.unwrap_or(f64::MIN)))
     }
 
     pub fn hash_into(&self, hash: Random) -> Random {

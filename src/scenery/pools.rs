@@ -138,14 +138,17 @@ impl Scenery {
     fn samples(&self, ground: &Edited, vertices: &[I64Vec2], surveys: Vec<Survey>) -> Vec<Sample> {
         let mut heights = vec![0.0; vertices.len()];
         ground.inner.vertices(vertices, &mut heights);
-        let sample = |((&vertex, height), survey)| Sample { vertex, height, survey };
+        let sample = |((&vertex, height), mut survey)| {
+            self.network().inspect(|network| network.find_water_table(&mut survey, || height));
+            Sample { vertex, height, survey }
+        };
         vertices.iter().zip(heights).zip(surveys).map(sample).collect()
     }
 
     fn sound(&self, ground: &Edited, &Sample { vertex, height, mut survey }: &Sample) -> Sounding {
         let edited = ground.edit_vertex(vertex, height);
         self.pools.settle(&mut survey, ground.grid().position(vertex), height - edited);
-        let sea_level = self.network().map_or(0.0, |network| network.sea_level as f32);
+        let sea_level = self.network().map_or(0.0, |network| network.sea_level() as f32);
         Sounding { ground: edited - sea_level, water: survey.water, is_dug: edited < height }
     }
 

@@ -24,6 +24,8 @@ const ROOT_DEPTH: f64 = 1.0;
 const ROADSIDE: f32 = 3.5;
 /// A rule is left out of a square this many metres wide if the middle has none of its biomes.
 const BIOME_SQUARE: f64 = 256.0;
+/// The same for a rule that keeps to shores, if the middle is near none.
+const SHORE_SQUARE: f64 = 32.0;
 
 /// A scatter rule as its recipe has placed it.
 pub(crate) struct Scatter {
@@ -123,6 +125,11 @@ impl ScatterRule {
         ((stands - threshold) * 7.0 + 0.5).clamp(self.strays as f32, 1.0)
     }
 
+    /// The share that is near enough to water.
+    fn by_water(&self, survey: &Survey) -> f32 {
+        self.max_shore.map_or(1.0, |furthest| (3.0 - 3.0 * survey.shore / furthest.max(0.1) as f32).clamp(0.0, 1.0))
+    }
+
     /// The share that the ground lets through.
     fn fitness(&self, site: Site, cover: Cover) -> f32 {
         let lowest = [self.min_height, site.water].into_iter().flatten().fold(f64::MIN, f64::max);
@@ -164,7 +171,7 @@ impl Scenery {
     /// The share of the ground that is under the crowns of some `trees`, from 0 to 1.
     pub fn canopy(&self, trees: &[&Scatter], site: Site, cover: Cover, stands: f32, survey: &Survey) -> f32 {
         let shade = |Scatter { rule, biomes, .. }: &&Scatter| {
-            let share = biomes.share(survey);
+            let share = biomes.share(survey) * rule.by_water(survey);
             let size = rule.size / rule.spacing;
             let crowding = (0.7 * (size * size) as f32).min(1.0);
             crowding * rule.thickness(stands) * rule.fitness(site, cover) * share
@@ -179,13 +186,17 @@ impl Scenery {
 
     /// A quick test of places for the rule at `index`. It remembers its last answer.
     pub fn biome_filter(&self, index: usize) -> impl FnMut(DVec2) -> bool {
-        let biomes = self.scatter.get(index).map(|scatter| scatter.biomes).unwrap_or_default();
+        let scatter = self.scatter.get(index);
+        let biomes = scatter.map(|scatter| scatter.biomes).unwrap_or_default();
+        let is_by_water = scatter.is_some_and(|scatter| scatter.rule.max_shore.is_some());
+        let side = if is_by_water { SHORE_SQUARE } else { BIOME_SQUARE };
+        let suits = move |survey: Survey| biomes.share(&survey) > 0.0 && (!is_by_water || survey.shore < Survey::NOWHERE.shore);
         let mut last = None;
         move |place| {
-            biomes.is_everywhere() || {
-                let middle = ((place / BIOME_SQUARE).floor() + 0.5) * BIOME_SQUARE;
+            (biomes.is_everywhere() && !is_by_water) || {
+                let middle = ((place / side).floor() + 0.5) * side;
                 last.take_if(|(known, _)| *known != middle);
-                last.get_or_insert_with(|| (middle, biomes.share(&self.natural_survey(middle)) > 0.0)).1
+                last.get_or_insert_with(|| (middle, suits(self.natural_survey(middle)))).1
             }
         }
     }
@@ -204,7 +215,7 @@ impl Scenery {
         let thickness = rule.thickness(self.stands.at(place));
         let Footing { position, normal, survey, painted } = (luck < thickness).then(ground)??;
         let site = self.site(position, normal, &survey);
-        let thickness = thickness * biomes.share(&survey);
+        let thickness = thickness * biomes.share(&survey) * rule.by_water(&survey);
         let cover = self.cover(site, &survey);
         let id = grid.id_at(place);
         if painted.is_some_and(|painted| painted.cleared > 0.5) || self.prop_edits.is_removed(id) {

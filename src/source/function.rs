@@ -9,7 +9,7 @@ use noise::NoiseFn;
 use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::Slab;
-use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, points};
+use super::{Drained, GridSlice, HeightField, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 
@@ -42,7 +42,7 @@ impl Source for Function {
     }
 
     fn fill(&self, grid: GridSlice<'_>) {
-        grid.fill_past([0, 0], &|vertices, out| self.vertices(vertices, out));
+        grid.fill_past([0, 0], &mut |vertices, out| self.vertices(vertices, out));
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
@@ -82,6 +82,10 @@ impl Source for Function {
     }
 
     fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn drained(&self) -> Option<&Drained> {
         None
     }
 

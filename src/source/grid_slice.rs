@@ -55,8 +55,27 @@ impl<'a> GridSlice<'a> {
         Some(Self { first, step, columns: across.len(), stride, out })
     }
 
+    /// Passes on its part in each square of 2 to this power cells.
+    pub fn by_squares(self, shift: u32, visit: &mut dyn FnMut(GridSlice<'_>)) {
+        let Self { first, step, columns, stride, .. } = self;
+        let runs = |first: i64, count: usize| {
+            let end = move |start: usize| {
+                let vertex = first + start as i64 * step;
+                (start + (((vertex | ((1 << shift) - 1)) - vertex) / step) as usize + 1).min(count)
+            };
+            std::iter::successors(Some(0..end(0)), move |run| (run.end < count).then(|| run.end..end(run.end)))
+        };
+        for rows in runs(first.y, self.rows()) {
+            for run in runs(first.x, columns) {
+                let first = self.vertex(run.start, rows.start);
+                let out = &mut self.out[rows.start * stride + run.start..(rows.end - 1) * stride + run.end];
+                visit(GridSlice { first, step, columns: run.len(), stride, out });
+            }
+        }
+    }
+
     /// Fills it in batches of 8 × 8, for a source whose neighbouring vertices share their work.
-    pub fn fill_in_squares(self, heights: &dyn Fn(&[I64Vec2], &mut [f32])) {
+    pub fn fill_in_squares(self, heights: &mut dyn FnMut(&[I64Vec2], &mut [f32])) {
         let all = Cells { first: I64Vec2::ZERO, last: I64Vec2::new(self.columns as i64, self.rows() as i64) - 1 };
         for square in all.parts(3) {
             let [first, last] = [square.first, square.last].map(|at| at.y as usize * self.stride + at.x as usize);
@@ -68,7 +87,7 @@ impl<'a> GridSlice<'a> {
 
     /// Fills all but the first `done` columns of the first `done` rows, in batches that run on from
     /// row to row, so that no SIMD lane is idle.
-    pub fn fill_past(self, done: [usize; 2], heights: &dyn Fn(&[I64Vec2], &mut [f32])) {
+    pub fn fill_past(self, done: [usize; 2], heights: &mut dyn FnMut(&[I64Vec2], &mut [f32])) {
         const BATCH: usize = 64;
         let mut vertices = [I64Vec2::ZERO; BATCH];
         let mut places = [0; BATCH];

@@ -9,7 +9,7 @@ use super::envelopes::Envelopes;
 use super::interval::Side;
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::Slab;
-use super::{GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, Tiling, points};
+use super::{Drained, GridSlice, HeightField, Kernel, MAX_QUERY_CELLS, Source, Tiling, points};
 use crate::grid::{Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, Recipe};
@@ -113,6 +113,10 @@ impl Source for Layered {
     }
 
     fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn drained(&self) -> Option<&Drained> {
         None
     }
 

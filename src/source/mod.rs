@@ -2,6 +2,7 @@
 
 mod cache;
 mod chord_errors;
+mod drainage;
 pub(crate) mod edited;
 mod envelopes;
 mod function;
@@ -9,9 +10,11 @@ mod grid_slice;
 mod interval;
 mod kernel;
 mod layered;
+mod network;
 mod points;
 pub(crate) mod ray;
 mod refined;
+mod regions;
 mod remains;
 mod slab;
 mod slab_tree;
@@ -31,7 +34,9 @@ pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
 #[cfg(test)]
 pub(crate) use self::kernel::tests::simd_levels;
-pub(crate) use self::kernel::{Geography, Kernel, Line, Network, Survey, Tiling};
+pub(crate) use self::kernel::{Geography, Kernel, Survey, Tiling};
+pub(crate) use self::network::{Line, Network};
+pub(crate) use self::drainage::Drained;
 pub(crate) use self::layered::Layered;
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
@@ -89,6 +94,9 @@ pub(crate) trait Source: Send + Sync {
 
     /// Its samples, if it is nothing but those.
     fn field(&self) -> Option<&HeightField>;
+
+    /// The drained land that it is made from, with its memory, if it is made from any.
+    fn drained(&self) -> Option<&Drained>;
 
     /// A hash of what decides its heights, the same on every machine.
     fn revision(&self) -> u64;

@@ -8,7 +8,7 @@ use super::cache::{Budget, cached};
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::Slab;
 use super::spline::{self, OVERSHOOT};
-use super::{GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
+use super::{Drained, GridSlice, HeightField, HeightWindow, Kernel, MAX_QUERY_CELLS, Source, points};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
 use crate::recipe::{Layer, NoiseLayer, Recipe};
@@ -77,7 +77,7 @@ impl Source for Refined {
     }
 
     fn fill(&self, grid: GridSlice<'_>) {
-        grid.fill_past([0, 0], &|vertices, out| self.vertices(vertices, out));
+        grid.fill_past([0, 0], &mut |vertices, out| self.vertices(vertices, out));
     }
 
     fn height(&self, x: f64, z: f64) -> f64 {
@@ -123,6 +123,10 @@ impl Source for Refined {
     }
 
     fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn drained(&self) -> Option<&Drained> {
         None
     }
 

@@ -10,7 +10,7 @@ use super::cache::Budget;
 use super::ray::{Crossing, Observer, Span, Track, walk_stored};
 use super::slab::Slab;
 use super::slab_tree::{LEVELS, NODE_SHIFT, Part, SlabTree, TILE_SHIFT, centre, place, shift, squares_of};
-use super::{GridSlice, HeightField, Source, points, range_of};
+use super::{Drained, GridSlice, HeightField, Source, points, range_of};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 use crate::inner_loop::each;
 use crate::random::Random;
@@ -158,6 +158,10 @@ impl Source for Stored {
 
     fn field(&self) -> Option<&HeightField> {
         Some(&self.field)
+    }
+
+    fn drained(&self) -> Option<&Drained> {
+        None
     }
 
     fn revision(&self) -> u64 {

@@ -17,7 +17,7 @@ use crate::random::Random;
 use crate::recipe::{CELL_SIZES, HeightMap, Recipe};
 use crate::scenery::Scenery;
 use crate::source::edited::Edited;
-use crate::source::{Budget, Function, Layered, Network, Refined, Source, Stored, Tiered, Tiling};
+use crate::source::{Budget, Drained, Function, Layered, Network, Refined, Source, Stored, Tiered, Tiling};
 
 /// Ground that answers queries by regenerating what lies under them.
 ///
@@ -56,12 +56,13 @@ impl Terrain {
             return Self::from_shared_field(map.samples()?.clone()).dressed_as(recipe)?.with_edits(&recipe.edits);
         }
         recipe.check()?;
-        let (tiling, source): (_, Arc<dyn Source>) = match recipe.lattice {
-            Some(cells) => {
+        let (tiling, source): (_, Arc<dyn Source>) = match (&recipe.drainage, recipe.lattice) {
+            (Some(drainage), _) => (None, Arc::new(Drained::new(recipe, drainage))),
+            (None, Some(cells)) => {
                 let source = Tiered::new(recipe, cells);
                 (source.tiling().cloned().map(Arc::new), Arc::new(source))
             }
-            None => {
+            (None, None) => {
                 let source = Layered::new(recipe);
                 (source.tiling().cloned().map(Arc::new), Arc::new(source))
             }
@@ -185,10 +186,17 @@ impl Terrain {
     }
 
     fn with_budget(&self, budget: Budget) -> Terrain {
-        let scenery = Arc::new(self.scenery.with_memory(budget));
+        let scenery = |ground: &dyn Source| Arc::new(self.scenery.with_memory(ground, budget));
         let terrain = match &self.edited {
-            Some(edited) => self.with_source(edited.remembering(budget), scenery),
-            None => Self { source: self.source.clone().with_memory(budget), scenery, ..self.clone() },
+            Some(edited) => {
+                let edited = edited.remembering(budget);
+                let scenery = scenery(&edited);
+                self.with_source(edited, scenery)
+            }
+            None => {
+                let source = self.source.clone().with_memory(budget);
+                Self { scenery: scenery(&*source), source, ..self.clone() }
+            }
         };
         Self { budget, ..terrain }
     }
@@ -196,19 +204,25 @@ impl Terrain {
     /// [`Source::range`] as it is with nothing remembered, for work whose result may depend on it.
     #[cfg(feature = "rapier")]
     pub(crate) fn repeatable_range(&self, cells: crate::grid::Cells) -> [f64; 2] {
-        self.source.clone().with_memory(Budget::with_heights(0)).range(cells)
+        match (self.source.drained(), &self.edited) {
+            // Its own ranges are the same in any state of its memory, and costly without that.
+            (Some(drained), None) => drained.range(cells),
+            (Some(drained), Some(edited)) if !edited.may_touch([cells.first, cells.last + 1].map(|at| self.grid.position(at))) => drained.range(cells),
+            _ => self.source.clone().with_memory(Budget::with_heights(0)).range(cells),
+        }
     }
 
     fn assemble(source: Arc<dyn Source>, look: &Recipe) -> Self {
         let grid = *source.grid();
         let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
+        let source = source.with_memory(Budget::DEFAULT);
         Self {
             grid,
-            source: source.with_memory(Budget::DEFAULT),
             budget: Budget::DEFAULT,
             edited: None,
             tiling: None,
-            scenery: Arc::new(Scenery::new(look, &grid, Network::new(look), Budget::DEFAULT)),
+            scenery: Arc::new(Scenery::new(look, &grid, Network::of(&*source, look), Budget::DEFAULT)),
+            source,
             heights,
             made_from: None,
         }

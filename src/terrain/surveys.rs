@@ -11,8 +11,12 @@ impl Terrain {
     pub(crate) fn survey(&self, at: DVec2) -> Survey {
         let mut survey = self.scenery.natural_survey(at);
         let Some(edited) = &self.edited else { return survey };
-        if self.scenery.network().is_some() {
-            self.scenery.pools.settle(&mut survey, at, edited.depth_dug(at) as f32);
+        if let Some(network) = self.scenery.network() {
+            let dug = edited.depth_dug(at) as f32;
+            if dug > 0.0 {
+                network.find_water_table(&mut survey, || edited.inner.height(at.x, at.y) as f32);
+            }
+            self.scenery.pools.settle(&mut survey, at, dug);
         }
         Survey { material: self.laid_material(at), ..survey }
     }
@@ -27,11 +31,14 @@ impl Terrain {
         };
         let vertices: Vec<_> = vertices.map(on_its_grid).collect();
         let mut surveys = geography.survey_vertices(&vertices);
-        if let (Some(edited), Some(_)) = (&self.edited, &geography.network) {
+        if let (Some(edited), Some(network)) = (&self.edited, &geography.network) {
             let corners =
                 [I64Vec2::min, I64Vec2::max].map(|pick| vertices.iter().copied().reduce(pick).unwrap_or_default());
             if edited.may_touch(corners.map(|corner| self.grid.position(corner))) {
                 for ((survey, &vertex), dug) in surveys.iter_mut().zip(&vertices).zip(edited.depths_dug(&vertices)) {
+                    if dug > 0.0 {
+                        network.find_water_table(survey, || edited.inner.corners(vertex.min(self.grid.last_cell()), None)[0]);
+                    }
                     self.scenery.pools.settle(survey, self.grid.position(vertex), dug);
                 }
             }

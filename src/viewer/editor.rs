@@ -2,7 +2,7 @@
 
 use super::form::Form;
 use super::input::Command;
-use crate::recipe::{Biome, Climate, HeightMap, Layer, Material, PropKind, Recipe, ScatterRule};
+use crate::recipe::{Biome, Climate, HeightMap, Layer, Material, PropKind, Recipe, Region, ScatterRule};
 use crate::settings::Settings;
 
 pub struct Editor {
@@ -27,6 +27,12 @@ impl Editor {
             self.draft = draft;
             self.is_changed = true;
         }
+    }
+
+    pub fn add_region(&mut self, region: Region) {
+        self.earlier.push((self.draft.clone(), None));
+        self.draft.regions.push(region);
+        self.is_changed = true;
     }
 
     /// Returns what a button asked for.
@@ -72,12 +78,20 @@ impl Editor {
     }
 
     fn ground(&mut self, form: &mut Form) {
-        let Recipe { layers, rivers, roads, .. } = &mut self.draft;
+        let Recipe { layers, rivers, drainage, regions, roads, .. } = &mut self.draft;
         list(form, "layer", layers, |layer| layer.kind());
         let added = form.menu("Add a layer", Layer::KINDS.iter().copied());
         layers.extend(added.and_then(|index| Layer::of_kind(Layer::KINDS[index])));
         switched(form, "rivers", rivers);
+        switched(form, "drainage", drainage);
         switched(form, "roads", roads);
+        let mut number = 0;
+        regions.retain(|region| {
+            number += 1;
+            let (name, mut is_removed) = (format!("region {number}"), false);
+            form.section(&name, &format!("{name}: {}", region.title()), |form| is_removed = form.button("Remove"));
+            !is_removed
+        });
     }
 
     fn scenery(&mut self, form: &mut Form) {

@@ -14,16 +14,16 @@ use crate::terrain::Terrain;
 
 /// The pixels along a tile's side.
 const TILE: u32 = 64;
-/// For the small map and the large: the metres across it on endless ground.
-const WIDTHS: [f64; 2] = [2600.0, 30_000.0];
+/// For the small map, the large, and the large while regions are drawn on it: the metres across it on endless ground.
+const WIDTHS: [f64; 3] = [2600.0, 30_000.0, 100_000.0];
 /// About so many pixels of tiles are across each.
-const PIXELS: [f64; 2] = [192.0, 576.0];
+const PIXELS: [f64; 3] = [192.0, 576.0, 448.0];
 
-/// Whether it is of the large map, and its index.
-type TileKey = (bool, I64Vec2);
+/// Which of those maps it is of, and its index.
+type TileKey = (usize, I64Vec2);
 
 /// Its places are shares of its width, to the right and down from its middle, where the user is.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MapView {
     pub is_large: bool,
@@ -33,6 +33,12 @@ pub struct MapView {
     pub goals: Vec<([f64; 2], Tone)>,
     /// In radians, clockwise from the top.
     pub heading: f64,
+    /// What can be drawn on it, of which the first draws nothing, and what is being drawn.
+    pub pens: Vec<String>,
+    pub pen: Option<String>,
+    /// The pen's line so far.
+    pub line: Vec<[f64; 2]>,
+    pub line_width: f64,
 }
 
 pub struct MapPicture {
@@ -43,6 +49,8 @@ pub struct MapPicture {
 
 pub struct Minimap {
     pub is_large: bool,
+    /// Whether the large map has room for regions.
+    pub is_wide: bool,
     terrain: Terrain,
     tiles: Scheduler<TileKey, Vec<[u8; 3]>>,
     /// Those on show, which stay until new ones come.
@@ -53,16 +61,15 @@ pub struct Minimap {
 }
 
 /// The metres across a map, and across one of its tiles.
-fn widths(terrain: &Terrain, is_large: bool) -> [f64; 2] {
+fn widths(terrain: &Terrain, view: usize) -> [f64; 2] {
     let [min, max] = terrain.extent();
-    let view = usize::from(is_large);
-    let width = WIDTHS[view].min((max - min).max_element() * if is_large { 1.5 } else { 0.5 });
+    let width = WIDTHS[view].min((max - min).max_element() * if view > 0 { 1.5 } else { 0.5 });
     [width, width * f64::from(TILE) / PIXELS[view]]
 }
 
 fn maker(terrain: Terrain) -> impl Fn(TileKey) -> Vec<[u8; 3]> {
-    move |(is_large, index)| {
-        let side = widths(&terrain, is_large)[1];
+    move |(view, index)| {
+        let side = widths(&terrain, view)[1];
         terrain
             .relief_map((index.as_dvec2() + 0.5) * side, side / f64::from(TILE), UVec2::splat(TILE))
             .expect("a tile is small, and near the ground")
@@ -73,12 +80,21 @@ impl Minimap {
     pub fn new(terrain: &Terrain) -> Self {
         Self {
             is_large: false,
+            is_wide: false,
             terrain: terrain.clone(),
             tiles: Scheduler::new(maker(terrain.clone())),
             shown: HashMap::new(),
-            corners: [(false, I64Vec2::ZERO); 2],
+            corners: [(0, I64Vec2::ZERO); 2],
             is_picture_new: false,
         }
+    }
+
+    pub fn is_sketched_on(&self) -> bool {
+        self.is_large && self.is_wide
+    }
+
+    fn scale(&self) -> usize {
+        usize::from(self.is_large) + usize::from(self.is_sketched_on())
     }
 
     /// Says whether the terrain is a new one.
@@ -95,12 +111,12 @@ impl Minimap {
 
     /// Keeps the tiles around a place.
     pub fn update(&mut self, centre: DVec2, pace: Pace) {
-        let [width, side] = widths(&self.terrain, self.is_large);
+        let [width, side] = widths(&self.terrain, self.scale());
         let [first, last] = [-0.5, 0.5].map(|end| ((centre + end * width) / side).floor().as_i64vec2());
-        let mut wanted: Vec<_> = cells_between(first, last).map(|index| (self.is_large, index)).collect();
+        let mut wanted: Vec<_> = cells_between(first, last).map(|index| (self.scale(), index)).collect();
         wanted.sort_by_key(|(_, index)| -(2 * index - first - last).length_squared());
         let [_, arrived] = self.tiles.exchange(usize::MAX, |key| wanted.contains(&key), |_, _| ());
-        let corners = [first, last].map(|index| (self.is_large, index));
+        let corners = [first, last].map(|index| (self.scale(), index));
         self.is_picture_new |= std::mem::replace(&mut self.corners, corners) != corners || !arrived.is_empty();
         self.shown.retain(|key, _| wanted.contains(key));
         self.shown.extend(arrived.into_iter().map(|key| (key, self.tiles.loaded[&key].clone())));
@@ -126,20 +142,21 @@ impl Minimap {
     }
 
     pub fn view(&self, view: Viewpoint, route: &[DVec2], goals: &[(DVec2, Tone)]) -> MapView {
-        let [(is_large, first), (_, last)] = self.corners;
-        let [width, side] = widths(&self.terrain, is_large);
+        let [(scale, first), (_, last)] = self.corners;
+        let [width, side] = widths(&self.terrain, scale);
         let on_map = |at: DVec2| ((at - view.position.xz()) / width).to_array();
         MapView {
-            is_large,
+            is_large: scale > 0,
             picture: [first, last + 1].map(|corner| on_map(corner.as_dvec2() * side)),
             route: route.iter().copied().map(on_map).collect(),
             goals: goals.iter().map(|&(at, tone)| (on_map(at), tone)).collect(),
             heading: view.heading,
+            ..MapView::default()
         }
     }
 
     /// The (x, z) of a place in the [`MapView`].
     pub fn place(&self, view: Viewpoint, on_map: [f64; 2]) -> DVec2 {
-        view.position.xz() + DVec2::from(on_map) * widths(&self.terrain, self.is_large)[0]
+        view.position.xz() + DVec2::from(on_map) * widths(&self.terrain, self.scale())[0]
     }
 }

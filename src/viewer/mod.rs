@@ -22,6 +22,7 @@ mod options;
 mod pedals;
 mod play;
 mod rally;
+mod sketch;
 mod still;
 mod tool_panel;
 mod tools;
@@ -48,6 +49,7 @@ pub use self::options::ViewOptions;
 pub use self::pedals::Pedals;
 pub use self::play::{Mode, Play};
 pub use self::still::{after_a_drive, landscape};
+use self::sketch::Sketch;
 use self::tools::Tools;
 use self::upscaler::Upscaler;
 pub use self::viewpoint::Viewpoint;
@@ -113,6 +115,7 @@ pub struct Viewer {
     quality: Quality,
     hud: Hud,
     minimap: Minimap,
+    sketch: Sketch,
     open_panel: Option<Panel>,
     editor: Editor,
     tools: Tools,
@@ -147,6 +150,7 @@ impl Viewer {
             quality,
             hud: Hud::default(),
             minimap: Minimap::new(&world.terrain),
+            sketch: Sketch::default(),
             open_panel: None,
             editor: Editor::new(world.settings()),
             tools: Tools::default(),
@@ -192,6 +196,7 @@ impl Viewer {
                     self.world.terrain.note_on_edits().into_iter().for_each(|note| self.notify(note));
                 }
                 self.editor.draft = self.world.settings();
+                self.minimap.is_wide = self.sketch.is_drawing(&self.editor.draft);
                 self.history.forget_terrains();
                 self.play.resettle(&old, &self.world.terrain);
             }
@@ -257,7 +262,7 @@ impl Viewer {
             (Command::Cancel, _) if !self.tools.way.is_empty() => self.tools.way.clear(),
             (Command::Cancel, _) if self.open_panel.is_none() => self.ask_to_quit(),
             (Command::Cancel | Command::ClosePanel, _) => self.open_panel = None,
-            (Command::Undo, _) if self.open_panel == Some(Panel::World) => self.editor.undo(),
+            (Command::Undo, _) if self.open_panel == Some(Panel::World) || self.minimap.is_sketched_on() => self.editor.undo(),
             (Command::Confirm | Command::Undo | Command::Redo, _) => self.change_strokes(command),
             _ => {
                 let outcome = self.play.obey(&self.world.terrain, command, &self.scene);
@@ -299,7 +304,7 @@ impl Viewer {
             dashboard: dashboard.unwrap_or_default(),
             compass: hud::compass(view),
             goal: goals.first().map(|&goal| hud::goal(view, goal)),
-            map: self.minimap.view(view, &route, &goals),
+            map: self.sketch.shown_on(self.minimap.view(view, &route, &goals), &self.editor.draft),
         }
     }
 
@@ -315,6 +320,21 @@ impl Viewer {
         let message = if jumps { self.play.jump(terrain, at) } else { Ok(self.play.set_destination(terrain, at)) };
         self.minimap.is_large &= !jumps;
         self.notify(message.unwrap_or_else(|error| error.to_string()));
+    }
+
+    /// Chooses one of the [`MapView::pens`].
+    pub fn choose_pen(&mut self, name: &str) {
+        self.sketch.pen = name.into();
+        self.minimap.is_wide = self.sketch.is_drawing(&self.editor.draft);
+    }
+
+    /// Drags the pen to a place in the [`MapView`]. Lifting it puts a region along its line.
+    pub fn draw_on_map(&mut self, on_map: [f64; 2], lifts: bool) {
+        let place = |on_map| self.minimap.place(self.play.viewpoint(), on_map);
+        if let Some(region) = self.sketch.drag(on_map, lifts, place).filter(|_| self.sketch.is_drawing(&self.editor.draft)) {
+            self.editor.add_region(region);
+            self.notify("The land follows. Undo takes the region back, and the World panel lists them all.".into());
+        }
     }
 
     /// The open panel's title and controls.

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use crate::{Camera, Ray, Scene, Terrain};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use crate::{Camera, HeightField, Ray, Scene, Terrain};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::ViewOptions;
@@ -159,10 +159,11 @@ impl Viewpoint {
         let places: Vec<_> =
             grid.map(|step| settle(middle + (step * 0.9 * radius / f64::from(REACH)).round())).collect();
 
+        let lookout = Lookout::around(terrain, middle, radius * if reach > 0 { 1.9 } else { 1.0 });
         let best_from = |place: &DVec2| {
             let position = DVec3::new(place.x, floor(terrain, *place)? + altitude, place.y);
             let headings = (0..HEADINGS).map(|k| k as f64 * TAU / HEADINGS as f64);
-            let sights: Vec<_> = headings.map(|heading| Sight::along(terrain, position, heading, radius)).collect();
+            let sights: Vec<_> = headings.map(|heading| Sight::along(&lookout, position, heading, radius)).collect();
             let mut views: Vec<_> = (0..HEADINGS).map(|k| (appeal(&sights, k, dip), sights[k].heading)).collect();
             // Looking for trouble is slow, so with many places to choose from, try only each one's best.
             views.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -200,6 +201,36 @@ impl Viewpoint {
     }
 }
 
+/// Where sights get their heights. Drained land is costly to ask here and there, so its are sampled once on a grid.
+struct Lookout<'a> {
+    terrain: &'a Terrain,
+    grid: Option<Terrain>,
+}
+
+impl<'a> Lookout<'a> {
+    fn around(terrain: &'a Terrain, middle: DVec2, radius: f64) -> Self {
+        let grid = terrain.source.drained().and_then(|drained| {
+            let step = 16 * drained.lattice();
+            let first = terrain.grid.nearest_cell(middle - radius).div_euclid(I64Vec2::splat(step)) * step;
+            let side = (2.0 * radius / (step as f64 * terrain.cell_size().x)) as usize + 3;
+            let mut heights = vec![0.0; side * side];
+            heights.par_chunks_mut(16 * side).enumerate().for_each(|(band, heights)| {
+                terrain.fill_spaced(first + I64Vec2::Y * 16 * step * band as i64, step, side, heights);
+            });
+            let width = terrain.cell_size() * (step * (side as i64 - 1)) as f64;
+            HeightField::new(heights, side, side, terrain.grid.position(first), width).ok().map(Terrain::from_field)
+        });
+        Self { terrain, grid }
+    }
+
+    fn ground_and_floor(&self, at: DVec2) -> Option<[f64; 2]> {
+        match self.grid.as_ref().and_then(|grid| grid.height(at.x, at.y)) {
+            Some(ground) => Some([ground, self.terrain.sea_level().map_or(ground, |sea| sea.max(ground))]),
+            None => self.terrain.height(at.x, at.y).map(|ground| [ground, floor_over(self.terrain, at, ground)]),
+        }
+    }
+}
+
 /// What can be seen along one heading.
 struct Sight {
     heading: f64,
@@ -214,17 +245,16 @@ struct Sight {
 }
 
 impl Sight {
-    fn along(terrain: &Terrain, eye: DVec3, heading: f64, radius: f64) -> Self {
+    fn along(lookout: &Lookout, eye: DVec3, heading: f64, radius: f64) -> Self {
         let mut sight = Self { heading, skyline: -1.0, foreground: -1.0, land: 0.0, water: 0.0, void: 0.0 };
         let ahead = towards(heading);
         for sample in (0..SAMPLES).rev() {
             let distance = radius * 0.85_f64.powi(sample);
             let at = eye.xz() + distance * ahead;
-            let Some(ground) = terrain.height(at.x, at.y) else {
+            let Some([ground, floor]) = lookout.ground_and_floor(at) else {
                 sight.void += 1.0 / f64::from(SAMPLES);
                 continue;
             };
-            let floor = floor_over(terrain, at, ground);
             let rise = (floor - eye.y) / distance;
             if rise > sight.skyline {
                 sight.skyline = rise;

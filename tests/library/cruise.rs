@@ -24,12 +24,27 @@ fn drive(terrain: &Terrain, buggy: &mut Buggy, target: DVec2, seconds: f64, mut 
 
 #[test]
 fn the_cruise_keeps_to_the_road_with_no_crash() {
-    (1..=5).into_par_iter().for_each(|seed| {
-        let terrain = preset("continent", seed);
+    (1..=5).into_par_iter().for_each(|seed| _ = cruise_on("continent", seed, 5e3 * kilometres()));
+}
+
+#[test]
+fn the_cruise_drives_200_km_of_the_mainland_over_a_pass() {
+    let heights = cruise_on("mainland", 1, 2e5);
+    let lowest = |heights: &[f64]| heights.iter().copied().fold(f64::MAX, f64::min);
+    // 4 km before and after it, the road is far lower.
+    let passes = heights.windows(81).filter(|y| y[40] > y[39].max(y[41]) && y[40] > lowest(&y[..40]).max(lowest(&y[40..])) + 200.0);
+    assert!(passes.count() > 0);
+}
+
+/// Returns its height every 100 m.
+fn cruise_on(name: &str, seed: u64, metres: f64) -> Vec<f64> {
+        let terrain = preset(name, seed);
+        let mut heights = Vec::new();
         let start = road_near(&terrain, DVec2::splat(if seed == 5 { 1e11 } else { 0.0 }));
         let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Cruise::new());
         let (mut steps, [mut hardest, mut furthest, mut widest]) = (0_u32, [0.0_f64; 3]);
-        while buggy.distance() < 5e3 * kilometres() {
+        while buggy.distance() < metres {
+ heights.extend((buggy.distance() >= 100.0 * heights.len() as f64).then(|| buggy.position().y));
             let (controls, before) = (cruise.controls(&terrain, &buggy), buggy.velocity());
             buggy.step(&terrain, controls);
             steps += 1;
@@ -57,7 +72,7 @@ fn the_cruise_keeps_to_the_road_with_no_crash() {
             furthest / 1e3
         );
         assert!(furthest > 4e3);
-    });
+    heights
 }
 
 #[test]

@@ -4,7 +4,7 @@ use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Buggy, Controls, Edit, Surface, Terrain};
 
 use crate::common::{from_toml, preset, scattered};
-use crate::continent::{current, height, level, on_many_continents, river_along, road_near};
+use crate::continent::{current, height, level, on_many_continents, on_many_mainlands, river_along, road_near};
 
 /// Metres: a few roundings of an `f32` height.
 const ROUNDING: f64 = 5e-4;
@@ -59,8 +59,16 @@ fn to_bank(terrain: &Terrain, from: DVec2, way: DVec2) -> f64 {
 }
 
 #[test]
-fn rivers_wind_join_and_widen_on_their_way_down_to_the_sea_or_a_lake() {
-    let groups = on_many_continents(|terrain, place| {
+fn the_continents_rivers_wind_join_and_widen_on_their_way_down_to_the_sea_or_a_lake() {
+    check_voyages(&on_many_continents(voyages_around));
+}
+
+#[test]
+fn the_mainlands_do_too_whatever_its_regions() {
+    check_voyages(&on_many_mainlands(voyages_around));
+}
+
+fn voyages_around(terrain: &Terrain, place: DVec2) -> Vec<Voyage> {
         let starts = scattered(place, 25e3, 10).into_iter().filter_map(|from| river_along(terrain, from, DVec2::X));
         let voyages: Vec<_> = starts.map(|start| float_down(terrain, start)).collect();
         for lake in voyages.iter().filter(|voyage| voyage.end_level != 0.0) {
@@ -70,7 +78,9 @@ fn rivers_wind_join_and_widen_on_their_way_down_to_the_sea_or_a_lake() {
             assert!(still.iter().all(|&at| level(terrain, at) == Some(lake.end_level)), "a lake tilts at {}", lake.end);
         }
         voyages
-    });
+}
+
+fn check_voyages(groups: &[Vec<Voyage>]) {
     let voyages: Vec<_> = groups.iter().flatten().collect();
     let share =
         |test: &dyn Fn(&Voyage) -> bool| voyages.iter().filter(|v| test(v)).count() as f64 / voyages.len() as f64;

@@ -6,7 +6,7 @@ use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Surface, Terrain};
 
 use crate::common::{from_toml, preset, scattered};
-use crate::continent::{current, height, level, on_many_continents, road_near};
+use crate::continent::{current, height, level, on_many_continents, on_many_mainlands, road_near};
 
 /// In metres.
 const STEP: f64 = 8.0;
@@ -27,18 +27,26 @@ struct Journey {
     /// Kilometres with a river within 500 m to one side.
     beside_rivers: u32,
     biomes: usize,
+    /// Turns of over 120° within 100 m, while it climbs or falls.
+    hairpins: u32,
+    highest: f64,
 }
 
 fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
     let mut way = terrain.nearest_road(at.x, at.y, 1.0).unwrap().direction;
     let mut journey = Journey { tightest: f64::MAX, ..Journey::default() };
     let (mut y, mut wading, mut biomes, mut profile) = (height(terrain, at), 0.0, HashSet::new(), Vec::new());
+    let mut earlier = (way, y);
     for step in 0..(length / STEP) as u32 {
         let ahead = at + way * STEP;
         let next = terrain.nearest_road(ahead.x, ahead.y, 3.0).unwrap_or_else(|| panic!("the road ends at {at}"));
         let (new_way, run) = (next.direction * next.direction.dot(way).signum(), next.point.xz().distance(at));
         journey.steepest = journey.steepest.max((next.point.y - y).abs() / run);
         journey.tightest = journey.tightest.min(run / way.angle_to(new_way).abs());
+        if step % 12 == 0 {
+            journey.hairpins += u32::from(earlier.0.dot(new_way) < -0.5 && (next.point.y - earlier.1).abs() > 4.0);
+            (earlier, journey.highest) = ((new_way, next.point.y), journey.highest.max(y));
+        }
         (at, way, y, journey.length) = (next.point.xz(), new_way, next.point.y, journey.length + run);
 
         let sides = [-1.0, 1.0].map(|side| at + way.perp() * side * (HALF_WIDTH - 0.4));
@@ -79,9 +87,24 @@ fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
 }
 
 #[test]
-fn roads_are_gentle_smooth_clear_and_endless() {
+fn the_continents_roads_are_gentle_smooth_clear_and_endless() {
     // An hour's drive each.
-    let journeys = on_many_continents(|terrain, place| drive(terrain, place, 80e3));
+    let [fords, junctions, passes, biomes] = check_journeys(&on_many_continents(|terrain, place| drive(terrain, place, 80e3)));
+    assert!(fords > 0.05 && junctions > 0.05 && passes > 0.01 && biomes > 2.9);
+}
+
+#[test]
+fn the_mainlands_are_too_and_climb_to_passes_by_hairpins() {
+    let journeys = on_many_mainlands(|terrain, place| drive(terrain, place, 80e3));
+    let [fords, junctions, passes, biomes] = check_journeys(&journeys);
+    let hairpins: u32 = journeys.iter().map(|journey| journey.hairpins).sum();
+    let highest = journeys.iter().map(|journey| journey.highest).fold(0.0, f64::max);
+    println!("{hairpins} hairpins, up to {highest:.0} m");
+    assert!(fords > 0.03 && junctions > 0.02 && passes > 0.01 && biomes > 2.5 && hairpins > 100 && highest > 1400.0);
+}
+
+/// Returns the fords, junctions and passes in a kilometre, and the biomes in a journey.
+fn check_journeys(journeys: &[Journey]) -> [f64; 4] {
     let worst = |part: fn(&Journey) -> f64| journeys.iter().map(part).fold(f64::MIN, f64::max);
     let total = |part: fn(&Journey) -> f64| journeys.iter().map(part).sum::<f64>();
     let (kilometres, steepest, tightest) = (total(|j| j.length) / 1e3, worst(|j| j.steepest), -worst(|j| -j.tightest));
@@ -101,7 +124,8 @@ fn roads_are_gentle_smooth_clear_and_endless() {
         "per km: {fords:.3} fords, {junctions:.3} at junctions, {passes:.3} passes, {beside:.2} by rivers; {biomes:.1} biomes"
     );
     assert!(kilometres > 3000.0 && steepest <= 0.12 && tightest > 8.0 && roughest < 0.04 && camber < 0.13);
-    assert!(longest_ford < 300.0 && fords > 0.05 && junctions > 0.05 && passes > 0.01 && beside > 0.3 && biomes > 2.9);
+    assert!(longest_ford < 300.0 && beside > 0.3);
+    [fords, junctions, passes, biomes]
 }
 
 #[test]
@@ -117,7 +141,7 @@ fn most_land_is_within_five_kilometres_of_a_road() {
 
 #[test]
 fn the_nearest_road_is_the_nearest_asphalt() {
-    on_many_continents(|terrain, place| {
+    let check = |terrain: &Terrain, place: DVec2| {
         for at in scattered(place, 45.0, 2) {
             let is_paved = |point: &DVec2| terrain.surface(point.x, point.y) == Some(Surface::Asphalt);
             let ring = |radius: f64| (0..200).map(move |k| at + DVec2::from_angle(f64::from(k) * 0.031_416) * radius);
@@ -142,12 +166,14 @@ fn the_nearest_road_is_the_nearest_asphalt() {
         for other in scattered(far, distance, 25) {
             assert!(road_near(terrain, other).distance(far) > distance - 0.05, "from {far}");
         }
-    });
+    };
+    on_many_continents(check);
+    on_many_mainlands(check);
 }
 
 #[test]
 fn a_search_for_a_road_takes_any_numbers() {
-    let terrain = preset("continent", 1);
+    for terrain in ["continent", "mainland"].map(|name| preset(name, 1)) {
     let road = road_near(&terrain, DVec2::ZERO);
     for (x, reach) in [(f64::NAN, 1e4), (1e300, 1e4), (road.x, f64::NAN), (road.x, -1.0)] {
         assert_eq!(terrain.nearest_road(x, road.y, reach), None);
@@ -156,6 +182,7 @@ fn a_search_for_a_road_takes_any_numbers() {
     for corner in [min, max] {
         let road = terrain.nearest_road(corner.x, corner.y, f64::INFINITY);
         assert!(road.is_none_or(|road| terrain.height(road.point.x, road.point.z) == Some(road.point.y)));
+    }
     }
     assert_eq!(Terrain::new(1).nearest_road(0.0, 0.0, f64::INFINITY), None);
 }

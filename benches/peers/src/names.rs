@@ -22,7 +22,7 @@ pub const SPHERE: &str = "Sphere";
 /// The budget of the rows with a cache.
 pub const CACHE_BYTES: usize = 32_000_000;
 /// The world that the program opens on.
-pub const OPENING: &str = "continent";
+pub const OPENING: &str = "mainland";
 /// The presets that people drive on. The first is the library's default.
 pub const LANDFORMS: [&str; 5] = ["highlands", "alpine", "dunes", "canyons", "islands"];
 

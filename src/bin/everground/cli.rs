@@ -14,7 +14,7 @@ use crate::flag_values::{no_data, number, one_of, one_or_two, point, seed, size,
 /// Endless procedural terrain, with queries that regenerate the ground instead of storing it.
 ///
 /// With no subcommand it drives, in a window. With no display it saves a picture instead, and with no
-/// graphics adapter a map. With no arguments at all it opens on a road of the preset `continent`.
+/// graphics adapter a map. With no arguments at all it opens on a road of the preset `mainland`.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {

@@ -71,7 +71,7 @@ fn recipe_facts(world: &World) -> Vec<Fact> {
         ("props", "Trees and rocks", recipe.scatter.iter().map(prop_name).collect()),
         ("biomes", "Biomes", recipe.biomes.iter().map(|biome| biome.name.as_str()).collect()),
         ("materials", "Own materials", recipe.materials.iter().map(|material| material.name.as_str()).collect()),
-        ("rivers", "Rivers", json!(recipe.rivers.is_some())),
+        ("rivers", "Rivers", json!(recipe.has_rivers())),
         ("roads", "Roads", json!(recipe.roads.is_some())),
         ("height_bounds_m", "Height bounds (m)", json!([heights.start(), heights.end()])),
     ]

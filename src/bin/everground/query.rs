@@ -38,7 +38,7 @@ pub fn run(world: &World, options: &QueryOptions, destination: &Destination) -> 
     let keeps = options.table.keep_columns;
     let mut has_hinted = false;
     let recipe = &world.recipe;
-    let is_regional = recipe.biomes.len() + recipe.materials.len() > 0 || recipe.rivers.is_some();
+    let is_regional = recipe.biomes.len() + recipe.materials.len() > 0 || recipe.has_rivers();
     let columns: Vec<_> = COLUMNS.into_iter().chain(REGIONAL_COLUMNS.into_iter().filter(|_| is_regional)).collect();
     destination.write_text(|out| {
         let mut out = Output(csv::Writer::from_writer(out));

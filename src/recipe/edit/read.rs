@@ -103,18 +103,31 @@ impl KeyValue {
 }
 
 /// A table's entries. A missing key is reported last, since it is often there but misspelt.
-struct Keys<'a> {
+pub(in crate::recipe) struct Keys<'a> {
     items: Vec<Item<'a>>,
     asked: Vec<&'static str>,
     missing: Option<&'static str>,
 }
 
 impl<'a> Keys<'a> {
+    pub fn of(table: &Item<'a>) -> Result<Self, Error> {
+        Ok(Self { items: table.entries()?, asked: Vec::new(), missing: None })
+    }
+
+    /// Refuses a key that was not asked for, and then one that is missing. It offers only those that the `kind` `takes`.
+    pub fn finish(mut self, table: &Item, kind: &str, takes: impl Fn(&str) -> bool) -> Result<(), Error> {
+        if let Some(unknown) = self.items.iter().find(|item| !self.asked.contains(&item.name.as_str())) {
+            self.asked.retain(|key| takes(key));
+            return Err(unknown.unknown(&self.asked));
+        }
+        self.missing.map_or(Ok(()), |missing| Err(table.error(format_args!("this {kind} needs a `{missing}`"))))
+    }
+
     fn has(&self, name: &str) -> bool {
         self.items.iter().any(|item| item.name == name)
     }
 
-    fn optional<T>(
+    pub fn optional<T>(
         &mut self,
         name: &'static str,
         read: impl FnOnce(&Item<'a>) -> Result<T, Error>,
@@ -151,7 +164,7 @@ impl<'a> Keys<'a> {
         Ok(Area::path(&self.points("a list of [x, z], such as [[0, 0], [100, 50]]")?, self.number("width")?))
     }
 
-    fn area(&mut self) -> Result<Area, Error> {
+    pub fn area(&mut self) -> Result<Area, Error> {
         match (self.has("points"), self.has("size")) {
             (true, _) => self.path(),
             (_, true) => Ok(Area::rectangle(self.centre()?, self.needed("size", pair)?)),
@@ -228,7 +241,7 @@ impl Edit {
     }
 
     pub(in crate::recipe) fn read(table: &Item, dialect: &Dialect) -> Result<Self, Error> {
-        let mut keys = Keys { items: table.entries()?, asked: Vec::new(), missing: None };
+        let mut keys = Keys::of(table)?;
         let Some(kind) = keys.optional("kind", |kind| kind.choice(KINDS))?.map(|index| KINDS[index]) else {
             return Err(table.error(format_args!("this edit needs a `kind`: one of {}", KINDS.join(", "))));
         };
@@ -244,13 +257,7 @@ impl Edit {
         edit.material = keys.optional("material", |material| dialect.material(material))?;
         edit.clear_props = keys.optional("clear_props", Item::flag)?.unwrap_or_default();
 
-        if let Some(unknown) = keys.items.iter().find(|item| !keys.asked.contains(&item.name.as_str())) {
-            keys.asked.retain(|key| edit.takes(key) || !OPTIONAL_KEYS.contains(key));
-            return Err(unknown.unknown(&keys.asked));
-        }
-        if let Some(missing) = keys.missing {
-            return Err(table.error(format_args!("this {kind} needs a `{missing}`")));
-        }
+        keys.finish(table, kind, |key| edit.takes(key) || !OPTIONAL_KEYS.contains(&key))?;
         edit.check().map(|()| edit).map_err(|error| table.error(error))
     }
 }

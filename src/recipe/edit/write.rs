@@ -48,13 +48,24 @@ impl Display for Datum<'_> {
 }
 
 impl Datum<'_> {
-    pub(super) fn numbers(&self) -> &[f64] {
+    pub(in crate::recipe) fn numbers(&self) -> &[f64] {
         match self {
             Self::Number(number) => std::slice::from_ref(number),
             Self::Pair(pair) => pair.as_ref(),
             Self::Places(places) => bytemuck::cast_slice(places),
             Self::Points(points) => bytemuck::cast_slice(points),
             _ => &[],
+        }
+    }
+}
+
+impl Area {
+    pub(in crate::recipe) fn keys(&self) -> [Key<'_>; 2] {
+        use Datum::*;
+        match &self.0 {
+            Outline::Disc { centre, radius } => [("centre", Pair(*centre)), ("radius", Number(*radius))],
+            Outline::Rectangle { centre, size } => [("centre", Pair(*centre)), ("size", Pair(*size))],
+            Outline::Path { points, width } => [("points", Places(points)), ("width", Number(*width))],
         }
     }
 }
@@ -71,11 +82,7 @@ impl Edit {
         use Datum::*;
         let mut keys = Vec::with_capacity(8);
         keys.push(("kind", Name(self.kind())));
-        keys.extend(self.area().into_iter().flat_map(|Area(outline)| match outline {
-            Outline::Disc { centre, radius } => [("centre", Pair(*centre)), ("radius", Number(*radius))],
-            Outline::Rectangle { centre, size } => [("centre", Pair(*centre)), ("size", Pair(*size))],
-            Outline::Path { points, width } => [("points", Places(points)), ("width", Number(*width))],
-        }));
+        keys.extend(self.area().into_iter().flat_map(Area::keys));
         match &self.action {
             Action::Raise { height, .. } | Action::Flatten { height, .. } => keys.push(("height", Number(*height))),
             Action::Lower { depth, .. } => keys.push(("depth", Number(*depth))),

@@ -25,7 +25,7 @@ use self::tile::SharedTile;
 use super::ray::{Crossing, Observer, Span, Track};
 use super::slab::Slab;
 use super::slab_tree::{SlabTree, TILE_SHIFT, TILE_SIDE, TileHeights};
-use super::{GridSlice, HeightField, Source};
+use super::{Drained, GridSlice, HeightField, Source};
 use crate::grid::{Cells, Grid, Spot, cells_between};
 
 /// Work, in vertices that are regenerated in a batch: to fill a tile, to walk across it, and for any other query of it.
@@ -269,6 +269,10 @@ impl Source for Cached {
 
     fn field(&self) -> Option<&HeightField> {
         self.inner.field()
+    }
+
+    fn drained(&self) -> Option<&Drained> {
+        self.inner.drained()
     }
 
     fn revision(&self) -> u64 {

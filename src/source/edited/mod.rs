@@ -27,7 +27,7 @@ pub(crate) use self::zone::{Rectangle, Zone, rectangle_around};
 use super::cache::Budget;
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::Slab;
-use super::{GridSlice, HeightField, Source, points};
+use super::{Drained, GridSlice, HeightField, Source, points};
 use crate::error::Error;
 use crate::grid::{CORNERS, Cells, Grid, Spot};
 use crate::inner_loop::each;
@@ -224,6 +224,10 @@ impl Source for Edited {
 
     fn field(&self) -> Option<&HeightField> {
         None
+    }
+
+    fn drained(&self) -> Option<&Drained> {
+        self.inner.drained()
     }
 
     fn revision(&self) -> u64 {

@@ -5,6 +5,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::batch::{Batch, MAX_LANES};
 use super::dual::Dual;
+use super::geography::Place;
 use super::layout::{Each, Layout, VECTORS};
 use super::octave::Octave;
 use super::{Base, Kernel, in_lanes, plain_heights, rotated, separable};
@@ -21,7 +22,7 @@ impl Kernel {
             let mut batch = Batch::empty(simd);
             for (vertices, out) in vertices.chunks(lanes(simd)).zip(out.chunks_mut(lanes(simd))) {
                 batch.load(vertices);
-                evaluate(simd, self, &batch, None, out);
+                evaluate(simd, self, &batch, None, None, out);
             }
         });
     }
@@ -39,9 +40,9 @@ impl Kernel {
                 batch.load(vertices);
                 let mut base = batch.level(0.0);
                 for (vector, bases) in base.iter_mut().zip(bases[..vertices.len()].chunks(lanes(simd) / VECTORS)) {
-                    *vector = in_lanes(simd, bases);
+                    *vector = in_lanes(simd, bases.len(), |lane| bases[lane]);
                 }
-                evaluate(simd, self, &batch, Some(&base), out);
+                evaluate(simd, self, &batch, Some(&base), None, out);
             }
         });
     }
@@ -50,7 +51,7 @@ impl Kernel {
     /// apart. The first is `start` cells from the vertex `base`.
     pub fn along_line(&self, base: I64Vec2, start: DVec2, step: DVec2) -> [f32; 16] {
         let mut heights = [0.0; 16];
-        dispatch!(self.level, simd => evaluate(simd, self, &Batch::line(simd, base, start, step), None, &mut heights));
+        dispatch!(self.level, simd => evaluate(simd, self, &Batch::line(simd, base, start, step), None, None, &mut heights));
         heights
     }
 
@@ -75,7 +76,7 @@ impl Kernel {
             Some(octaves) => rotated::fill_tiles(self.level, &octaves.list, &mut grid),
             None => dispatch!(self.level, simd => self.fill_tiles(simd, &mut grid)),
         };
-        grid.fill_past(done, &|vertices, out| self.vertices(vertices, out));
+        grid.fill_past(done, &mut |vertices, out| self.vertices(vertices, out));
     }
 
     /// Returns the columns and rows that whole tiles cover.
@@ -93,7 +94,7 @@ impl Kernel {
         for row in (0..rows).step_by(tile_rows) {
             for column in (0..columns).step_by(TILE_COLUMNS) {
                 tile.base = grid.vertex(column, row);
-                evaluate(simd, self, &tile, None, &mut heights[..lanes(simd)]);
+                evaluate(simd, self, &tile, None, None, &mut heights[..lanes(simd)]);
                 for (row, heights) in (row..row + tile_rows).zip(heights.as_chunks::<TILE_COLUMNS>().0) {
                     grid.out[row * grid.stride + column..][..TILE_COLUMNS].copy_from_slice(heights);
                 }
@@ -114,13 +115,13 @@ fn lanes<S: Simd>(_: S) -> usize {
 
 /// Out of line, so that its callers share one copy of the layers.
 #[inline(never)]
-fn evaluate<S: Simd>(simd: S, kernel: &Kernel, batch: &Batch<S>, base: Option<&Each<Dual<S::f32s>>>, out: &mut [f32]) {
+pub(super) fn evaluate<S: Simd>(simd: S, kernel: &Kernel, batch: &Batch<S>, base: Option<&Each<Dual<S::f32s>>>, place: Option<&Place<S::f32s>>, out: &mut [f32]) {
     simd.vectorize(
         #[inline(always)]
         || {
             let heights = match &kernel.plain {
                 Some(octaves) => plain_heights(batch, octaves),
-                None => kernel.program.heights(batch, base),
+                None => kernel.program.heights(batch, base, place),
             };
             batch.store(&heights, out);
         },

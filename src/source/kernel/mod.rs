@@ -3,21 +3,22 @@
 mod batch;
 mod corners;
 mod draws;
-mod dual;
+pub(super) mod dual;
 #[cfg(test)]
 mod formulas;
 mod gate;
 mod geography;
-mod lanes;
+pub(super) mod lanes;
 mod layers;
 mod layout;
 mod many;
 mod noise;
 mod octave;
+mod on_drainage;
 mod perlin;
 mod program;
 mod rotated;
-mod scalar;
+pub(super) mod scalar;
 mod separable;
 mod single;
 mod state;
@@ -35,7 +36,8 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use self::dual::Dual;
-pub use self::geography::{Geography, Line, Network, Survey};
+pub use self::geography::{Biomes, Geography, Honeycomb, Survey};
+pub use self::on_drainage::{Exposure, Site};
 use self::layers::{Compiled, Operation};
 use self::layout::{Each, Layout};
 use self::octave::Octaves;
@@ -111,13 +113,13 @@ impl Kernel {
     }
 }
 
-/// Some bases, one to a lane. The last fills the lanes that are left.
+/// So many bases, one to a lane. The last fills the lanes that are left.
 #[cfg_attr(optimised, inline(always))]
-fn in_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, bases: &[Base]) -> Dual<V> {
+fn in_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, count: usize, base: impl Fn(usize) -> Base) -> Dual<V> {
     let zero = V::splat(simd, 0.0);
     let mut lanes = Dual { value: zero, dx: zero, dz: zero };
     for lane in 0..V::LEN {
-        let Base { height, slopes: [dx, dz] } = bases[lane.min(bases.len() - 1)];
+        let Base { height, slopes: [dx, dz] } = base(lane.min(count - 1));
         (lanes.value[lane], lanes.dx[lane], lanes.dz[lane]) = (height, dx, dz);
     }
     lanes

@@ -41,15 +41,19 @@ pub struct Program {
 impl Program {
     /// `recipe` has been checked.
     pub fn compile(recipe: &Recipe) -> Self {
+        let steps = Self::steps_of(recipe);
+        let is_read = recipe.rivers.is_some() || steps.iter().any(|step| step.gate.reads_geography());
+        let geography = is_read.then(|| Geography::new(recipe)).flatten().map(Arc::new);
+        let finish = geography.as_ref().and_then(|geography| geography.honeycomb()).map(Finish::new);
+        Self::new(steps, geography, finish)
+    }
+
+    pub fn steps_of(recipe: &Recipe) -> Vec<Step> {
         let step = |(layer, random): (&Layer, Random)| {
             let gate = layer.gate().map(|gate| Gate::new(gate, recipe)).unwrap_or_default();
             Step { layer: Compiled::compile(layer, random, recipe.cell_size), gate, slopes: false }
         };
-        let steps: Vec<_> = recipe.layers.iter().zip(recipe.layer_streams()).map(step).collect();
-        let is_read = recipe.rivers.is_some() || steps.iter().any(|step| step.gate.reads_geography());
-        let geography = is_read.then(|| Geography::new(recipe)).flatten().map(Arc::new);
-        let finish = geography.as_ref().and_then(|geography| geography.network.as_ref()).map(Finish::new);
-        Self::new(steps, geography, finish)
+        recipe.layers.iter().zip(recipe.layer_streams()).map(step).collect()
     }
 
     pub fn new(mut steps: Vec<Step>, geography: Option<Arc<Geography>>, finish: Option<Finish>) -> Self {
@@ -59,9 +63,9 @@ impl Program {
         Self { steps, geography: geography.filter(|_| is_read), finish }
     }
 
-    /// The height of each vertex of `layout`. The ground starts from `base`, if there is one.
+    /// The height of each vertex of `layout`. The ground starts from `base`, and the gates read `place`, if those are given.
     #[cfg_attr(optimised, inline(always))]
-    pub fn heights<L: Layout>(&self, layout: &L, base: Option<&Each<Dual<L::V>>>) -> Each<L::V> {
+    pub fn heights<L: Layout>(&self, layout: &L, base: Option<&Each<Dual<L::V>>>, place: Option<&Place<L::V>>) -> Each<L::V> {
         let mut state = State::flat(layout);
         if let Some(base) = base {
             for k in layout.vectors() {
@@ -70,7 +74,7 @@ impl Program {
         }
         let mut change = layout.level(0.0);
         let mut surveyed = None;
-        let mut place = None;
+        let mut place = place;
         if let Some(geography) = &self.geography {
             let surveyed = surveyed.insert(Place::nowhere(layout));
             geography.place(layout, false, surveyed);

@@ -34,7 +34,7 @@ impl Kernel {
     /// The same for a fine tier that is not plain.
     #[cfg_attr(optimised, inline(always))]
     pub fn corners_on<S: Simd>(&self, simd: S, bases: &[Base; 4], cell: I64Vec2, unused: Option<usize>) -> f32x4<S> {
-        layered_corners(simd, &self.program, cell.x, cell.y, unused, Some(&[in_lanes(simd, bases); _]))
+        layered_corners(simd, &self.program, cell.x, cell.y, unused, Some(&[in_lanes(simd, 4, |lane| bases[lane]); _]))
     }
 
     /// The same, unless it does more than add noise.
@@ -63,6 +63,6 @@ fn layered_corners<S: Simd>(
 ) -> f32x4<S> {
     simd.vectorize(
         #[inline(always)]
-        || program.heights(&Corners { simd, cell: I64Vec2::new(i, j), unused }, base)[0],
+        || program.heights(&Corners { simd, cell: I64Vec2::new(i, j), unused }, base, None)[0],
     )
 }

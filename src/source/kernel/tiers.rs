@@ -12,7 +12,7 @@ use crate::source::interval::Side;
 use crate::source::spline::OVERSHOOT;
 
 /// What is narrower than this many spacings of the lattice is fine.
-const NARROWEST: f64 = 4.0;
+pub const NARROWEST: f64 = 4.0;
 /// Relative to the heights: the error of one step's `f32` arithmetic, with room to spare.
 const ROUNDING: f64 = 1e-5;
 

@@ -16,7 +16,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 use glam::{DVec2, I64Vec2};
 
-use self::basis::{Basis, Rows};
+pub(super) use self::basis::{Basis, Rows, range as patch_range};
+pub(super) use self::lattice::Patch;
 use self::lattice::{BLOCK_SHIFT, Lattice, Memory, Window};
 use super::cache::{Budget, cached};
 use super::envelopes::Envelopes;
@@ -25,7 +26,7 @@ use super::kernel::{Base, Tiers};
 use super::layered::revision_of;
 use super::ray::{self, Crossing, Observer, Span, Track};
 use super::slab::{Slab, union};
-use super::{GridSlice, HeightField, MAX_QUERY_CELLS, Source, Tiling, points};
+use super::{Drained, GridSlice, HeightField, MAX_QUERY_CELLS, Source, Tiling, points};
 use crate::grid::lanes::PairedSpot;
 use crate::grid::{CORNERS, Cells, Grid, cells_between};
 use crate::inner_loop::each;
@@ -142,7 +143,7 @@ impl Tiered {
 
     /// The first vertex's patch, from a window that is regenerated for the vertices that follow too.
     #[inline(never)]
-    fn share(&self, vertices: &[I64Vec2], window: &mut Option<(Cells, Window)>) -> lattice::Patch {
+    fn share(&self, vertices: &[I64Vec2], window: &mut Option<(Cells, Window)>) -> Patch {
         let first = Cells::one(vertices[0] >> self.shift);
         let (_, points) = match window {
             Some(known) if known.0.contains(first) => known,
@@ -215,13 +216,13 @@ impl Source for Tiered {
             dispatch!(self.level, simd => self.add_spline(simd, &mut grid));
         } else if self.within(grid.first | grid.step) == I64Vec2::ZERO && !self.shape.reads_slopes {
             // The spline runs through its control points, so a distant chunk needs one for each vertex.
-            grid.fill_past([0, 0], &|vertices, out| {
+            grid.fill_past([0, 0], &mut |vertices, out| {
                 coarse.vertices(vertices, out);
                 let bases: [_; BATCH] = std::array::from_fn(|k| Base { height: out[k % out.len()], slopes: [0.0; 2] });
                 fine.vertices_on(&bases, vertices, out);
             });
         } else {
-            grid.fill_in_squares(&|vertices, out| self.vertices(vertices, out));
+            grid.fill_in_squares(&mut |vertices, out| self.vertices(vertices, out));
         }
     }
 
@@ -244,7 +245,7 @@ impl Source for Tiered {
         let mut window = Window::BLANK;
         let [low, high] = union(spans.parts(BLOCK_SHIFT).map(|spans| {
             self.lattice().load(spans, &mut window);
-            union(cells_between(spans.first, spans.last).map(|span| basis::range(window.patch(span))))
+            union(cells_between(spans.first, spans.last).map(|span| patch_range(window.patch(span))))
         }));
         [low + added[0], high + added[1]]
     }
@@ -286,6 +287,10 @@ impl Source for Tiered {
     }
 
     fn field(&self) -> Option<&HeightField> {
+        None
+    }
+
+    fn drained(&self) -> Option<&Drained> {
         None
     }
 

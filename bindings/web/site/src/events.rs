@@ -32,6 +32,17 @@ impl Site {
         self.viewer().into_iter().for_each(|viewer| viewer.click_map([across, down], jumps));
     }
 
+    #[wasm_bindgen(js_name = choosePen)]
+    pub fn choose_pen(&mut self, name: &str) {
+        self.viewer().into_iter().for_each(|viewer| viewer.choose_pen(name));
+    }
+
+    /// Its place is as for a click.
+    #[wasm_bindgen(js_name = drawOnMap)]
+    pub fn draw_on_map(&mut self, across: f64, down: f64, lifts: bool) {
+        self.viewer().into_iter().for_each(|viewer| viewer.draw_on_map([across, down], lifts));
+    }
+
     /// `code` and `text` are a `KeyboardEvent`'s `code` and `key`. Cmd counts as Ctrl.
     pub fn key(&mut self, code: &str, text: &str, is_down: bool, repeat: bool, ctrl: bool, shift: bool) {
         let mut state = ModifiersState::empty();

@@ -1,6 +1,7 @@
 //! Draws the viewer's readout with egui.
 
 use egui::{Align2, Color32, Context, FontId, Pos2, Rect, RichText, Sense, Shape, Stroke, TextureHandle, Ui, Vec2};
+use egui::PointerButton::Primary;
 use everground::viewer::{Bearing, Command, MapView, Readout, Tone, Viewer};
 
 use super::panel;
@@ -58,7 +59,7 @@ impl Hud {
         let place = if map.is_large { Align2::CENTER_CENTER } else { Align2::LEFT_BOTTOM };
         let area = egui::Area::new(egui::Id::unique("map")).anchor(place, place.to_sign() * -MARGIN).fade_in(false);
         area.show(context, |ui| {
-            let (response, painter) = ui.allocate_painter(Vec2::splat(points), Sense::CLICK);
+            let (response, painter) = ui.allocate_painter(Vec2::splat(points), Sense::click_and_drag());
             let frame = response.rect;
             let on_screen = |[across, down]: [f64; 2]| frame.center() + egui::vec2(across as f32, down as f32) * points;
             painter.rect_filled(frame, 0.0, Color32::from_black_alpha(130));
@@ -78,15 +79,35 @@ impl Hud {
             painter.add(Shape::convex_polygon(arrow, Color32::WHITE, outline));
             painter.rect_stroke(frame, 0.0, Stroke::new(1.5, Color32::from_black_alpha(150)), egui::StrokeKind::Inside);
             if map.is_large {
-                let hint = "Click for a destination. Right-click to jump there.";
+                let hint = match &map.pen {
+                    Some(pen) => format!("Drag to draw {pen}. Ctrl+Z takes that back."),
+                    None => "Click for a destination. Right-click to jump there.".into(),
+                };
                 let band = Rect { min: frame.left_bottom() - egui::vec2(0.0, 20.0), ..frame };
                 painter.rect_filled(band, 0.0, Color32::from_black_alpha(150));
                 painter.text(band.center(), Align2::CENTER_CENTER, hint, FontId::proportional(12.0), Color32::WHITE);
+                for &at in &map.line {
+                    painter.circle_filled(on_screen(at), map.line_width as f32 * points / 2.0, Color32::from_white_alpha(40));
+                }
+                ui.scope_builder(egui::UiBuilder::new().max_rect(frame.shrink(6.0)), |ui| {
+                    ui.horizontal_wrapped(|ui| {
+                        for pen in &map.pens {
+                            let is_chosen = pen == map.pen.as_ref().unwrap_or(&map.pens[0]);
+                            if ui.add(egui::Button::new(pen).selected(is_chosen)).clicked() {
+                                viewer.choose_pen(pen);
+                            }
+                        }
+                    });
+                });
             }
             let is_clicked = response.clicked() || response.secondary_clicked();
-            if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_clicked) {
-                let offset = (pointer - frame.center()) / points;
-                viewer.click_map([offset.x.into(), offset.y.into()], response.secondary_clicked());
+            let Some(offset) = response.interact_pointer_pos().map(|pointer| (pointer - frame.center()) / points) else { return };
+            let on_map = [offset.x.into(), offset.y.into()];
+            let is_primary = response.clicked() || response.dragged_by(Primary) || response.drag_stopped_by(Primary);
+            if map.is_large && map.pen.is_some() && is_primary {
+                viewer.draw_on_map(on_map, is_clicked || response.drag_stopped());
+            } else if is_clicked {
+                viewer.click_map(on_map, response.secondary_clicked());
             }
         });
     }

@@ -1,7 +1,15 @@
 //! Climate masks, and the share of the ground that each biome takes by them.
 
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use glam::I64Vec2;
+
+use super::Place;
+use crate::source::kernel::Exposure;
+use crate::source::kernel::batch::Batch;
+use crate::source::regions::Spread;
 use crate::random::Random;
-use crate::recipe::{Biome, Climate, MAX_BIOMES, MAX_CLIMATES, Recipe, normalise};
+use crate::recipe::{Biome, Climate, MAX_BIOMES, MAX_CLIMATES, Recipe, RegionKind, normalise};
 use crate::source::Interval;
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::gate::Ramp;
@@ -10,7 +18,14 @@ use crate::source::kernel::layout::{Each, Layout};
 use crate::source::kernel::noise::Profile;
 use crate::source::kernel::octave::{Octaves, Spectrum, sum_interval};
 
+#[derive(Clone)]
 pub struct Biomes {
+    pub(in crate::source::kernel) level: Level,
+    cell_size: f64,
+    /// What each climate gains for each unit of an [`Exposure`].
+    responses: Vec<Exposure>,
+    /// Each with the index of its biome.
+    regions: Vec<(Spread, usize)>,
     /// Those of all the climates, so that they share vectors, and the climate that each belongs to.
     octaves: Octaves,
     owners: Vec<usize>,
@@ -19,9 +34,10 @@ pub struct Biomes {
 }
 
 impl Biomes {
-    pub fn new(recipe: &Recipe, random: Random, cell_size: f64) -> Self {
+    pub fn new(recipe: &Recipe, cell_size: f64) -> Self {
+        let random = Random::new(recipe.seed).branch_text("climate");
         let octaves = |climate: &Climate| {
-            let spectrum = Spectrum::new(1.0, climate.wavelength, climate.octaves).falling(climate.gain, 2.7);
+            let spectrum = Spectrum::new(climate.amplitude, climate.wavelength, climate.octaves).falling(climate.gain, 2.7);
             spectrum.octaves(random.branch_text(&normalise(&climate.name)), cell_size)
         };
         let ramps = |biome: &Biome| {
@@ -30,7 +46,16 @@ impl Biomes {
         };
         let owned = |(index, climate)| octaves(climate).into_iter().map(move |octave| (index, octave));
         let (owners, octaves): (_, Vec<_>) = recipe.climates.iter().enumerate().flat_map(owned).unzip();
-        Self { octaves: octaves.into(), owners, ramps: recipe.biomes.iter().map(ramps).collect() }
+        let response = |climate: &Climate| Exposure {
+            elevation: (-climate.lapse / 1000.0) as f32,
+            uplift: climate.uplift as f32,
+            lee: climate.lee as f32,
+        };
+        let regions = recipe.regions.iter().filter_map(|region| {
+            let RegionKind::Biome(name) = &region.kind else { return None };
+            Some((Spread::new(region), recipe.biome_set(std::slice::from_ref(name)).indices().next()?))
+        });
+        Self { level: Level::new(), cell_size, responses: recipe.climates.iter().map(response).collect(), regions: regions.collect(), octaves: octaves.into(), owners, ramps: recipe.biomes.iter().map(ramps).collect() }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -75,6 +100,43 @@ impl Biomes {
             present = present << 1 | u8::from(taken.is_anywhere_positive());
         }
         present
+    }
+
+    /// Writes the shares of a batch of `vertices` on drained land, given the exposure of each.
+    #[inline(never)]
+    pub(in crate::source::kernel) fn share_out_exposed<S: Simd>(
+        &self,
+        simd: S,
+        batch: &Batch<S>,
+        vertices: &[I64Vec2],
+        exposure: &dyn Fn(usize) -> Exposure,
+        place: &mut Place<S::f32s>,
+    ) {
+        simd.vectorize(#[inline(always)] || {
+            let mut climates = self.climates(batch);
+            place.present = 0;
+            for (k, vertices) in vertices.chunks(S::f32s::LEN).enumerate() {
+                let [mut elevation, mut uplift, mut lee] = [batch.constant(0.0); 3];
+                for lane in 0..vertices.len() {
+                    let own = exposure(k * S::f32s::LEN + lane);
+                    (elevation[lane], uplift[lane], lee[lane]) = (own.elevation, own.uplift, own.lee);
+                }
+                for (climate, response) in climates.iter_mut().zip(&self.responses) {
+                    climate[k] += elevation * response.elevation + uplift * response.uplift + lee * response.lee;
+                }
+                place.present |= self.share_out(&climates, k, elevation, &mut place.shares[k]);
+                for (spread, biome) in &self.regions {
+                    let mut weight = batch.constant(0.0);
+                    for (lane, vertex) in vertices.iter().enumerate() {
+                        weight[lane] = spread.weight(vertex.as_dvec2() * self.cell_size);
+                    }
+                    place.present |= u8::from(weight.is_anywhere_positive()) << biome;
+                    for (index, share) in place.shares[k].iter_mut().enumerate() {
+                        *share = *share * weight.rsub(1.0) + weight * f32::from(u8::from(index == *biome));
+                    }
+                }
+            }
+        });
     }
 
     /// Bounds on how much each biome takes of what is left to it.

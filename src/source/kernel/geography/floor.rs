@@ -11,7 +11,7 @@
 
 use super::PlaceIntervals;
 use super::land::{BANK_WIDTH, Land};
-use super::network::Network;
+use super::honeycomb::Honeycomb;
 use super::roads::VERGE_WIDTH;
 use crate::source::Interval;
 use crate::source::interval::Side;
@@ -49,7 +49,7 @@ pub struct Finish {
 }
 
 impl Finish {
-    pub fn new(network: &Network) -> Self {
+    pub fn new(network: &Honeycomb) -> Self {
         let half_width = network.roads.as_ref().map_or(0.0, |roads| roads.width / 2.0);
         Self {
             sea_level: network.sea_level as f32,

@@ -6,10 +6,10 @@
 
 mod biomes;
 mod floor;
+mod honeycomb;
 mod land;
 mod lattice;
 mod nearest;
-mod network;
 mod pieces;
 mod plan;
 mod rivers;
@@ -20,19 +20,17 @@ mod tests;
 
 use fearless_simd::Level;
 
-use self::biomes::Biomes;
+pub use self::biomes::Biomes;
 pub use self::floor::Finish;
 use self::land::Land;
-pub use self::network::Network;
-pub use self::pieces::Line;
+pub use self::honeycomb::Honeycomb;
 pub use self::survey::Survey;
 use super::dual::Dual;
 use super::lanes::Real;
 use super::layout::{Each, Layout};
 use crate::grid::Grid;
-use crate::random::Random;
 use crate::recipe::{BiomeSet, MAX_BIOMES, Recipe};
-use crate::source::Interval;
+use crate::source::{Drained, Interval, Network};
 
 pub struct Geography {
     pub(super) level: Level,
@@ -63,18 +61,29 @@ pub struct PlaceIntervals {
 impl Geography {
     /// `recipe` has been checked. `None` if it has neither rivers nor biomes.
     pub fn new(recipe: &Recipe) -> Option<Self> {
-        Self::around(Network::new(recipe), recipe)
+        Self::around(Network::honeycomb(recipe), recipe)
     }
 
     /// A recipe's biomes around any network.
     pub fn around(network: Option<Network>, recipe: &Recipe) -> Option<Self> {
-        let cell_size = network.as_ref().map_or(recipe.cell_size, |network| network.cell_size);
+        let cell_size = network.as_ref().map_or(recipe.cell_size, Network::cell_size);
         (network.is_some() || !recipe.biomes.is_empty()).then(|| Self {
             level: Level::new(),
             grid: Grid::endless(cell_size),
-            biomes: Biomes::new(recipe, Random::new(recipe.seed).branch_text("climate"), cell_size),
+            biomes: Biomes::new(recipe, cell_size),
             network,
         })
+    }
+
+    /// The same for a copy of its drained land that has another memory.
+    pub fn on(&self, drained: &Drained) -> Self {
+        Self { network: Some(Network::Drained(drained.clone())), biomes: self.biomes.clone(), ..*self }
+    }
+
+    /// The kernel surveys that kind of network itself.
+    #[inline(always)]
+    pub(super) fn honeycomb(&self) -> Option<&Honeycomb> {
+        if let Some(Network::Honeycomb(honeycomb)) = &self.network { Some(honeycomb) } else { None }
     }
 
     /// Only a survey wants the `flow` of water. One cell's is inlined, which keeps it in registers.
@@ -95,8 +104,8 @@ impl Geography {
     fn place_inline<L: Layout>(&self, layout: &L, flow: bool, place: &mut Place<L::V>) {
         // The climates come first, since nothing else has to wait for them.
         let climates = self.biomes.climates(layout);
-        if let Some(network) = &self.network {
-            network.survey(layout, flow, &mut place.land);
+        if let Some(honeycomb) = self.honeycomb() {
+            honeycomb.survey(layout, flow, &mut place.land);
         }
         place.present = 0;
         for k in layout.vectors() {
@@ -106,7 +115,7 @@ impl Geography {
 
     pub(super) fn intervals(&self, straight: Interval) -> PlaceIntervals {
         let [valley, floor, swell, elevation] =
-            self.network.as_ref().map_or([Interval::constant(0.0); 4], |network| network.intervals(straight));
+            self.honeycomb().map_or([Interval::constant(0.0); 4], |honeycomb| honeycomb.intervals(straight));
         PlaceIntervals { valley, floor, swell, elevation, weights: self.biomes.intervals(straight, elevation) }
     }
 }

@@ -3,8 +3,9 @@
 use glam::{DVec2, I64Vec2};
 
 use super::lattice::{LatticePlace, STRETCH, to_corner, to_lengths};
-use super::network::Network;
-use super::pieces::{Found, Piece};
+use super::honeycomb::Honeycomb;
+use super::pieces::Piece;
+use crate::source::network::Found;
 use super::plan::Plan;
 use crate::grid::cells_between;
 use crate::source::nearest_remains;
@@ -21,7 +22,7 @@ const NODE_EXTENT: f64 = 1.12;
 const FINENESS: f64 = 0.02;
 
 struct Search<'a> {
-    network: &'a Network,
+    network: &'a Honeycomb,
     /// The place, before the warp and after it.
     plain: LatticePlace,
     warped: LatticePlace,
@@ -117,9 +118,8 @@ fn close_in(point: impl Fn(f64) -> Found, ends: [f64; 2]) -> (f64, Found) {
     nearest
 }
 
-impl Network {
-    /// For the place that is `offset` metres from a vertex, and within `reach` metres of it. `exists` says whether
-    /// the road is still there, at so many metres from that place.
+impl Honeycomb {
+    /// See [`Network::nearest_road`](crate::source::Network::nearest_road).
     pub fn nearest_road(
         &self,
         vertex: I64Vec2,

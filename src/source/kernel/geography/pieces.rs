@@ -6,12 +6,13 @@ use glam::I64Vec2;
 use glam::{DVec2, Vec2};
 
 use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
-use super::network::Network;
+use super::honeycomb::Honeycomb;
 use super::plan::{CORNER_NODES, Plan, WAYS};
 use super::rivers::Reach;
 use super::roads::{self, Arc, LOOP_TRIM, OFFSET, TRIM};
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::scalar::Scalar;
+use crate::source::network::{Found, Line};
 
 /// A line that starts at a cell's first corner.
 pub enum Piece {
@@ -24,20 +25,6 @@ pub enum Piece {
     },
     Arc(Arc),
     River(Reach),
-}
-
-/// A point of a line, in metres from the place that was asked about, and the line's unit direction there.
-#[derive(Clone, Copy)]
-pub struct Found {
-    pub offset: DVec2,
-    pub direction: DVec2,
-}
-
-/// A short, straight part of a river or a road. Lengths are in metres.
-pub struct Line {
-    pub ends: [DVec2; 2],
-    pub width: f64,
-    pub is_river: bool,
 }
 
 impl Piece {
@@ -84,7 +71,7 @@ fn half_angle(arc: &Arc) -> f64 {
     if arc.is_loop { 5.0 * PI / 6.0 } else { PI / 6.0 }
 }
 
-impl Network {
+impl Honeycomb {
     /// `place` is before the warp.
     pub(super) fn point_of(&self, plan: &Plan, piece: &Piece, share: f64, place: LatticePlace) -> Found {
         let [point, way] = piece.at(plan, share).map(to_nodes);
@@ -93,7 +80,7 @@ impl Network {
         Found { offset, direction: self.lattice.in_metres(way).normalize() }
     }
 
-    /// Every river and road within `reach` metres of a vertex, in lines of about `length` that count from it.
+    /// See [`Network::trace`](crate::source::Network::trace).
     pub fn trace(&self, vertex: I64Vec2, reach: f64, length: f64, mut draw: impl FnMut(Line)) {
         let place = self.lattice.plain_point(vertex, DVec2::ZERO);
         let spacing = self.rivers.spacing;

@@ -8,6 +8,7 @@ use super::land::{BANK_WIDTH, Land};
 use super::roads::VERGE_WIDTH;
 use super::{Geography, Place};
 use crate::recipe::{BiomeSet, MAX_BIOMES};
+use crate::source::Network;
 use crate::source::kernel::batch::Batch;
 use crate::source::kernel::corners::Corners;
 
@@ -51,6 +52,11 @@ impl Survey {
             survey.road = side.abs();
             survey.side = side;
         }
+        Self::shares_from_lanes(place, k, surveys);
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    pub(in crate::source::kernel) fn shares_from_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(place: &Place<V>, k: usize, surveys: &mut [Self]) {
         for biome in BiomeSet(place.present).indices() {
             let shares = place.shares[k][biome].as_slice();
             surveys.iter_mut().zip(shares).for_each(|(survey, &share)| survey.shares[biome] = share);
@@ -60,6 +66,9 @@ impl Survey {
 
 impl Geography {
     pub fn survey_vertices(&self, vertices: &[I64Vec2]) -> Vec<Survey> {
+        if let Some(Network::Drained(drained)) = &self.network {
+            return drained.survey_vertices(&self.biomes, vertices);
+        }
         let mut surveys = Vec::with_capacity(vertices.len());
         dispatch!(self.level, simd => self.survey_batches(simd, vertices, &mut surveys));
         surveys
@@ -83,14 +92,17 @@ impl Geography {
     /// At any (x, z), from the vertices of its triangle.
     pub fn survey(&self, at: DVec2) -> Survey {
         let Some(spot) = self.grid.locate(at) else { return Survey::NOWHERE };
-        let corners: [Survey; 4] = dispatch!(self.level, simd => {
-            let cell = Corners { simd, cell: spot.id.cell, unused: None };
-            let mut place = Place::nowhere(&cell);
-            self.place(&cell, true, &mut place);
-            let mut corners = [Survey::NOWHERE; 4];
-            Survey::from_lanes(&place, 0, &mut corners);
-            corners
-        });
+        let corners = match &self.network {
+            Some(Network::Drained(drained)) => drained.survey_corners(&self.biomes, spot.id.cell),
+            _ => dispatch!(self.level, simd => {
+                let cell = Corners { simd, cell: spot.id.cell, unused: None };
+                let mut place = Place::nowhere(&cell);
+                self.place(&cell, true, &mut place);
+                let mut corners = [Survey::NOWHERE; 4];
+                Survey::from_lanes(&place, 0, &mut corners);
+                corners
+            }),
+        };
         let half = spot.id.half;
         let blend = |part: &dyn Fn(&Survey) -> f32| {
             half.interpolate(half.pick(&corners.each_ref().map(part)), spot.fraction) as f32

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::lattice::{CURVATURE, LatticePoints, ROW, STRETCH, to_lengths, to_nodes};
-use super::network::{DISTANCE_CURVATURE, DISTANCE_SLOPE, FLOOR_SLOPE, Network};
+use super::honeycomb::{DISTANCE_CURVATURE, DISTANCE_SLOPE, FLOOR_SLOPE, Honeycomb};
 use super::plan::{CORNER_NODES, Plan};
 use crate::random::Random;
 use crate::recipe::Recipe;
@@ -14,13 +14,13 @@ use crate::source::kernel::scalar::{Scalar, Word};
 const NUDGE: f64 = 2e-3;
 
 /// The greatest of each of some measures, at random cells, places and unit (x, y) directions.
-fn worst<const N: usize>(measure: impl Fn(&Network, [u32; 2], DVec2, DVec2) -> [f64; N]) -> [f64; N] {
+fn worst<const N: usize>(measure: impl Fn(&Honeycomb, [u32; 2], DVec2, DVec2) -> [f64; N]) -> [f64; N] {
     let random = &mut Random::new(1);
     let mut worst = [0.0_f64; N];
     for seed in 0..60 {
         let mut recipe = Recipe::preset("continent", seed).unwrap();
         recipe.rivers.as_mut().unwrap().lakes = (seed % 2) as f64;
-        let network = Network::new(&recipe).unwrap();
+        let network = Honeycomb::new(&recipe).unwrap();
         for _ in 0..5000 {
             let cell = [(); 2].map(|()| random.bits() as u32 >> 1);
             let way = DVec2::from_angle(random.between(0.0, 7.0));

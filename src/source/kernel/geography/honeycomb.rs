@@ -34,7 +34,7 @@ const SWELL: [f32; 2] = [0.043, 0.12];
 const UPLANDS: [f64; 2] = [0.0, 190.0];
 
 #[derive(Clone)]
-pub struct Network {
+pub struct Honeycomb {
     pub cell_size: f64,
     pub sea_level: f64,
     pub rivers: Rivers,
@@ -87,7 +87,7 @@ impl<V: Real> Nearness<V> {
     }
 }
 
-impl Network {
+impl Honeycomb {
     /// `recipe` has been checked.
     pub fn new(recipe: &Recipe) -> Option<Self> {
         let rivers = recipe.rivers.clone()?;

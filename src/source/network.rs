@@ -1,0 +1,106 @@
+//! A world's rivers and roads, whichever way they were laid. All that asks about them asks this.
+
+use glam::{DVec2, I64Vec2};
+
+use super::drainage::{self, Drained};
+use super::kernel::Honeycomb;
+use super::{Source, Survey};
+use crate::recipe::{Recipe, Roads};
+
+/// Metres from the ground down to the water in it, away from the rivers of drained land.
+const WATER_TABLE: f32 = 1.1;
+
+#[derive(Clone)]
+pub enum Network {
+    /// That of [`Rivers`](crate::Rivers).
+    Honeycomb(Box<Honeycomb>),
+    /// That of [`Drainage`](crate::Drainage).
+    Drained(Drained),
+}
+
+/// A point of a line, in metres from the place that was asked about, and the line's unit direction there.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub offset: DVec2,
+    pub direction: DVec2,
+}
+
+/// A short, straight part of a river or a road. Lengths are in metres.
+pub struct Line {
+    pub ends: [DVec2; 2],
+    pub width: f64,
+    pub is_river: bool,
+}
+
+impl Network {
+    /// That of some `ground`, which was made from `recipe` if from any.
+    pub fn of(ground: &dyn Source, recipe: &Recipe) -> Option<Self> {
+        ground.drained().cloned().map(Self::Drained).or_else(|| Self::honeycomb(recipe))
+    }
+
+    pub fn honeycomb(recipe: &Recipe) -> Option<Self> {
+        Honeycomb::new(recipe).map(Box::new).map(Self::Honeycomb)
+    }
+
+    pub fn cell_size(&self) -> f64 {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.cell_size,
+            Self::Drained(drained) => drained.grid().cell_size.x,
+        }
+    }
+
+    #[inline]
+    pub fn sea_level(&self) -> f64 {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.sea_level,
+            Self::Drained(drained) => drained.sea_level(),
+        }
+    }
+
+    #[inline]
+    pub fn roads(&self) -> Option<&Roads> {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.roads.as_ref(),
+            Self::Drained(drained) => drained.roads(),
+        }
+    }
+
+    /// About how many metres apart its rivers join.
+    pub fn spacing(&self) -> f64 {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.rivers.spacing,
+            Self::Drained(_) => drainage::SPACING as f64,
+        }
+    }
+
+    #[inline]
+    pub fn has_stony_beds(&self) -> bool {
+        matches!(self, Self::Drained(_))
+    }
+
+    /// Gives a survey the height that water could stand at in a pit. Drained land knows that only by its rivers, and
+    /// elsewhere it follows the `ground`, as that was before any edit.
+    #[inline]
+    pub fn find_water_table(&self, survey: &mut Survey, ground: impl FnOnce() -> f32) {
+        if matches!(self, Self::Drained(_)) && survey.shore > 0.0 {
+            survey.water = survey.water.max(ground() - self.sea_level() as f32 - WATER_TABLE);
+        }
+    }
+
+    /// For the place that is `offset` metres from a vertex, and within `reach` metres of it. `exists` says whether
+    /// the road is still there, at so many metres from that place.
+    pub fn nearest_road(&self, vertex: I64Vec2, offset: DVec2, reach: f64, exists: &dyn Fn(DVec2) -> bool) -> Option<Found> {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.nearest_road(vertex, offset, reach, exists),
+            Self::Drained(drained) => drained.nearest_road(vertex, offset, reach, exists),
+        }
+    }
+
+    /// Every river and road within `reach` metres of a vertex, in lines of up to about `length` that count from it.
+    pub fn trace(&self, vertex: I64Vec2, reach: f64, length: f64, draw: impl FnMut(Line)) {
+        match self {
+            Self::Honeycomb(honeycomb) => honeycomb.trace(vertex, reach, length, draw),
+            Self::Drained(drained) => drained.trace(vertex, reach, length, draw),
+        }
+    }
+}
