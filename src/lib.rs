@@ -4,7 +4,7 @@
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
 #[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"), include_str!("../docs/courses.md"))]
-#[doc = include_str!("../docs/tour.md")]
+#[doc = concat!(include_str!("../docs/tour.md"), include_str!("../docs/mainland.md"))]
 #[cfg_attr(feature = "rapier", doc = include_str!("../docs/integration.md"))]
 struct Manual;
 

@@ -27,6 +27,7 @@ mod sweep;
 
 use glam::DVec3;
 
+pub(crate) use self::geometry::nearest_share;
 pub use self::contact::Contact;
 pub use self::course::CourseTile;
 pub use self::impact::Impact;

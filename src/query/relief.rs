@@ -137,7 +137,7 @@ fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels
 fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64, width: usize, pixels: &mut [[u8; 3]]) {
     let grid = &terrain.grid;
     let place = |pixel: I64Vec2| first + pixel.as_dvec2() * spacing;
-    let vertex = |pixel: I64Vec2| (grid.nearest_cell(place(pixel)) + cells / 2).div_euclid(I64Vec2::splat(cells)) * cells;
+    let vertex = |pixel: I64Vec2| (grid.nearest_cell(place(pixel)) + cells / 2) & -cells;
     let height = (pixels.len() / width) as i64;
     // A square at a time, which the memory can hold all of.
     for left in (0..width as i64).step_by(BAND) {
@@ -145,15 +145,18 @@ fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64,
         let columns = square.size().x as usize + 2;
         let vertices: Vec<_> = cells_between(square.first - 1, square.last + 1).map(vertex).collect();
         let mut order: Vec<_> = (0..vertices.len()).collect();
-        order.sort_by_key(|&k| (vertices[k] >> 6_u32).div_euclid(I64Vec2::splat(cells)).to_array());
-        let (mut heights, mut surveys) = (vec![0.0; order.len()], vec![Survey::NOWHERE; order.len()]);
-        for run in order.chunks(256) {
-            let vertices: Vec<_> = run.iter().map(|&k| vertices[k]).collect();
-            let mut found = vec![0.0; run.len()];
-            terrain.source.vertices(&vertices, &mut found);
-            for ((&k, height), survey) in run.iter().zip(found).zip(terrain.survey_vertices(vertices.into_iter())) {
-                (heights[k], surveys[k]) = (height, survey);
-            }
+        // In Morton's order, which keeps the vertices of each tile together.
+        order.sort_by(|&a, &b| {
+            let [x, z] = (vertices[a] ^ vertices[b]).as_u64vec2().to_array();
+            let axis = usize::from(x < z && x < x ^ z);
+            vertices[a][axis].cmp(&vertices[b][axis])
+        });
+        let sorted: Vec<_> = order.iter().map(|&k| vertices[k]).collect();
+        let mut found = vec![0.0; sorted.len()];
+        terrain.source.vertices(&sorted, &mut found);
+        let (mut heights, mut surveys) = (found.clone(), vec![Survey::NOWHERE; order.len()]);
+        for ((&k, height), survey) in order.iter().zip(found).zip(terrain.survey_vertices(sorted.into_iter())) {
+            (heights[k], surveys[k]) = (height, survey);
         }
         for pixel in square.iter().filter(|&pixel| grid.locate(place(pixel)).is_some()) {
             let k = (pixel.y as usize + 1) * columns + (pixel.x - left) as usize + 1;

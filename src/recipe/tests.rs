@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{Biome, Climate, Gate, Layer, Material, Recipe, Rivers, Roads, ScatterRule, SurfaceRules};
+use super::{Biome, Climate, Drainage, Gate, Layer, Material, Recipe, Rivers, Roads, ScatterRule, SurfaceRules};
 use crate::settings::{Field, Settings, Value};
 
 fn allowed(field: &Field) -> String {
@@ -75,6 +75,7 @@ fn the_manual_lists_every_layer_and_key() {
         ("roads", table(&Roads::default().fields())),
     ];
     check_page(&docs.join("continents.md"), &continents);
+    check_page(&docs.join("mainland.md"), &[("drainage", table(&Drainage::default().fields()))]);
 }
 
 fn check_page(path: &Path, parts: &[(&str, String)]) {

@@ -7,6 +7,8 @@ use super::kernel::Honeycomb;
 use super::{Source, Survey};
 use crate::recipe::{Recipe, Roads};
 
+/// Metres along a road within which a point is abreast of a place.
+const ABREAST: f64 = 0.005;
 /// Metres from the ground down to the water in it, away from the rivers of drained land.
 const WATER_TABLE: f32 = 1.1;
 
@@ -23,6 +25,37 @@ pub enum Network {
 pub struct Found {
     pub offset: DVec2,
     pub direction: DVec2,
+}
+
+impl Found {
+    /// How many metres along the line it is past the place.
+    fn past(self) -> f64 {
+        self.offset.dot(self.direction)
+    }
+
+    /// Rounding must not let a point that is only nearly abreast win over one that is.
+    pub fn distance(self) -> f64 {
+        self.offset.length() + if self.past().abs() > ABREAST { ABREAST } else { 0.0 }
+    }
+}
+
+/// The share of a span at which the road is nearest to the place, by false position, and the point there.
+pub fn close_in(point: impl Fn(f64) -> Found, ends: [f64; 2]) -> (f64, Found) {
+    let nearer =
+        |old: (f64, Found), new: (f64, Found)| if new.1.distance() <= old.1.distance() { new } else { old };
+    let mut ends = ends.map(|share| (share, point(share)));
+    let mut nearest = nearer(ends[0], ends[1]);
+    for _ in 0..12 {
+        let [(from, before), (to, after)] = ends.map(|(share, found)| (share, found.past()));
+        if before >= -ABREAST || after <= ABREAST {
+            break;
+        }
+        let share = from + (to - from) * before / (before - after);
+        let tried = (share, point(share));
+        nearest = nearer(nearest, tried);
+        ends[usize::from(tried.1.past() > 0.0)] = tried;
+    }
+    nearest
 }
 
 /// A short, straight part of a river or a road. Lengths are in metres.

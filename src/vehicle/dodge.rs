@@ -1,9 +1,10 @@
 //! Bends the autopilot's course round trunks and boulders.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::nearby::{Nearest, Solid, solids_around};
 use super::{compass, wrapped};
+use crate::query::nearest_share;
 use crate::terrain::Terrain;
 
 /// The changes of course that it weighs, in radians, the smallest first.
@@ -15,6 +16,9 @@ const HARMLESS: f64 = 0.3;
 /// Metres per second squared of braking that it counts on, and the metres per second of a crawl.
 const BRAKING: f64 = 5.0;
 const CRAWL: f64 = 3.0;
+/// Metres from a route within which it is on that, and how many legs of one it looks along.
+const ON_ROUTE: f64 = 2.0;
+const LEGS_AHEAD: usize = 10;
 
 /// A solid in the way.
 #[derive(Clone, Copy)]
@@ -34,17 +38,30 @@ impl Block {
 }
 
 /// A course near `wanted` with a clear way, and the speed that it allows in metres per second.
-/// It keeps to the side of its `last_swerve`. Nothing over `remaining` metres away matters.
+/// It keeps to the side of its `last_swerve`. Nothing over `remaining` metres away matters, and nor does what stands beside
+/// a `route` that it is on.
 pub(super) fn dodge(
     terrain: &Terrain,
     place: DVec2,
     [heading, wanted, last_swerve]: [f64; 3],
     speed: f64,
     remaining: f64,
+    route: &[DVec3],
 ) -> (f64, f64) {
     let range = (10.0 + 1.5 * speed).min(remaining).min(60.0);
     let ahead = solids_around(terrain, place + compass(heading) * (0.5 * range), 0.5 * range + BERTH);
     let seen = Nearest::<24>::among(ahead.filter(|solid| !solid.is_boulder() || solid.radius() > HARMLESS), place, 0.0);
+    let from_route = |at: DVec2| {
+        let from_leg = |leg: &[DVec3]| {
+            let (start, along) = ((leg[0].xz() - at).extend(0.0), (leg[1] - leg[0]).xz().extend(0.0));
+            (start + along * nearest_share(start, along)).length()
+        };
+        route.windows(2).take(LEGS_AHEAD).map(from_leg).fold(f64::INFINITY, f64::min)
+    };
+    let is_beside = |solid: &Solid| from_route(solid.foot.xz()) > solid.radius() + BERTH + ON_ROUTE;
+    if from_route(place) < ON_ROUTE && route.len() > LEGS_AHEAD && seen.solids().iter().all(is_beside) {
+        return (wanted, f64::INFINITY);
+    }
     let mut least_cost = f64::INFINITY;
     let mut best = (wanted, f64::INFINITY);
     for swerve in SWERVES {

@@ -18,6 +18,11 @@ pub(super) struct Pursuit {
 }
 
 impl Pursuit {
+    /// The route from the leg that it is on.
+    pub fn ahead<'a>(&self, route: &'a [DVec3]) -> &'a [DVec3] {
+        route.get(self.leg.unwrap_or_default()..).unwrap_or_default()
+    }
+
     /// The (x, z) to head for, and the speed that the bends ahead allow. `None` if there is no route.
     pub fn aim(&mut self, route: &[DVec3], place: DVec2, speed: f64) -> Option<(DVec2, f64)> {
         let legs = route.len().checked_sub(1)?;

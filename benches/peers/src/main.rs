@@ -30,8 +30,8 @@ use everground::Recipe;
 
 use self::names::{LANDFORMS, OPENING, raced_presets};
 
-const SECTIONS: [&str; 10] =
-    ["opening", "server", "worlds", "returns", "sizes", "biomes", "batches", "threads", "edits", "extremes"];
+const SECTIONS: [&str; 11] =
+    ["opening", "seeds", "server", "worlds", "returns", "sizes", "biomes", "batches", "threads", "edits", "extremes"];
 
 fn main() -> Result<()> {
     let mut sections: Vec<_> = std::env::args().skip(1).collect();
@@ -45,6 +45,10 @@ fn main() -> Result<()> {
                 publish("machine", machine()?)?;
                 publish("opening", times)?;
                 publish("costs", costs)?;
+            }
+            "seeds" => {
+                let seeds = [1, 2, 3].map(|seed| queries::measure(Recipe::preset(OPENING, seed).unwrap(), false).0);
+                publish("seeds", worlds::ratios_of(&[("Default", &seeds, names::EVERGROUND), ("Cache", &seeds, names::CACHED)]))?;
             }
             "server" => publish("server", server::measure())?,
             "worlds" => {

@@ -31,6 +31,8 @@ const WARMING: usize = 5;
 
 /// The times, and what each entrant stores and gets wrong. Embree is the only peer, unless it `has_all_peers`.
 pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
+    // With no memory drained land is too slow to race on many seeds.
+    let has_cold = has_all_peers || recipe.drainage.is_none();
     let (scene, mut times, mut costs) = (&Scene::from_recipe(recipe, 2049), Table::default(), Table::default());
     build::<Terrain>(EVERGROUND, scene, &mut costs);
     let embree: Embree = build(EMBREE, scene, &mut costs);
@@ -53,7 +55,7 @@ pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
             let passes = if *name == COLD { 0 } else { WARMING };
             *most = allocation_counter::measure(|| (0..passes).for_each(|_| pass(terrain))).bytes_current.max(*most);
         }
-        terrains
+        Vec::from_iter(terrains.into_iter().filter(|(name, _)| has_cold || *name != COLD))
     };
     let mut record = |work: &str, heat: Heat| {
         for (name, count) in heat.wrong {
@@ -65,7 +67,7 @@ pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
     for (work, (_, points)) in [SCATTERED, PATH].into_iter().zip(&scene.point_sets()) {
         let terrains = warmed(&|terrain| points.iter().for_each(|point| _ = terrain.height(point.x, point.y)));
         let mut heat = Heat::new(scene, 1024);
-        terrains.iter().for_each(|(name, terrain)| heat.heights(name, terrain, points));
+        terrains.iter().for_each(|(name, terrain)| heat.heights(name, terrain, asked_of(name, points)));
         heat.heights(EMBREE, &embree, points);
         if let Some(others) = &others {
             heat.heights(FIELD, &others.stored, points);
@@ -108,7 +110,7 @@ pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
         let centres = rays::spheres(scene);
         let terrains = warmed(&|terrain| centres.iter().for_each(|&at| _ = terrain.sphere_contacts(at, rays::RADIUS)));
         let mut heat = Heat::new(scene, 32);
-        terrains.iter().for_each(|(name, terrain)| heat.spheres(name, terrain, &centres));
+        terrains.iter().for_each(|(name, terrain)| heat.spheres(name, terrain, asked_of(name, &centres)));
         heat.spheres(FIELD, &others.stored, &centres);
         heat.spheres(PARRY_MESH, &others.mesh, &centres);
         heat.spheres(PARRY_FIELD, &others.field, &centres);
@@ -122,6 +124,11 @@ pub fn measure(recipe: Recipe, has_all_peers: bool) -> (Table, Table) {
         table.rows.sort_by_key(|row| !row.starts_with(EVERGROUND));
     }
     (times, costs)
+}
+
+/// With no memory it makes no difference how many places there are, and a few spare minutes of checking.
+fn asked_of<'a, T>(entrant: &str, places: &'a [T]) -> &'a [T] {
+    if entrant == COLD { &places[..places.len() / 32] } else { places }
 }
 
 /// One call of `cast_rays` for each sweep of the lidar.

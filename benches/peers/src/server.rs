@@ -177,12 +177,11 @@ fn stored<P: HeightPeer + RayPeer>(scenes: &[Scene]) -> (Tiles<P>, u64) {
 }
 
 pub fn measure() -> Table {
-    let (plain, mut table) = (preset(OPENING, 1).with_cache(0), Table::default());
+    let (plain, mut table) = (preset(OPENING, 1), Table::default());
     let script = script(&plain);
     let lines = script.iter().map(|tick| tick.sight_lines.len()).sum::<usize>() / script.len();
     println!("{lines} sight lines a tick");
     enter(&mut table, EVERGROUND, &script, || (preset(OPENING, 1), 0));
-    enter(&mut table, COLD, &script, || (preset(OPENING, 1).with_cache(0), 0));
     enter(&mut table, CACHED, &script, || (preset(OPENING, 1).with_cache(CACHE_BYTES), 0));
     let tile = |k| tiles::scene_of(&plain, I64Vec2::new(k % ACROSS, k / ACROSS));
     let scenes: Vec<_> = (0..ACROSS * ACROSS).into_par_iter().map(tile).collect();

@@ -28,19 +28,23 @@ pub fn times(worlds: &Worlds, tiered: &Worlds) -> Table {
     table
 }
 
-/// How many times as fast as Embree: the geometric mean over the worlds, and the worst.
 pub fn ratios(worlds: &Worlds, tiered: &Worlds) -> Table {
+    ratios_of(&[
+        ("Default", worlds, EVERGROUND),
+        ("Cold", worlds, COLD),
+        ("Cache", worlds, CACHED),
+        ("Two tiers", tiered, EVERGROUND),
+        ("Two tiers, cold", tiered, COLD),
+    ])
+}
+
+/// For each column, how many times as fast as Embree an entrant is: the geometric mean over some worlds, and the worst.
+pub fn ratios_of(columns: &[(&str, &[Table], &str)]) -> Table {
     let mut table = Table::default();
-    for work in worlds[0].columns.iter().filter(|work| *work != SPHERE) {
-        for (column, worlds, entrant) in [
-            ("Default", worlds, EVERGROUND),
-            ("Cold", worlds, COLD),
-            ("Cache", worlds, CACHED),
-            ("Two tiers", tiered, EVERGROUND),
-            ("Two tiers, cold", tiered, COLD),
-        ] {
-            let ratios =
-                worlds.each_ref().map(|times| times.find(EMBREE, work).unwrap() / times.find(entrant, work).unwrap());
+    for work in columns[0].1[0].columns.iter().filter(|work| *work != SPHERE) {
+        for &(column, worlds, entrant) in columns {
+            let ratio = |times: &Table| times.find(EMBREE, work).unwrap() / times.find(entrant, work).unwrap();
+            let ratios: Vec<_> = worlds.iter().map(ratio).collect();
             let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
             let worst = ratios.into_iter().fold(f64::INFINITY, f64::min);
             table.set_as(work, column, mean, format!("{}× ({}×)", rounded(mean), rounded(worst)));

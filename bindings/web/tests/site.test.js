@@ -32,7 +32,7 @@ for (const graphics of ["WebGL2", "WebGPU"]) {
     test("it opens on a road, the keys drive, and the picture changes", async () => {
       const visitor = await Visitor.arrive(browser, site, "", SMALL);
       assert.equal(await (await visitor.shown()).getAttribute("data-graphics"), graphics);
-      assert.equal(visitor.address.get("world"), "continent");
+      assert.equal(visitor.address.get("world"), "mainland");
       const before = await picture(visitor.page);
       await visitor.page.keyboard.down("w");
       await visitor.drivesOff();

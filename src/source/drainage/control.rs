@@ -121,11 +121,6 @@ impl Ranges {
         Self { settings: settings.clone(), regions: regions.collect(), ..ranges }
     }
 
-    #[cfg(test)]
-    pub fn set_level(&mut self, level: Level) {
-        self.level = level;
-    }
-
     /// No channel is higher. It is a limit that the land stays well under.
     pub fn ceiling(&self) -> f32 {
         let highest = self.regions.iter().filter_map(|(_, summits)| *summits).fold(self.settings.summits as f32, f32::max);
@@ -147,9 +142,9 @@ impl Ranges {
         let shift = [noise(0), noise(1)];
         let mut flanks =
             Flanks { x: blank, z: blank, shift, floor: [SEA_BED; _], uplift: blank, lee: blank, windward: blank };
-        let [first, last] = [I64Vec2::min, I64Vec2::max].map(|pick| moved.iter().copied().fold(moved[0], pick));
+        let (first, last) = moved.iter().fold((moved[0], moved[0]), |(first, last), &place| (first.min(place), last.max(place)));
         for (k, place) in moved.iter().enumerate() {
-            [flanks.x[k], flanks.z[k]] = (place - first).as_vec2().to_array();
+            [flanks.x[k], flanks.z[k]] = (place - first).as_ivec2().as_vec2().to_array();
         }
         self.add_spines([first, last], count, &mut flanks);
 
@@ -245,6 +240,7 @@ fn bell<V: Real>(squared: V, reach: f32) -> V {
 /// The smooth step of one number.
 #[inline(always)]
 pub fn step(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
+    let share = if share > 0.0 { share } else { 0.0 };
+    let share = if share < 1.0 { share } else { 1.0 };
     share * share * (3.0 - 2.0 * share)
 }

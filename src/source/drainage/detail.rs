@@ -14,7 +14,7 @@ const BED: f32 = 17.0;
 const LEDGE: f32 = 0.2 * BED;
 const CRACK: f32 = 1.3;
 /// Crags multiply the noise by this much more.
-const RUGGEDNESS: f32 = 7.0;
+const RUGGEDNESS: f32 = 4.0;
 
 /// `cragginess` is from 0 to 1.
 #[inline(always)]
@@ -46,11 +46,8 @@ impl Detail {
 
     #[cfg_attr(optimised, inline(always))]
     pub fn added_to<V: Real>(&self, spline: V, cragginess: V, noise: V) -> V {
-        if !cragginess.is_anywhere_positive() {
-            return spline + noise + 0.0;
-        }
         // The noise bends the beds, and where it passes through 0 it splits them. Some are thick and stand out.
-        let even = (spline + noise * 24.0) * (1.0 / BED);
+        let even = (spline + noise * 15.0) * (1.0 / BED);
         let thickness = Dual::level(even * 0.283).wave().value;
         let beds = even + thickness * 0.36;
         let part = beds - beds.floor();

@@ -18,7 +18,7 @@ use crate::source::kernel::lanes::{Real, select};
 use crate::source::kernel::{Base, Exposure, Site};
 use crate::source::spline::OVERSHOOT;
 
-/// The coarsest tiles that are remembered. Each of these is made straight from a plan.
+/// The tiles that are made straight from a plan. They are remembered, and so are the finest.
 pub const PLANNED: u32 = FINEST + 2;
 /// The most valleys near one of those, which is twice the most that are seen, and near the coarsest tile above it.
 const VALLEYS: [usize; 2] = [16, 144];
@@ -55,20 +55,18 @@ impl District {
         Self::FIXED_BYTES + size_of_val(self.valleys())
     }
 
+    /// For a planned tile.
     pub fn load(&mut self, shape: &Shape, memory: &Memory, tile: Tile) {
-        if memory.read_district(tile, self) {
-            return;
-        }
-        if tile.shift == PLANNED {
+        if !memory.read_district(tile, self) {
             self.plan(shape, tile);
-        } else {
-            let mut parent = Self::zeroed();
-            parent.load(shape, memory, tile.parent());
-            self.exposures = parent.exposures;
-            self.keep_valleys(tile, parent.valleys());
-            self.channels.refine(shape, tile, tile.cells(), &parent.channels, &self.valleys[..self.count as usize]);
+            memory.keep_district(tile, self);
         }
-        memory.keep_district(tile, self);
+    }
+
+    fn refine(&mut self, shape: &Shape, tile: Tile, parent: &Self) {
+        self.exposures = parent.exposures;
+        self.keep_valleys(tile, parent.valleys());
+        self.channels.refine(shape, tile, tile.cells(), &parent.channels, &self.valleys[..self.count as usize]);
     }
 
     fn keep_valleys(&mut self, tile: Tile, valleys: &[Valley]) {
@@ -92,21 +90,32 @@ impl District {
             valleys[count.min(VALLEYS[1] - 1)] = valley;
             count += 1;
         });
-        let valleys = &valleys[..count.min(VALLEYS[1])];
-        let mut parent = Channels::zeroed();
+        let mut valleys = &mut valleys[..count.min(VALLEYS[1])];
+        let mut spare = Channels::zeroed();
+        // They take turns, so that the last grid is this one's.
+        let [mut parent, mut child] = [&mut spare, &mut self.channels];
         let mut lee = parent.start(shape, root, cells, valleys);
         for &(tile, cells) in chain.iter().rev().skip(1) {
-            self.channels.refine(shape, tile, cells, &parent, valleys);
+            count = 0;
+            for index in 0..valleys.len() {
+                if valleys[index].is_near(tile.centre(), radius_of(tile)) {
+                    valleys[count] = valleys[index];
+                    count += 1;
+                }
+            }
+            valleys = &mut valleys[..count];
+            child.refine(shape, tile, cells, parent, valleys);
             upsample(&lee.clone(), tile, &mut lee);
-            parent = self.channels;
+            std::mem::swap(&mut parent, &mut child);
         }
         self.keep_valleys(tile, valleys);
+        let Channels { height, uplift, .. } = &self.channels;
         for (row, exposures) in (SIDE / 4 - 1..).zip(&mut self.exposures) {
             for (column, exposure) in (SIDE / 4 - 1..).zip(exposures) {
                 let mean = |window: &Window| {
                     0.25 * ((window[row - 1][column - 1] + window[row - 1][column]) + (window[row][column - 1] + window[row][column]))
                 };
-                *exposure = Exposure { elevation: mean(&parent.height), uplift: mean(&parent.uplift), lee: mean(&lee) };
+                *exposure = Exposure { elevation: mean(height), uplift: mean(uplift), lee: mean(&lee) };
             }
         }
     }
@@ -166,10 +175,11 @@ struct Floors<V> {
 }
 
 /// A district of the finest grid, ready to give control points.
-#[derive(Zeroable)]
 pub struct Land {
     pub index: I64Vec2,
     pub district: District,
+    /// Its parent, with its index if it has been made.
+    parent: (Option<I64Vec2>, District),
     hillslopes: Hillslopes,
     has_hillslopes: bool,
 }
@@ -179,9 +189,29 @@ impl Land {
         Tile { shift: FINEST, index: self.index }
     }
 
-    pub fn load(&mut self, shape: &Shape, memory: &Memory, index: I64Vec2) {
+    /// It has no district yet.
+    #[inline(always)]
+    pub fn blank() -> Self {
+        let blank = District::zeroed();
+        Self { index: I64Vec2::MIN, district: blank, parent: (None, blank), hillslopes: Hillslopes::zeroed(), has_hillslopes: false }
+    }
+
+    /// One that `is_passing` would only push others out of the memory.
+    pub fn load(&mut self, shape: &Shape, memory: &Memory, index: I64Vec2, is_passing: bool) {
         (self.index, self.has_hillslopes) = (index, false);
-        self.district.load(shape, memory, Tile { shift: FINEST, index });
+        let tile = self.tile();
+        if memory.read_district(tile, &mut self.district) {
+            return;
+        }
+        let (parent_index, parent) = &mut self.parent;
+        if parent_index.replace(tile.parent().index) != Some(tile.parent().index) {
+            self.district.load(shape, memory, tile.parent().parent());
+            parent.refine(shape, tile.parent(), &self.district);
+        }
+        self.district.refine(shape, tile, parent);
+        if !is_passing {
+            memory.keep_district(tile, &self.district);
+        }
     }
 
     fn prepare(&mut self) {
@@ -234,7 +264,7 @@ impl Land {
             let height = base.height + (out[k] - base.height) * step(valley / LAYERS_FADE);
             let slope = Vec2::from(base.slopes).length();
             // Crags come in patches, with smooth talus between and below them.
-            let cragginess = step((slope + 0.014 * warp[0][k] - 0.68) / 0.35) * step(valley / 120.0 - 0.3) * step(exposure.uplift * 4.0);
+            let cragginess = step((slope + 0.014 * warp[0][k] - 0.78) / 0.35) * step(valley / 120.0 - 0.3) * step(exposure.uplift * 4.0);
             out[k] = detail::with_cragginess(height, cragginess);
             clearances[k] = *valley;
         }

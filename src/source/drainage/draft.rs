@@ -11,6 +11,7 @@ use super::chance;
 use super::channels::{Channels, FINEST, OUTLET, SIDE, SPRING, Tile, sources_of, step_of};
 use super::valley::Valley;
 use crate::grid::Cells;
+use crate::inner_loop::set_bits;
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::lanes::{Real, select};
 
@@ -46,9 +47,9 @@ const SAG: f32 = 0.9;
 const INSET: f32 = 0.02;
 /// The height of a node that is not there yet.
 const EMPTY: f32 = 1e9;
-/// The cells along a side, and in all with some to spare for what lands outside.
+/// The cells along a side, and in all.
 const WIDE: usize = SIDE + 4;
-const CELLS: usize = WIDE * (WIDE + 1);
+const CELLS: usize = WIDE * WIDE;
 
 /// A window with two more cells all round.
 pub struct Draft {
@@ -122,8 +123,9 @@ impl Draft {
     /// Where two channels share a cell the lower has it, so that the other still falls.
     #[inline(always)]
     fn put(&mut self, place: usize, [x, z, height, way]: [f32; 4]) {
-        let place = std::hint::select_unpredictable(height < self.height[place], place, CELLS - 1);
-        (self.x[place], self.z[place], self.height[place], self.way[place]) = (x, z, height, way);
+        if height < self.height[place] {
+            (self.x[place], self.z[place], self.height[place], self.way[place]) = (x, z, height, way);
+        }
     }
 
     pub fn add_sea(&mut self, cell: I64Vec2, height: f32) {
@@ -183,10 +185,10 @@ impl Draft {
                 let (x, z) = ((nodes.x - column).within(INSET, 1.0 - INSET), (nodes.z - row).within(INSET, 1.0 - INSET));
                 let (column, row) = (column + origin_x, row + origin_z);
                 let is_inside = Real::min(Real::min(column, row) + 1.0, column.max(row).rsub(WIDE as f32));
-                let places = select(Real::min(is_inside, is_there), row * WIDE as f32 + column, x.constant((CELLS - 1) as f32)).to_signed();
+                let places = (row * WIDE as f32 + column).to_signed();
                 let way = next - nodes.cell() + f32::from(OUTLET);
-                for k in 0..count.min(8) {
-                    self.put((places[k] as usize).min(CELLS - 1), [x[k], z[k], nodes.height[k], way[k]]);
+                for k in set_bits(Real::min(is_inside, is_there).simd_gt(0.0).to_bitmask() & ((1 << count) - 1)).map(|k| k % 8) {
+                    self.put(places[k] as usize, [x[k], z[k], nodes.height[k], way[k]]);
                 }
             }
         }
@@ -318,8 +320,9 @@ impl Draft {
             for row in self.rows(1) {
                 let own = place_of(0, row)..place_of(SIDE, row);
                 // A spring has no way yet.
-                for place in own.clone() {
-                    self.way[place] = if self.height[place] < EMPTY { self.way[place] } else { -1.0 };
+                for first in own.clone().step_by(8) {
+                    let way = lanes(simd, &self.way, first);
+                    select(lanes(simd, &self.height, first).rsub(EMPTY), way, way.constant(-1.0)).store_slice(&mut self.way[first..first + 8]);
                 }
                 self.x[own.clone()].copy_from_slice(&out.x[row]);
                 self.z[own.clone()].copy_from_slice(&out.z[row]);

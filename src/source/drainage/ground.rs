@@ -36,6 +36,12 @@ struct Parts {
 }
 
 impl Span {
+    #[inline(always)]
+    fn is_smooth(&self) -> bool {
+        let [_, north, south, _] = &self.patch;
+        (north[1].to_bits() | north[2].to_bits() | south[1].to_bits() | south[2].to_bits()) & CRAGGINESS == 0
+    }
+
     /// At a `share` of the way across it. It is exact, so neighbours agree on their border.
     #[cfg_attr(optimised, inline(always))]
     fn cragginess<V: Real>(&self, [x, z]: [V; 2]) -> V {
@@ -56,18 +62,16 @@ impl Drained {
         self.memory.blocks.as_ref()?.read(span >> BLOCK_SHIFT, #[inline(always)] |words| Block::shared_span(words, span))
     }
 
-    #[inline(always)]
-    fn span(&self, span: I64Vec2) -> Span {
-        match self.known_span(span) {
-            Some(span) => span,
-            None => self.regenerate_span(span),
-        }
-    }
-
     #[cold]
     #[inline(never)]
-    fn regenerate_span(&self, span: I64Vec2) -> Span {
-        Reader::new(self).block(Cells::one(span)).span(span)
+    fn regenerate_corners(&self, cell: I64Vec2) -> [f32; 4] {
+        let reader = &mut Reader::new(self);
+        let span = reader.block(Cells::one(cell >> self.shift)).span(cell >> self.shift);
+        let (mut heights, noise) = dispatch!(self.shape.level, simd => self.uncut_corners(simd, &span, Rows::new(simd, span.patch), cell));
+        if span.is_cut {
+            self.cut(reader, &CORNERS.map(|corner| cell + corner), 0b1111, &noise, &mut heights);
+        }
+        heights
     }
 
     #[inline(always)]
@@ -81,6 +85,9 @@ impl Drained {
         let within = self.within(cell);
         let spline = f32x4::load_array(simd, self.shape.basis.corners(rows, within));
         let noise = self.shape.detail.noise.plain_corners(simd, cell).expect("it is plain");
+        if span.is_smooth() {
+            return (*(spline + noise + 0.0), *noise);
+        }
         let x = (f32x4::load_array(simd, [0.0, 1.0, 0.0, 1.0]) + within.x as i32 as f32) * self.per_span;
         let z = (f32x4::load_array(simd, [0.0, 0.0, 1.0, 1.0]) + within.y as i32 as f32) * self.per_span;
         (*self.shape.detail.added_to(spline, span.cragginess([x, z]), noise), *noise)
@@ -88,7 +95,7 @@ impl Drained {
 
     #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2) -> f32x4<S> {
-        let span = self.span(cell >> self.shift);
+        let Some(span) = self.known_span(cell >> self.shift) else { return f32x4::load_array(simd, self.regenerate_corners(cell)) };
         let (heights, noise) = self.uncut_corners(simd, &span, Rows::new(simd, span.patch), cell);
         f32x4::load_array(simd, if span.is_cut { self.cut_cell(cell, noise, heights) } else { heights })
     }
@@ -294,6 +301,7 @@ impl Source for Drained {
     fn vertices(&self, vertices: &[I64Vec2], out: &mut [f32]) {
         let mut reader = Reader::new(self);
         let is_on_lattice = vertices.len() > 4 && vertices.iter().all(|&vertex| self.within(vertex) == I64Vec2::ZERO);
+        reader.is_passing = is_on_lattice && vertices.len() > BATCH;
         for (vertices, out) in vertices.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
             self.batch(&mut reader, if is_on_lattice { Self::points_at } else { Self::spline_at }, vertices, out);
         }
@@ -302,14 +310,18 @@ impl Source for Drained {
     fn fill(&self, grid: GridSlice<'_>) {
         let reader = &mut Reader::new(self);
         let is_on_lattice = self.within(grid.first | grid.step) == I64Vec2::ZERO;
-        grid.by_squares(self.district_shift(), &mut |district| {
-            if is_on_lattice {
-                return district.fill_past([0, 0], &mut |vertices, out| self.batch(reader, Self::points_at, vertices, out));
-            }
-            district.by_squares(self.shift + BLOCK_SHIFT, &mut |block| {
-                let last = block.vertex(block.columns - 1, block.rows() - 1);
-                reader.block(Cells { first: block.first, last }.coarsened(self.shift));
-                block.fill_in_squares(&mut |vertices, out| self.batch(reader, Self::spline_at, vertices, out));
+        reader.is_passing = grid.step >> self.shift >= 4;
+        // A tile at a time, so that each is made once.
+        grid.by_squares(self.district_shift() + 1, &mut |parent| {
+            parent.by_squares(self.district_shift(), &mut |district| {
+                if is_on_lattice {
+                    return district.fill_past([0, 0], &mut |vertices, out| self.batch(reader, Self::points_at, vertices, out));
+                }
+                district.by_squares(self.shift + BLOCK_SHIFT, &mut |block| {
+                    let last = block.vertex(block.columns - 1, block.rows() - 1);
+                    reader.block(Cells { first: block.first, last }.coarsened(self.shift));
+                    block.fill_in_squares(&mut |vertices, out| self.batch(reader, Self::spline_at, vertices, out));
+                });
             });
         });
     }

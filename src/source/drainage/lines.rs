@@ -25,10 +25,10 @@ const RIVER_MOUTH: f32 = 70.0;
 const ROAD_MOUTH: f32 = 70.0;
 /// The swing of the meanders that even a pad has.
 const RIPPLE: f32 = 8.0;
-/// From one hairpin to the next but one.
-const HAIRPIN_WAVELENGTH: f32 = 185.0;
+/// About how far it is from one hairpin to the next but one.
+const HAIRPIN_WAVELENGTH: f32 = 220.0;
 /// The quick wave's amplitude, in wavelengths.
-const ROUNDNESS: f32 = 0.062;
+const ROUNDNESS: f32 = 0.072;
 /// The same for the height, which so climbs less in a turn and more between.
 const EASING: f32 = 0.021;
 /// A loop's length, and a measure of its width.
@@ -132,10 +132,10 @@ impl Tracer<'_> {
     }
 
     fn trace_road(&mut self, valley: &Valley) {
-        let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 40.0 } else { 9.0 };
+        let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 52.0 } else { 9.0 };
         let along = valley.locate(self.centre).x;
         let is_by_pad = along.min(valley.length - along) < PAD + self.radii[0];
-        let slack = self.radii[0] + if is_by_pad { 140.0 } else { ROUNDNESS * HAIRPIN_WAVELENGTH };
+        let slack = self.radii[0] + if is_by_pad { 140.0 } else { 1.3 * ROUNDNESS * HAIRPIN_WAVELENGTH };
         let end = self.follow(valley, ROAD, [ROAD_MOUTH, valley.length - ROAD_MOUTH], step, slack);
         let start = valley.profile.range([0.0; 2])[0];
         let ends = [(Vec2::ZERO, valley.way, start), (valley.way * valley.length, -valley.way, end)];
@@ -223,7 +223,7 @@ fn river<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
     let strength = even.scaled(0.41).raised(valley.chances.get(1)).wave().scaled(0.3).raised(0.7);
     let rippling = valley.between_ends(along, RIVER_MOUTH, 200.0).scaled(RIPPLE);
     let swing = if river.is_lake == 1 { strength.scaled(river.belt) } else { freedom.scaled(river.belt).plus(rippling).times(strength) };
-    let hurry = phase.scaled(2.0).raised(0.25).wave().times(swing).scaled(ROUNDNESS / 0.4);
+    let hurry = phase.scaled(2.0).raised(0.25).wave().times(swing).scaled(ROUNDNESS / 0.46);
     let [first, last, _] = river.half_widths;
     let mut half_width = (along.value * (1.0 / (valley.length - RIVER_MOUTH))).at_most(1.0) * (last - first) + first;
     if river.is_lake == 1 {
@@ -237,9 +237,11 @@ fn river<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
 fn road<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
     let [axis, freedom] = valley.axis(along);
     let hairpins = valley.profile.hairpins(along);
-    let phase = along.scaled(1.0 / HAIRPIN_WAVELENGTH);
-    let swing = phase.scaled(0.23).raised(valley.chances.get(0)).wave().scaled(0.1 * HAIRPIN_SWING).raised(HAIRPIN_SWING);
-    let hurry = phase.scaled(2.0).raised(0.25).wave().times(hairpins).scaled(HAIRPIN_WAVELENGTH);
+    // Hairpins come closer and further apart, and swing less and more to match, which keeps their grade.
+    let mood = along.scaled(1.0 / 830.0).raised(valley.chances.get(0));
+    let phase = along.scaled(1.0 / HAIRPIN_WAVELENGTH).plus(mood.wave().scaled(0.14));
+    let size = mood.raised(0.25).wave().scaled(-0.23).raised(1.03).times(hairpins);
+    let hurry = phase.scaled(2.0).raised(0.25).wave().times(size).scaled(HAIRPIN_WAVELENGTH);
 
     let side = 1_f32.copysign(valley.road_offset);
     let slow = along.scaled(1.0 / 1130.0).raised(valley.chances.get(1)).wave();
@@ -248,7 +250,7 @@ fn road<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
     let bends = bends.times(valley.between_ends(along, PAD, PAD)).times(hairpins.scaled(-1.0).raised(1.0));
     let clear = valley.between_ends(along, ROAD_MOUTH, PAD - ROAD_MOUTH).scaled(valley.road_offset);
     let mut aside = axis.plus(freedom.scaled(side * valley.river.belt)).plus(bends).plus(clear);
-    aside = aside.plus(phase.wave().times(swing).times(hairpins));
+    aside = aside.plus(phase.wave().times(size).scaled(HAIRPIN_SWING));
 
     let mut moved = along.plus(hurry.scaled(ROUNDNESS));
     for (junction, from_end) in valley.junctions.iter().zip([along, along.scaled(-1.0).raised(valley.length)]) {

@@ -6,14 +6,14 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
-use glam::{I64Vec2, Vec2};
+use glam::{I64Vec2, Vec2, Vec2Swizzles};
 
 use super::chance::Chances;
 use super::control::{Control, step};
 use super::profile::{self, Profile};
-use super::valley::{Junction, River, Valley};
+use super::valley::{Junction, River, Valley, WIDEST};
 use super::{Shape};
-use crate::inner_loop::set_bits;
+use crate::inner_loop::{rounded, set_bits};
 use crate::source::kernel::lanes::{Real, select};
 use crate::source::kernel::scalar::Scalar;
 
@@ -94,9 +94,10 @@ impl<'a> Plan<'a> {
             let cell = first + I64Vec2::new((node % SIDE) as i64, (node / SIDE) as i64);
             let chances = Chances::of(shape.keys[0], cell);
             let jitter = Vec2::new(chances.signed(0), chances.signed(1));
-            let jitter = jitter * (JITTER / jitter.length().max(1.0));
+            // It takes the square to a disc.
+            let jitter = jitter * (1.0 - 0.293 * jitter.yx() * jitter.yx()) * (JITTER / 1.02);
             let stagger = (cell.y & 1) * SPACING / 2 - SPACING / 4;
-            plan.places[node] = I64Vec2::new(cell.x * SPACING + stagger, cell.y * ROW) + jitter.as_i64vec2();
+            plan.places[node] = I64Vec2::new(cell.x * SPACING + stagger, cell.y * ROW) + rounded(jitter.as_dvec2()).1;
             plan.chances[node] = chances;
         }
         shape.ranges.sample(&plan.places, &mut plan.controls);
@@ -251,7 +252,11 @@ impl<'a> Plan<'a> {
         let is_near = |&node: &usize| (self.places[node] - centre).abs().max_element() < radius as i64 + LONGEST;
         for node in inner_nodes(2).filter(is_near).filter(|&node| wanted(self.places[node])) {
             let lake = self.is_lake(node).then(|| self.lake(node));
-            let edges = ways(self.outflow[node] | self.crossings[node] & 7).map(|way| (self.valley(node, way), Some(way)));
+            let may_be_near = |&way: &usize| {
+                let ends = [node, self.neighbour(node, way)].map(|end| self.places[end] - centre);
+                ends[0].min(ends[1]).max(-ends[0].max(ends[1])).max_element() < (radius + WIDEST) as i64 + SPACING / 7
+            };
+            let edges = ways(self.outflow[node] | self.crossings[node] & 7).filter(may_be_near).map(|way| (self.valley(node, way), Some(way)));
             for (mut valley, way) in edges.chain(lake.map(|lake| (lake, None))) {
                 if let Some(way) = way.filter(|_| valley.is_near(centre, laid)) {
                     self.lay(node, way, &mut valley);
@@ -274,7 +279,7 @@ impl<'a> Plan<'a> {
         };
         // The tangent of half the angle to the nearest edge.
         let room = |end: usize, own: usize, turn: usize| {
-            let [own, other] = [own, own + turn].map(|way| self.run(end, way));
+            let (own, other) = (self.run(end, own), self.run(end, own + turn));
             own.perp_dot(other).abs() / ((own.length_squared() * other.length_squared()).sqrt() + own.dot(other))
         };
         let room = room(node, way, 1).min(room(node, way, 5)).min(room(next, way + 3, 1)).min(room(next, way + 3, 5));

@@ -25,7 +25,7 @@ const HEADWALL: f32 = 0.245;
 /// From the top of a headwall to the saddle.
 const BROW: f32 = 450.0;
 /// Hairpins fade in over this much.
-const FADE: f32 = 180.0;
+const FADE: f32 = 260.0;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]

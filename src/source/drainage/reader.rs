@@ -92,6 +92,8 @@ pub struct Reader<'a> {
     /// With the spans that it has.
     block: Option<(Cells, Block)>,
     lines: Option<Lines>,
+    /// Whether it takes only a few points from each of many districts.
+    pub is_passing: bool,
 }
 
 /// In metres.
@@ -103,11 +105,11 @@ pub fn middle_of(square: I64Vec2) -> I64Vec2 {
 impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn new(drained: &'a Drained) -> Self {
-        Self { drained, land: None, outline: None, block: None, lines: None }
+        Self { drained, land: None, outline: None, block: None, lines: None, is_passing: false }
     }
 
     pub fn land(&mut self, index: I64Vec2) -> &mut Land {
-        land_in(&mut self.land, self.drained, index)
+        land_in(&mut self.land, self.drained, index, self.is_passing)
     }
 
     /// The planned district that holds a place.
@@ -149,7 +151,7 @@ impl<'a> Reader<'a> {
         if is_kept {
             spans = spans_of(index);
         }
-        let land = land_in(&mut self.land, self.drained, index >> TILE_SHIFT);
+        let land = land_in(&mut self.land, self.drained, index >> TILE_SHIFT, false);
         let (_, block) = self.block.insert((spans, Block::zeroed()));
         block.exposures = land.district.exposures(land.tile(), index << FINEST);
 
@@ -235,11 +237,10 @@ fn spans_of(block: I64Vec2) -> Cells {
 }
 
 #[inline(never)]
-fn land_in<'a>(held: &'a mut Option<Land>, drained: &Drained, index: I64Vec2) -> &'a mut Land {
-    let is_held = held.as_ref().is_some_and(|land| land.index == index);
-    let land = held.get_or_insert_with(Land::zeroed);
-    if !is_held {
-        land.load(&drained.shape, &drained.memory, index);
+fn land_in<'a>(held: &'a mut Option<Land>, drained: &Drained, index: I64Vec2, is_passing: bool) -> &'a mut Land {
+    let land = held.get_or_insert_with(Land::blank);
+    if land.index != index {
+        land.load(&drained.shape, &drained.memory, index, is_passing);
     }
     land
 }

@@ -13,7 +13,7 @@ use super::valley::Valley;
 use super::{BATCH, Drained, NEAR_FLOOR};
 use crate::grid::{Cells, cells_between};
 use crate::source::kernel::{Biomes, Exposure};
-use crate::source::network::Found;
+use crate::source::network::{Found, close_in};
 use crate::source::{Line, Survey, nearest_remains};
 
 // Lengths are in metres.
@@ -21,6 +21,8 @@ use crate::source::{Line, Survey, nearest_remains};
 const IN_DISTRICT: f32 = 2000.0;
 /// One plan gives the valleys that start in a square of this side.
 const PLAN_SIDE: i64 = 24_000;
+/// No road strays further from a piece of it.
+const BOW: f64 = 1.0;
 /// A search for a road ends here.
 const FURTHEST: f64 = 256e3;
 
@@ -139,18 +141,22 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn offer(&mut self, piece: &Piece) {
-        if piece.is_water() || f64::from(piece.distance_to(self.place.as_vec2())) > self.reach + 0.1 {
+        if piece.is_water() || f64::from(piece.distance_to(self.place.as_vec2())) > self.reach + BOW {
             return;
         }
+        // The cubic that leaves each joint by its way, so that the direction turns smoothly.
         let [from, to] = piece.ends.map(|end| end.at.as_dvec2() - self.place);
-        let ways = piece.ends.map(|end| end.way.as_dvec2());
-        let found = |share: f64| Found { offset: from.lerp(to, share), direction: ways[0].lerp(ways[1], share).normalize() };
-        let share = (-from.dot(to - from) / from.distance_squared(to).max(1e-9)).clamp(0.0, 1.0);
-        let exists = |share: f64| (self.exists)(from.lerp(to, share));
+        let [first, last] = piece.ends.map(|end| end.way.as_dvec2() * from.distance(to) - (to - from));
+        let found = |share: f64| Found {
+            offset: from.lerp(to, share) + (first * (1.0 - share) - last * share) * (share * (1.0 - share)),
+            direction: (to - from + first * ((1.0 - share) * (1.0 - 3.0 * share)) + last * (share * (3.0 * share - 2.0))).normalize(),
+        };
+        let (share, _) = close_in(found, [0.0, 1.0]);
+        let exists = |share: f64| (self.exists)(found(share).offset);
         let shares = if exists(share) { [Some(share), None] } else { nearest_remains(share, [0.0, 1.0], 0.25, exists) };
         for found in shares.into_iter().flatten().map(found) {
-            if found.offset.length() <= self.reach {
-                (self.reach, self.best) = (found.offset.length(), Some(found));
+            if found.distance() <= self.reach {
+                (self.reach, self.best) = (found.distance(), Some(found));
             }
         }
     }

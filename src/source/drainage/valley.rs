@@ -21,13 +21,13 @@ const BENDS: [[f32; 2]; 3] = [[0.9, 0.66], [2.3, 0.27], [5.1, 0.07]];
 /// The axis comes free of the pads over this share of the length.
 const FREEING: f32 = 0.28;
 /// No valley shapes ground that is further than this past its swing.
-const WIDEST: f32 = 1500.0;
+pub const WIDEST: f32 = 1500.0;
 /// A junction and the arms that leave it lie within this of their valleys' axes.
 const JUNCTION_RADIUS: f32 = 225.0;
 /// From the water's edge to a road beside it.
 const ROAD_CLEARANCE: f32 = 58.0;
 /// How far hairpins swing to each side.
-pub const HAIRPIN_SWING: f32 = 120.0;
+pub const HAIRPIN_SWING: f32 = 135.0;
 /// The same for a road's gentle bends.
 pub const ROAD_SWING: f32 = 15.0;
 const LAKE_LENGTH: f32 = 1300.0;
@@ -201,7 +201,7 @@ impl Valley {
     fn half_floor<V: Real>(&self, along: V, freedom: V) -> V {
         let beside = if self.has_road() { self.road_offset.abs() + 2.0 * ROAD_SWING } else { self.river.half_widths[1] + 22.0 };
         let ragged = Dual::level(along * (1.0 / 1700.0) + self.chances.get(0)).wave().value * 0.45 + 0.55;
-        let hairpins = self.profile.hairpins(Dual::level(along)).value * (1.1 * HAIRPIN_SWING);
+        let hairpins = self.profile.hairpins(Dual::level(along)).value * (1.15 * HAIRPIN_SWING);
         let mut half = freedom * (ragged * self.spare + self.river.belt) + hairpins + beside;
         if self.river.is_lake == 1 {
             half = half + self.river.belt;

@@ -11,7 +11,7 @@ export function setMapPicture(picture: ImageData): void {
   mapPicture.getContext("2d")?.putImageData(picture, 0, 0);
 }
 
-function drawMap({ isLarge, picture, route, goals, heading }: MapView): void {
+function drawMap({ isLarge, picture, route, goals, heading, line, lineWidth }: MapView): void {
   const canvas = element(isLarge ? "large-map" : "small-map", HTMLCanvasElement);
   const side = canvas.clientWidth;
   // Setting its size also clears it.
@@ -32,6 +32,9 @@ function drawMap({ isLarge, picture, route, goals, heading }: MapView): void {
     context.fill();
     context.stroke();
   };
+  trace([...line.slice(0, 1), ...line], side);
+  Object.assign(context, { strokeStyle: "#fff6", lineWidth: lineWidth * side, lineCap: "round", lineJoin: "round" });
+  context.stroke();
   trace(route, side);
   Object.assign(context, { strokeStyle: "#fffa", lineWidth: 1.5 }).stroke();
   const inFrame = (share: number): number => Math.max(5 - side / 2, Math.min(side / 2 - 5, share * side));
@@ -76,5 +79,12 @@ export function showReadout({ statistics, keys, dashboard, compass, goal, map }:
   show("lists", statistics.length + keys.length > 0);
   show("small-map", !map.isLarge);
   document.body.classList.toggle("flying", dashboard.length === 0);
+  const pen = (name: string): JSX.Element => (
+    <button data-pen={name} aria-pressed={name === (map.pen ?? map.pens[0]) || undefined}>
+      {name}
+    </button>
+  );
+  fill("pens", map.pens.map(pen));
+  show("taps", map.pen === null);
   drawMap(map);
 }

@@ -7,13 +7,13 @@ import { tell, warnOfStorage } from "./messages.tsx";
 import { migrate } from "./migrate.ts";
 import { element, show, write } from "./page.ts";
 import { showControls, type Enter } from "./panel.tsx";
-import { causeOf, type Report, type Send } from "./protocol.ts";
+import { causeOf, type Point, type Report, type Send } from "./protocol.ts";
 import { Session } from "./session.ts";
 import { onChange } from "./store.ts";
 import { startWorker } from "./viewer.ts";
 import type { World } from "./world.ts";
 
-/** Where the program starts: a road in the continent's alps. */
+/** Where the program starts: a road in the mainland's alps. */
 const WELCOME = "world=continent&seed=1&at=-3256,-759";
 /** A viewer that stops within so many milliseconds of its start has not got going. */
 const STEADY = 10_000;
@@ -28,7 +28,7 @@ let quickStops = 0;
 let frames = 0;
 let shown: World | undefined;
 /** What the viewer has open, and the page's own menu over it. */
-const open = { title: "", isMapLarge: false, isMenu: false };
+const open = { title: "", isMapLarge: false, hasPen: false, isMenu: false };
 
 const send: Send = (name, ...values) => void session?.viewer.input(name, values);
 
@@ -102,6 +102,7 @@ function hear(report: Report): void {
   }
   const { notice, error, map } = frame.readout;
   open.isMapLarge = map.isLarge;
+  open.hasPen = map.pen !== null;
   showPanel();
   write("error", error ? `Keeping the last good world: ${error}` : "");
   const world = session?.world;
@@ -170,15 +171,30 @@ addEventListener("click", ({ target, detail }) => {
   const name = target.dataset.command;
   if (name && (name === "map" || target.closest("nav"))) open.isMenu = false;
   if (name) command(name);
+  else if (target.dataset.pen) send("choosePen", target.dataset.pen);
   else actions[target.id]?.();
   showPanel();
 });
+const largeMap = element("large-map", HTMLCanvasElement);
+const onMap = ({ offsetX, offsetY }: MouseEvent): Point => [
+  offsetX / largeMap.clientWidth - 0.5,
+  offsetY / largeMap.clientWidth - 0.5,
+];
 for (const type of ["click", "contextmenu"] as const) {
-  const map = element("large-map", HTMLCanvasElement);
-  map.addEventListener(type, (event) => {
+  largeMap.addEventListener(type, (event) => {
     event.preventDefault();
     const jumps = type === "contextmenu" || element("jumps", HTMLInputElement).checked;
-    send("clickMap", event.offsetX / map.clientWidth - 0.5, event.offsetY / map.clientWidth - 0.5, jumps);
+    if (!open.hasPen) send("clickMap", ...onMap(event), jumps);
+  });
+}
+largeMap.addEventListener("pointerdown", (event) => {
+  if (!open.hasPen || event.button !== 0) return;
+  largeMap.setPointerCapture(event.pointerId);
+  send("drawOnMap", ...onMap(event), false);
+});
+for (const type of ["pointermove", "pointerup"] as const) {
+  largeMap.addEventListener(type, (event) => {
+    if (largeMap.hasPointerCapture(event.pointerId)) send("drawOnMap", ...onMap(event), type === "pointerup");
   });
 }
 picker.addEventListener("change", () => {

@@ -91,6 +91,11 @@ export interface MapView {
   route: Point[];
   goals: [Point, Tone][];
   heading: number;
+  /** What can be drawn on it, of which the first draws nothing, and what is being drawn. */
+  pens: string[];
+  pen: string | null;
+  line: Point[];
+  lineWidth: number;
 }
 
 export interface Readout {

@@ -5,7 +5,7 @@ use glam::{DVec2, I64Vec2};
 use super::lattice::{LatticePlace, STRETCH, to_corner, to_lengths};
 use super::honeycomb::Honeycomb;
 use super::pieces::Piece;
-use crate::source::network::Found;
+use crate::source::network::{Found, close_in};
 use super::plan::Plan;
 use crate::grid::cells_between;
 use crate::source::nearest_remains;
@@ -14,8 +14,6 @@ use crate::source::nearest_remains;
 const MAX_RINGS: i64 = 64;
 /// A piece is cut into spans of at most this many edges. None bends enough to come near a place twice.
 const SPAN: f64 = 0.024;
-/// Metres along the road within which a point is abreast of the place.
-const ABREAST: f64 = 0.005;
 /// All of a node's roads lie within this many edges of it.
 const NODE_EXTENT: f64 = 1.12;
 /// What remains of a cut road is looked for in steps of this share of its distance.
@@ -69,7 +67,7 @@ impl Search<'_> {
         let Self { network, plain, exists, .. } = *self;
         let point = |share: f64| network.point_of(plan, piece, share, plain);
         let (share, nearest) = close_in(point, ends);
-        if distance_to(nearest) > self.reach {
+        if nearest.distance() > self.reach {
             return;
         }
         if exists(nearest.offset) {
@@ -82,40 +80,11 @@ impl Search<'_> {
     }
 
     fn offer(&mut self, found: Found) {
-        if distance_to(found) <= self.reach {
-            self.reach = distance_to(found);
+        if found.distance() <= self.reach {
+            self.reach = found.distance();
             self.best = Some(found);
         }
     }
-}
-
-/// How many metres along the road a point is past the place.
-fn past(found: Found) -> f64 {
-    found.offset.dot(found.direction)
-}
-
-/// Rounding must not let a point that is only nearly abreast win over one that is.
-fn distance_to(found: Found) -> f64 {
-    found.offset.length() + if past(found).abs() > ABREAST { ABREAST } else { 0.0 }
-}
-
-/// The share of a span at which the road is nearest to the place, by false position, and the point there.
-fn close_in(point: impl Fn(f64) -> Found, ends: [f64; 2]) -> (f64, Found) {
-    let nearer =
-        |old: (f64, Found), new: (f64, Found)| if distance_to(new.1) <= distance_to(old.1) { new } else { old };
-    let mut ends = ends.map(|share| (share, point(share)));
-    let mut nearest = nearer(ends[0], ends[1]);
-    for _ in 0..12 {
-        let [(from, before), (to, after)] = ends.map(|(share, found)| (share, past(found)));
-        if before >= -ABREAST || after <= ABREAST {
-            break;
-        }
-        let share = from + (to - from) * before / (before - after);
-        let tried = (share, point(share));
-        nearest = nearer(nearest, tried);
-        ends[usize::from(past(tried.1) > 0.0)] = tried;
-    }
-    nearest
 }
 
 impl Honeycomb {
