@@ -173,7 +173,8 @@ fn shade_ground(point: GroundPoint) -> vec4f {
     let facing = saturate(dot(material.normal, globals.to_light.xyz)) * saturate(dot(normal, globals.to_light.xyz) * 8.0 + 0.5);
     var direct = vec3f(0.0);
     if facing > 0.0 {
-        direct = globals.light.rgb * facing * sunlit(point.position, normal);
+        // The shadow maps are too coarse for what a hollow's own sides hide.
+        direct = globals.light.rgb * facing * sunlit(point.position, normal) * (1.0 - 0.3 * saturate(shape.w));
     }
     let shine = material.gloss * min(highlight(material.normal, -normalize(point.position), 24.0), 0.6);
     let colour = (material.albedo + shine) * direct + material.albedo * (ambient(material.normal) * material.openness + headlights(point.position, material.normal));

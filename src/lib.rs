@@ -68,8 +68,8 @@ pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
 pub use crate::query::{Contact, CourseTile, HeightPatch, Hit, Impact, PosedTerrain, Ray, RoadPoint, RouteSettings};
 pub use crate::recipe::layers::*;
 pub use crate::recipe::{
-    Area, Biome, ByteOrder, Climate, Drainage, Edit, Encoding, HeightMap, ImportOptions, KeyValue, MapUnit, Material, Named,
-    NoData, Obstacle, PropId, PropKind, Recipe, Region, Rivers, Roads, ScatterRule, Surface, SurfaceRules,
+    Area, Biome, ByteOrder, Climate, Drainage, Edit, Encoding, HeightMap, ImportOptions, KeyValue, MapUnit, Material,
+    Named, NoData, Obstacle, PropId, PropKind, Recipe, Region, Rivers, Roads, ScatterRule, Surface, SurfaceRules,
 };
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};

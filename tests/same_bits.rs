@@ -10,7 +10,7 @@ use everground::rally::{Attempt, Command, Run, Stage, StageKey};
 use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
-const HEIGHTS: [(&str, [u64; 3]); 10] = [
+const HEIGHTS: [(&str, [u64; 3]); 11] = [
     ("highlands", [0xc60d_794e_0430_2e87, 0xf154_d063_47d6_4545, 0x5050_f012_ddf8_eb74]),
     ("alpine", [0xb918_bde0_f34b_c039, 0xa861_d846_0de3_6e04, 0xf668_86a2_e97c_4388]),
     ("dunes", [0xa074_9207_beeb_820e, 0x9a7c_7695_2e90_9168, 0xa8b9_ea1e_963b_70ee]),
@@ -21,6 +21,7 @@ const HEIGHTS: [(&str, [u64; 3]); 10] = [
     ("continent", [0xfdb0_4c24_343e_dcc8, 0xe286_7351_148b_3201, 0x15af_f9c8_a65e_e426]),
     ("course", [0x2680_7a8b_58f3_2277, 0x1aca_744f_313f_1b0d, 0x7483_a899_1b9e_eac2]),
     ("lunar", [0x1cc6_f92e_b405_6b7e, 0x194e_0145_a4b2_1c3e, 0xed83_116d_4479_30b8]),
+    ("mainland", [0x1, 0x2, 0x3]),
 ];
 
 /// Those of the first release, which some rows below run through.
@@ -51,17 +52,18 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 13] = [
-    // These six must never change either.
+const OTHERS: [Row; 14] = [
+    // These seven must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
     ("edits", edits, 0x0539_51f7_d31b_0436),
     ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
     ("every preset in two tiers", tiers, 0x28d9_975e_42e8_5f62),
+    ("drained land with regions", drainage, 0x4),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
-    ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..]), 0xecf0_2fb4_c798_d6ac),
+    ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..10]), 0xecf0_2fb4_c798_d6ac),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
     ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
     ("a recorded stage", stage, 0x6a72_72ae_3bd6_d60c),
@@ -155,6 +157,21 @@ fn tiers(hash: &mut Hash) {
         let mut recipe = Recipe::preset(name, SEED).unwrap();
         recipe.lattice = Some(4 << (index % 4));
         heights(hash, &Terrain::from_recipe(&recipe).unwrap(), PLACES[index % 3] * recipe.cell_size.min(1.0));
+    }
+}
+
+fn drainage(hash: &mut Hash) {
+    rays(hash, &HEIGHTS[10..]);
+    let mut recipe: Recipe = include_str!("released/recipes/regions.toml").parse().unwrap();
+    recipe.seed = SEED;
+    let terrain = Terrain::from_recipe(&recipe).unwrap();
+    for place in spread(DVec2::new(0.0, -1e4), 3e4, 6) {
+        let road = terrain.nearest_road(place.x, place.y, 2e4).unwrap().point;
+        for point in spread(DVec2::new(road.x, road.z), 150.0, 150) {
+            hash.add(terrain.height(point.x, point.y).into_iter().chain(terrain.water_level(point.x, point.y)));
+            hash.add(terrain.biome(point.x, point.y).unwrap().bytes().map(f64::from));
+        }
+        hash.add(terrain.props_in(place, place + 40.0).unwrap().map(|prop| prop.position.y));
     }
 }
 

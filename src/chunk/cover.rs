@@ -39,7 +39,7 @@ pub(super) struct Dressing {
 impl Dressing {
     pub fn new(scenery: &Scenery) -> Self {
         Self {
-            palette: scenery.regions.palette(&Survey::NOWHERE),
+            palette: scenery.countries.palette(&Survey::NOWHERE),
             sea_level: scenery.water_in(&Survey::NOWHERE).map(|level| level as f32),
             paving: scenery.roads().and_then(|roads| Some((Cover::index_of(roads.surface)?, roads.width as f32 / 2.0))),
         }

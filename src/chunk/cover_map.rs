@@ -14,7 +14,7 @@ pub(crate) struct CoverMap {
 impl CoverMap {
     /// With every overlay that a terrain's rules can lay: sand, rock, snow, and perhaps scree.
     pub fn max_texel_bytes(scenery: &Scenery) -> usize {
-        4 + usize::from(scenery.regions.has_scree())
+        4 + usize::from(scenery.countries.has_scree())
     }
 
     pub fn new(texels: usize) -> Self {

@@ -131,7 +131,7 @@ impl Chunk {
     /// The most memory that one chunk of a terrain holds, but for what edits paint.
     pub(crate) fn max_bytes(terrain: &Terrain) -> usize {
         let waterways = terrain.scenery.network().map_or(0, |_| Waterways::MAX_TEXEL_BYTES);
-        let tints = if terrain.scenery.regions.has_tints() { Tints::MAX_BYTES } else { 0 };
+        let tints = if terrain.scenery.countries.has_tints() { Tints::MAX_BYTES } else { 0 };
         let texel = 4 + CoverMap::max_texel_bytes(&terrain.scenery) + waterways;
         size_of::<Self>() + Self::VERTICES.pow(2) * 4 + Shading::MAX_SIDE.pow(2) * texel + tints
     }

@@ -41,7 +41,7 @@ impl Tints {
     }
 
     pub fn new(terrain: &Terrain, key: ChunkKey) -> Self {
-        if !terrain.scenery.regions.has_tints() {
+        if !terrain.scenery.countries.has_tints() {
             return Self(Vec::new());
         }
         let last = Self::SIDE as i64 - 1;
@@ -49,12 +49,12 @@ impl Tints {
         let surveys = terrain.survey_vertices(places.clone().map(|at| key.first_vertex() + at * key.cells() / last));
         let corners =
             [key.first_vertex(), key.first_vertex() + key.cells()].map(|corner| terrain.grid.position(corner));
-        let is_painted = !terrain.scenery.regions.materials.is_empty() && terrain.scenery.paint.may_touch(corners);
+        let is_painted = !terrain.scenery.countries.materials.is_empty() && terrain.scenery.paint.may_touch(corners);
         let mut texels = vec![[0; 4]; Self::SIDE.pow(2) * Self::PLANES];
         for (index, at) in places.enumerate() {
             let material = is_painted.then(|| material_around(terrain, key, at)).flatten();
             let survey = Survey { material, ..*surveys.get(index).unwrap_or(&Survey::NOWHERE) };
-            let palette = terrain.scenery.regions.palette(&survey);
+            let palette = terrain.scenery.countries.palette(&survey);
             let texel =
                 |colour: Vec3| (colour.extend(255.0 * palette.strata()) + 0.5).to_array().map(|level| level as u8);
             for (plane, colour) in Self::colours(&palette).into_iter().enumerate() {

@@ -46,13 +46,3 @@ impl Terrain {
 fn assert_whole_rows(columns: usize, out: &[f32]) {
     assert!(out.len().is_multiple_of(columns), "{} heights are not whole rows of {columns}", out.len());
 }
-
-impl Terrain {
-    #[doc(hidden)]
-    pub fn lab(&self, p: &[glam::DVec2], out: &mut [f64]) {
-        let v: Vec<_> = p.iter().map(|p| p.as_i64vec2() & !15).collect();
-        let mut h = vec![0.0; v.len()];
-        self.source.vertices(&v, &mut h);
-        out.iter_mut().zip(h).for_each(|(o, h)| *o = h.into());
-    }
-}

@@ -27,9 +27,9 @@ mod sweep;
 
 use glam::DVec3;
 
-pub(crate) use self::geometry::nearest_share;
 pub use self::contact::Contact;
 pub use self::course::CourseTile;
+pub(crate) use self::geometry::nearest_share;
 pub use self::impact::Impact;
 pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;

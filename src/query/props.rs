@@ -58,7 +58,7 @@ impl Terrain {
     pub fn prop_tint(&self, prop: &Prop) -> [u8; 3] {
         let scenery = &self.scenery;
         let variety = prop.variety as f32;
-        let palette = || scenery.regions.palette(&scenery.natural_survey(prop.position.xz()));
+        let palette = || scenery.countries.palette(&scenery.natural_survey(prop.position.xz()));
         let tint = match prop.kind.traits().tint {
             Tint::Rock => palette().of(Surface::Rock) * (0.95 + 0.25 * variety),
             // Bushes are as parched as the grass around them.

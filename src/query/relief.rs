@@ -44,7 +44,12 @@ impl Terrain {
         let mut pixels = vec![NO_GROUND; size.x as usize * size.y as usize];
         pixels.par_chunks_mut(BAND * size.x as usize).enumerate().for_each(|(band, pixels)| {
             let first = first + DVec2::Y * (band * BAND) as f64 * spacing;
-            match self.source.drained().map(Drained::lattice).filter(|&cells| spacing > cells as f64 * self.cell_size().x) {
+            match self
+                .source
+                .drained()
+                .map(Drained::lattice)
+                .filter(|&cells| spacing > cells as f64 * self.cell_size().x)
+            {
                 Some(cells) => shade_from_lattice(self, cells, first, spacing, size.x as usize, pixels),
                 None => shade_band(self, first, spacing, size, pixels),
             }
@@ -141,7 +146,10 @@ fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64,
     let height = (pixels.len() / width) as i64;
     // A square at a time, which the memory can hold all of.
     for left in (0..width as i64).step_by(BAND) {
-        let square = Cells { first: I64Vec2::new(left, 0), last: I64Vec2::new((left + BAND as i64).min(width as i64), height) - 1 };
+        let square = Cells {
+            first: I64Vec2::new(left, 0),
+            last: I64Vec2::new((left + BAND as i64).min(width as i64), height) - 1,
+        };
         let columns = square.size().x as usize + 2;
         let vertices: Vec<_> = cells_between(square.first - 1, square.last + 1).map(vertex).collect();
         let mut order: Vec<_> = (0..vertices.len()).collect();
@@ -163,7 +171,9 @@ fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64,
             let point = grid.point(vertices[k], heights[k]);
             let slope = |step: usize| {
                 let run = grid.position(vertices[k + step]).distance(grid.position(vertices[k - step]));
-                Some(f64::from(heights[k + step] - heights[k - step]) / run).filter(|slope| slope.is_finite()).unwrap_or(0.0)
+                Some(f64::from(heights[k + step] - heights[k - step]) / run)
+                    .filter(|slope| slope.is_finite())
+                    .unwrap_or(0.0)
             };
             let normal = DVec3::new(-slope(1), 1.0, -slope(columns)).normalize();
             let survey = Survey { material: terrain.laid_material(point.xz()), ..surveys[k] };
@@ -177,7 +187,7 @@ fn shade_from_lattice(terrain: &Terrain, cells: i64, first: DVec2, spacing: f64,
 }
 
 fn colour(terrain: &Terrain, surface: Surface, survey: &Survey, height: f64, normal: DVec3) -> DVec3 {
-    let palette = terrain.scenery.regions.palette(survey);
+    let palette = terrain.scenery.countries.palette(survey);
     let material = surface.traits();
     let above_water = height - terrain.scenery.water_in(survey).unwrap_or(0.0);
     let own = palette.of(surface).as_dvec3();

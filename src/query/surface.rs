@@ -27,14 +27,14 @@ impl Terrain {
     /// The name of the biome that has the most of (x, z). `None` outside them all, and where there is no ground.
     pub fn biome(&self, x: f64, z: f64) -> Option<&str> {
         self.height(x, z)?;
-        self.scenery.regions.main(&self.scenery.natural_survey(DVec2::new(x, z))).name.as_deref()
+        self.scenery.countries.main(&self.scenery.natural_survey(DVec2::new(x, z))).name.as_deref()
     }
 
     /// The name of the recipe's own [`Material`](crate::Material) at (x, z), or else that of its [surface](Self::surface).
     pub fn material(&self, x: f64, z: f64) -> Option<&str> {
         let (point, normal) = self.point_and_normal(DVec2::new(x, z))?;
         let survey = self.survey(DVec2::new(x, z));
-        Some(self.scenery.regions.material_name(&survey, self.scenery.surface_in(point, normal, &survey)))
+        Some(self.scenery.countries.material_name(&survey, self.scenery.surface_in(point, normal, &survey)))
     }
 
     /// The rules and colours that dress the ground, but for what biomes change.

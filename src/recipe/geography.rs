@@ -1,7 +1,7 @@
 //! The settings for what changes from region to region: climate, biomes, materials, rivers and roads.
 
 use super::item::normalise;
-use super::{Recipe, Region, RegionKind, Surface, SurfaceRules};
+use super::{Layer, Recipe, Region, RegionKind, Surface, SurfaceRules};
 use crate::error::{Error, check_range, suggest};
 use crate::settings::{Settings, settings};
 
@@ -182,7 +182,9 @@ impl Recipe {
         let biomes = check_named("biome", &self.biomes, MAX_BIOMES, |biome| &biome.name)?;
         check_named("material", &self.materials, MAX_MATERIALS, |material| &material.name)?;
         let needs_rivers = |owner: String, ends: Option<[f64; 2]>| match (ends, self.has_rivers()) {
-            (Some(ends), false) => Err(Error::out_of_range(owner, ends, "left out, unless there is a [rivers] or [drainage] table")),
+            (Some(ends), false) => {
+                Err(Error::out_of_range(owner, ends, "left out, unless there is a [rivers] or [drainage] table"))
+            }
             _ => Ok(()),
         };
         for (number, biome) in (1..).zip(&self.biomes) {
@@ -229,14 +231,24 @@ impl Recipe {
         };
         drainage.clone().check("drainage: ")?;
         if self.rivers.is_some() {
-            return Err(Error::out_of_range("rivers", format_args!("there"), "left out with [drainage], which has rivers of its own"));
+            return Err(Error::out_of_range(
+                "rivers",
+                format_args!("there"),
+                "left out with [drainage], which has rivers of its own",
+            ));
+        }
+        if let Some(index) = self.layers.iter().position(|layer| matches!(layer, Layer::Curve(_))) {
+            let allowed = "another kind with [drainage]: a curve would move the hills and leave their rivers behind";
+            return Err(Error::out_of_range(format_args!("layer {}: kind", index + 1), "curve", allowed));
         }
         // Its control points are 16 m apart.
         if ![0.5, 1.0, 2.0, 4.0].contains(&self.cell_size) {
             return Err(Error::out_of_range("with [drainage], cell_size", self.cell_size, "0.5, 1, 2 or 4"));
         }
         match self.lattice.filter(|&cells| f64::from(cells) * self.cell_size != 16.0) {
-            Some(cells) => Err(Error::out_of_range("with [drainage], lattice", cells, "left out, since it is always 16 m")),
+            Some(cells) => {
+                Err(Error::out_of_range("with [drainage], lattice", cells, "left out, since it is always 16 m"))
+            }
             None => Ok(()),
         }
     }

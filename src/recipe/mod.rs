@@ -107,7 +107,7 @@ pub struct Recipe {
     pub regions: Vec<Region>,
     /// The roads. They need rivers or drainage.
     pub roads: Option<Roads>,
-    /// The ground, if it is read from files. The layers, the cell size, the lattice, the drainage, the rivers and the roads then play no part.
+    /// The ground, if it is read from files. The layers, the cell size, the lattice, the drainage, the regions, the rivers and the roads then play no part.
     pub height_map: Option<HeightMap>,
 }
 
@@ -149,7 +149,10 @@ macro_rules! by_parts {
         }
     };
 }
-by_parts!(seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, drainage, regions, roads, height_map);
+by_parts!(
+    seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, drainage, regions, roads,
+    height_map
+);
 
 /// Flat grass at height 0, with 1 m cells.
 impl Default for Recipe {
@@ -184,7 +187,19 @@ macro_rules! presets {
         const PRESET_TEXTS: &[&str] = &[$(include_str!(concat!("presets/", $name, ".toml"))),*];
     };
 }
-presets!("highlands", "alpine", "dunes", "canyons", "islands", "fbm", "classic", "continent", "course", "lunar", "mainland");
+presets!(
+    "highlands",
+    "alpine",
+    "dunes",
+    "canyons",
+    "islands",
+    "fbm",
+    "classic",
+    "continent",
+    "course",
+    "lunar",
+    "mainland"
+);
 
 impl Recipe {
     /// One of [`Recipe::PRESETS`], in any letter case.

@@ -78,6 +78,9 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
         Some(name) => Recipe::preset(Recipe::PRESETS[name.choice(Recipe::PRESETS)?], 0)?,
         None => Recipe::default(),
     };
+    // The preset's rivers give way to the other kind.
+    recipe.rivers.take_if(|_| items.iter().any(|item| item.name == "drainage"));
+    recipe.drainage.take_if(|_| items.iter().any(|item| item.name == "rivers"));
     for item in &items {
         match item.name.as_str() {
             "version" | "preset" | "edit" => {}

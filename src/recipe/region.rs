@@ -60,7 +60,7 @@ impl Region {
         Self { area, kind: RegionKind::Biome(name.into()), blend: None, turn: None }
     }
 
-    /// It fades out over so many metres past its area: by default 15,000 for a range, 12,000 for a sea and 3,000 for a biome.
+    /// It fades out over so many metres past its area: by default 15,000 for a range, 12,000 for a sea and 6,000 for a biome.
     #[must_use]
     pub fn with_blend(self, metres: f64) -> Region {
         Self { blend: Some(metres), ..self }
@@ -76,7 +76,7 @@ impl Region {
         self.blend.unwrap_or(match self.kind {
             RegionKind::Range(_) => 15e3,
             RegionKind::Sea => 12e3,
-            RegionKind::Biome(_) => 3e3,
+            RegionKind::Biome(_) => 6e3,
         })
     }
 
@@ -117,7 +117,8 @@ impl Region {
             RegionKind::Sea => ("sea", Datum::True),
             RegionKind::Biome(name) => ("biome", Datum::Name(name)),
         };
-        let optional = [("turn", self.turn), ("blend", self.blend)].map(|(name, number)| Some((name, Datum::Number(number?))));
+        let optional =
+            [("turn", self.turn), ("blend", self.blend)].map(|(name, number)| Some((name, Datum::Number(number?))));
         self.area.keys().into_iter().chain([kind]).chain(optional.into_iter().flatten()).collect()
     }
 
@@ -139,7 +140,10 @@ impl Region {
                 "blend" => 1.0..=1e5,
                 _ => SIDES,
             };
-            datum.numbers().iter().try_for_each(|&number| check_range(format_args!("{owner}{key}"), number, range.clone()))
+            datum
+                .numbers()
+                .iter()
+                .try_for_each(|&number| check_range(format_args!("{owner}{key}"), number, range.clone()))
         })
     }
 

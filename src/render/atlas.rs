@@ -61,7 +61,7 @@ impl Atlas {
             texture(Shading::MAX_SIDE, 1, TextureFormat::Rgb10a2Unorm),
             texture(Shading::MAX_SIDE, PLANES, TextureFormat::Rgba8Unorm),
             texture(Shading::MAX_SIDE, scenery.network().is_some().into(), TextureFormat::Rgba16Float),
-            texture(Tints::SIDE, Tints::PLANES * usize::from(scenery.regions.has_tints()), TextureFormat::Rgba8Unorm),
+            texture(Tints::SIDE, Tints::PLANES * usize::from(scenery.countries.has_tints()), TextureFormat::Rgba8Unorm),
         ];
         Self { textures, columns, slots: HashMap::new(), free: (0..columns * rows).rev().collect() }
     }

@@ -140,7 +140,7 @@ impl Globals {
         let grid = &streamer.terrain().grid;
         let scenery = &streamer.terrain().scenery;
         let survey = streamer.terrain().survey(eye.xz());
-        let palette = scenery.regions.palette(&survey);
+        let palette = scenery.countries.palette(&survey);
         let from_eye = |level: Option<f64>| level.map_or(-1e9, |level| level - eye.y) as f32;
         let across = eye.xz();
         let anchor = ground::anchor(grid, eye);

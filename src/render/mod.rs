@@ -129,8 +129,8 @@ fn features(terrain: &Terrain, quality: Quality) -> Features {
     let scenery = &terrain.scenery;
     let is_ample = quality != Quality::Low;
     let rivers = scenery.network().is_some();
-    let paving = is_ample || rivers || scenery.regions.has_scree() || !scenery.paint.is_empty();
-    Features { biomes: scenery.regions.has_tints(), rivers, paving, headlights: is_ample }
+    let paving = is_ample || rivers || scenery.countries.has_scree() || !scenery.paint.is_empty();
+    Features { biomes: scenery.countries.has_tints(), rivers, paving, headlights: is_ample }
 }
 
 impl Renderer {

@@ -68,7 +68,7 @@ impl Undergrowth {
             let verge =
                 scenery.roads().map_or(1.0, |roads| (f64::from(survey.road) - roads.width / 2.0 - 0.7) / 4.0).min(1.0);
             // Meadows are in patches, where the grass is green and not mown for a road.
-            let green = scenery.regions.palette(&survey).of(Surface::Grass);
+            let green = scenery.countries.palette(&survey).of(Surface::Grass);
             let lushness =
                 f64::from((green.y - green.x - 8.0) / 14.0).clamp(0.0, 1.0) * verge * (1.0 - 2.0 * canopy).max(0.0);
             let meadow = (0.45 + 2.5 * f64::from(scenery.borders.at(place * 3.0))).clamp(0.0, 1.0) * lushness;

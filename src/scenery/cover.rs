@@ -57,8 +57,8 @@ impl Scenery {
     /// Before any road or paint.
     #[inline]
     pub fn cover(&self, site: Site, survey: &Survey) -> Cover {
-        let mut cover = match self.regions.sole(survey) {
-            Some(region) => Cover::by_rules(&region.rules, site),
+        let mut cover = match self.countries.sole(survey) {
+            Some(country) => Cover::by_rules(&country.rules, site),
             None => self.blended_cover(site, survey),
         };
         if survey.shore < 3.0 * SHINGLE && self.network().is_some_and(Network::has_stony_beds) {
@@ -71,8 +71,8 @@ impl Scenery {
     fn blended_cover(&self, site: Site, survey: &Survey) -> Cover {
         let mut means = [0.0; Cover::COUNT];
         let mut squares = [0.0; Cover::COUNT];
-        for (region, share) in self.regions.at(survey) {
-            for (k, depth) in Cover::by_rules(&region.rules, site).0.into_iter().enumerate() {
+        for (country, share) in self.countries.at(survey) {
+            for (k, depth) in Cover::by_rules(&country.rules, site).0.into_iter().enumerate() {
                 means[k] += share * depth;
                 squares[k] += share * depth * depth;
             }

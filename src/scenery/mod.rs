@@ -1,11 +1,11 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
 mod blend;
+mod countries;
 mod cover;
 mod paint;
 mod placed;
 mod pools;
-mod regions;
 mod scatter;
 mod solids;
 
@@ -15,14 +15,14 @@ use glam::{DVec2, I64Vec2};
 use rpds::VectorSync;
 
 pub(crate) use self::blend::Blend;
+use self::countries::Countries;
+pub(crate) use self::countries::Palette;
 pub(crate) use self::cover::Cover;
 pub(crate) use self::paint::Coating;
 use self::paint::Paint;
 pub(crate) use self::placed::Placed;
 use self::placed::PropEdits;
 use self::pools::Pools;
-pub(crate) use self::regions::Palette;
-use self::regions::Regions;
 pub(crate) use self::scatter::Footing;
 pub use self::scatter::Prop;
 use self::scatter::Scatter;
@@ -43,7 +43,7 @@ pub(crate) struct Scenery {
     /// Makes the borders between surfaces ragged.
     pub borders: Pattern,
     pub geography: Option<Arc<Geography>>,
-    pub regions: Arc<Regions>,
+    pub countries: Arc<Countries>,
     pub scatter: Arc<[Scatter]>,
     /// Where trees stand thickly.
     pub stands: Pattern,
@@ -64,7 +64,7 @@ impl Scenery {
             rules: recipe.surface.clone(),
             borders: Pattern::new(borders, 420.0, 0.7),
             geography: Geography::around(network, recipe).map(Arc::new),
-            regions: Arc::new(Regions::new(recipe)),
+            countries: Arc::new(Countries::new(recipe)),
             scatter: Scatter::all(recipe),
             stands: Pattern::new(stands, 1100.0, 0.55),
             random,
@@ -83,7 +83,8 @@ impl Scenery {
 
     /// Drained land shares its memory with its `ground`.
     pub fn with_memory(&self, ground: &dyn Source, budget: Budget) -> Self {
-        let shared = ground.drained().zip(self.geography.as_ref()).map(|(drained, geography)| Arc::new(geography.on(drained)));
+        let shared =
+            ground.drained().zip(self.geography.as_ref()).map(|(drained, geography)| Arc::new(geography.on(drained)));
         let geography = shared.or_else(|| self.geography.clone());
         let (paint, pools) = (self.paint.with_memory(budget), self.pools.with_memory(budget));
         Self { geography, paint, pools, solids: Solids::new(budget), ..self.clone() }
@@ -122,7 +123,7 @@ impl Scenery {
         let hash =
             hash.branch(self.random.clone().bits()).branch_text(&self.rules.clone().changes_from(Default::default()));
         let rules: Vec<_> = self.scatter.iter().map(|scatter| scatter.rule.clone()).collect();
-        self.regions.hash_into(hash.branch_tables("scatter", &rules))
+        self.countries.hash_into(hash.branch_tables("scatter", &rules))
     }
 }
 

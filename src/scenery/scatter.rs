@@ -190,7 +190,8 @@ impl Scenery {
         let biomes = scatter.map(|scatter| scatter.biomes).unwrap_or_default();
         let is_by_water = scatter.is_some_and(|scatter| scatter.rule.max_shore.is_some());
         let side = if is_by_water { SHORE_SQUARE } else { BIOME_SQUARE };
-        let suits = move |survey: Survey| biomes.share(&survey) > 0.0 && (!is_by_water || survey.shore < Survey::NOWHERE.shore);
+        let suits =
+            move |survey: Survey| biomes.share(&survey) > 0.0 && (!is_by_water || survey.shore < Survey::NOWHERE.shore);
         let mut last = None;
         move |place| {
             (biomes.is_everywhere() && !is_by_water) || {

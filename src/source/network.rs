@@ -41,8 +41,7 @@ impl Found {
 
 /// The share of a span at which the road is nearest to the place, by false position, and the point there.
 pub fn close_in(point: impl Fn(f64) -> Found, ends: [f64; 2]) -> (f64, Found) {
-    let nearer =
-        |old: (f64, Found), new: (f64, Found)| if new.1.distance() <= old.1.distance() { new } else { old };
+    let nearer = |old: (f64, Found), new: (f64, Found)| if new.1.distance() <= old.1.distance() { new } else { old };
     let mut ends = ends.map(|share| (share, point(share)));
     let mut nearest = nearer(ends[0], ends[1]);
     for _ in 0..12 {
@@ -122,7 +121,13 @@ impl Network {
 
     /// For the place that is `offset` metres from a vertex, and within `reach` metres of it. `exists` says whether
     /// the road is still there, at so many metres from that place.
-    pub fn nearest_road(&self, vertex: I64Vec2, offset: DVec2, reach: f64, exists: &dyn Fn(DVec2) -> bool) -> Option<Found> {
+    pub fn nearest_road(
+        &self,
+        vertex: I64Vec2,
+        offset: DVec2,
+        reach: f64,
+        exists: &dyn Fn(DVec2) -> bool,
+    ) -> Option<Found> {
         match self {
             Self::Honeycomb(honeycomb) => honeycomb.nearest_road(vertex, offset, reach, exists),
             Self::Drained(drained) => drained.nearest_road(vertex, offset, reach, exists),

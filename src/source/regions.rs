@@ -19,10 +19,18 @@ impl Spread {
         let area = match &region.area.0 {
             Outline::Disc { centre, radius } => Area::disc(centre / UNIT, radius / UNIT),
             Outline::Rectangle { centre, size } => Area::rectangle(centre / UNIT, size / UNIT),
-            Outline::Path { points, width } => Area::path(&Vec::from_iter(points.iter().map(|point| point / UNIT)), width / UNIT),
+            Outline::Path { points, width } => {
+                Area::path(&Vec::from_iter(points.iter().map(|point| point / UNIT)), width / UNIT)
+            }
         };
         let zone = Zone::of(&Edit::clear(area).with_turn(region.turn())).ok().flatten().expect("it has an area");
         Self(zone.reaching(region.blend() / UNIT))
+    }
+
+    /// Metres from the border of its area, inwards.
+    pub fn depth(&self, place: DVec2) -> f32 {
+        let Self(zone) = self;
+        if zone.may_meet([place / UNIT; 2]) { (-zone.gap(place / UNIT, 0.0) * UNIT).max(0.0) as f32 } else { 0.0 }
     }
 
     /// 1 in its area, and 0 past its blend.

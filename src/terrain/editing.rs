@@ -234,7 +234,7 @@ impl Draft {
             &Named::BuiltIn(surface) => return Ok(Coating { surface, own: None }),
             Named::Own(name) => name,
         };
-        let materials = &self.scenery.regions.materials;
+        let materials = &self.scenery.countries.materials;
         let index = own_material(name, materials.iter().map(|material| material.name.as_str()))?;
         match materials[index].replaces {
             Surface::Water => Err(Error::out_of_range("the edit's material", name, "dry, and this one replaces water")),

@@ -153,7 +153,8 @@ impl Terrain {
     }
 
     /// The same ground with a recipe's surfaces, sea, biomes, trees and rocks. Its layers, height map, rivers,
-    /// roads and edits play no part, and this terrain keeps its own.
+    /// roads and edits play no part, and this terrain keeps its own. Its biome regions, and its climates' `lapse`, `lee`
+    /// and `uplift`, count only on ground that has [drainage](crate::Drainage).
     pub fn with_scenery(&self, recipe: &Recipe) -> Result<Terrain, Error> {
         recipe.check()?;
         let scenery = Arc::new(Scenery::new(recipe, &self.grid, self.scenery.network().cloned(), self.budget));
@@ -207,7 +208,11 @@ impl Terrain {
         match (self.source.drained(), &self.edited) {
             // Its own ranges are the same in any state of its memory, and costly without that.
             (Some(drained), None) => drained.range(cells),
-            (Some(drained), Some(edited)) if !edited.may_touch([cells.first, cells.last + 1].map(|at| self.grid.position(at))) => drained.range(cells),
+            (Some(drained), Some(edited))
+                if !edited.may_touch([cells.first, cells.last + 1].map(|at| self.grid.position(at))) =>
+            {
+                drained.range(cells)
+            }
             _ => self.source.clone().with_memory(Budget::with_heights(0)).range(cells),
         }
     }

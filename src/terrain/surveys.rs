@@ -37,7 +37,9 @@ impl Terrain {
             if edited.may_touch(corners.map(|corner| self.grid.position(corner))) {
                 for ((survey, &vertex), dug) in surveys.iter_mut().zip(&vertices).zip(edited.depths_dug(&vertices)) {
                     if dug > 0.0 {
-                        network.find_water_table(survey, || edited.inner.corners(vertex.min(self.grid.last_cell()), None)[0]);
+                        network.find_water_table(survey, || {
+                            edited.inner.corners(vertex.min(self.grid.last_cell()), None)[0]
+                        });
                     }
                     self.scenery.pools.settle(survey, self.grid.position(vertex), dug);
                 }
@@ -49,7 +51,7 @@ impl Terrain {
     /// The index of the recipe's own material that an edit has laid at (x, z).
     #[inline]
     pub(crate) fn laid_material(&self, at: DVec2) -> Option<u8> {
-        if self.scenery.regions.materials.is_empty() { None } else { self.scenery.paint.at(at)?.own }
+        if self.scenery.countries.materials.is_empty() { None } else { self.scenery.paint.at(at)?.own }
     }
 
     /// The height that water stands at around (x, z), in metres, whether or not the ground rises above it.

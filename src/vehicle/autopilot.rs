@@ -164,8 +164,14 @@ impl Autopilot {
                 let wanted = self.wanted_course(buggy);
                 self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
             }
-            let (course, pace) =
-                dodge(terrain, buggy.place(), [heading, self.course, self.swerve], speed.max(0.0), remaining, self.pursuit.ahead(route));
+            let (course, pace) = dodge(
+                terrain,
+                buggy.place(),
+                [heading, self.course, self.swerve],
+                speed.max(0.0),
+                remaining,
+                self.pursuit.ahead(route),
+            );
             self.swerve = course - self.course;
             self.course = course;
             self.pace = self.pace.min(pace);

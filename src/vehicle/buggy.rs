@@ -229,7 +229,7 @@ impl Buggy {
         {
             let survey = terrain.survey(contact.point.xz());
             wheel.surface = terrain.scenery.surface_in(contact.point, contact.normal, &survey);
-            wheel.grip = terrain.scenery.regions.grip(&survey, wheel.surface);
+            wheel.grip = terrain.scenery.countries.grip(&survey, wheel.surface);
             contact.surface = wheel.surface;
         }
         let tyres_down = self.wheels.iter().filter(|wheel| wheel.contact.is_some()).count();

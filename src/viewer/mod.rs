@@ -48,8 +48,8 @@ pub use self::minimap::{MapPicture, MapView};
 pub use self::options::ViewOptions;
 pub use self::pedals::Pedals;
 pub use self::play::{Mode, Play};
-pub use self::still::{after_a_drive, landscape};
 use self::sketch::Sketch;
+pub use self::still::{after_a_drive, landscape};
 use self::tools::Tools;
 use self::upscaler::Upscaler;
 pub use self::viewpoint::Viewpoint;
@@ -262,7 +262,9 @@ impl Viewer {
             (Command::Cancel, _) if !self.tools.way.is_empty() => self.tools.way.clear(),
             (Command::Cancel, _) if self.open_panel.is_none() => self.ask_to_quit(),
             (Command::Cancel | Command::ClosePanel, _) => self.open_panel = None,
-            (Command::Undo, _) if self.open_panel == Some(Panel::World) || self.minimap.is_sketched_on() => self.editor.undo(),
+            (Command::Undo, _) if self.open_panel == Some(Panel::World) || self.minimap.is_sketched_on() => {
+                self.editor.undo()
+            }
             (Command::Confirm | Command::Undo | Command::Redo, _) => self.change_strokes(command),
             _ => {
                 let outcome = self.play.obey(&self.world.terrain, command, &self.scene);
@@ -331,7 +333,9 @@ impl Viewer {
     /// Drags the pen to a place in the [`MapView`]. Lifting it puts a region along its line.
     pub fn draw_on_map(&mut self, on_map: [f64; 2], lifts: bool) {
         let place = |on_map| self.minimap.place(self.play.viewpoint(), on_map);
-        if let Some(region) = self.sketch.drag(on_map, lifts, place).filter(|_| self.sketch.is_drawing(&self.editor.draft)) {
+        if let Some(region) =
+            self.sketch.drag(on_map, lifts, place).filter(|_| self.sketch.is_drawing(&self.editor.draft))
+        {
             self.editor.add_region(region);
             self.notify("The land follows. Undo takes the region back, and the World panel lists them all.".into());
         }

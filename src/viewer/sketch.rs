@@ -71,5 +71,8 @@ fn a_drag_puts_a_sea_along_its_line_and_a_tap_a_biome_around_it() {
     sketch.pen = "desert".into();
     recipe.regions.extend(sketch.drag([-0.4, 0.0], true, place));
     let terrain = crate::Terrain::from_recipe(&recipe).unwrap();
-    assert_eq!((recipe.regions.len(), terrain.water_level(2e4, 0.0), terrain.biome(-4e4, 0.0)), (2, Some(0.0), Some("desert")));
+    assert_eq!(
+        (recipe.regions.len(), terrain.water_level(2e4, 0.0), terrain.biome(-4e4, 0.0)),
+        (2, Some(0.0), Some("desert"))
+    );
 }

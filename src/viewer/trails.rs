@@ -156,7 +156,7 @@ impl Trails {
         let outwards =
             (contact.point - buggy.position()).with_y(0.0).reject_from(buggy.rotation() * DVec3::Z).normalize_or_zero();
         let vigour = (velocity.length() + contact.slip).min(22.0) * if level.is_some() { 0.24 } else { 0.14 };
-        for throw in throws(surface, terrain.scenery.regions.palette(&survey).of(surface)).into_iter().flatten() {
+        for throw in throws(surface, terrain.scenery.countries.palette(&survey).of(surface)).into_iter().flatten() {
             let metres = [velocity.length() - 3.0, contact.slip - 2.0].map(|speed| speed.max(0.0) * seconds);
             let count = metres[0] * throw.rates[0] + metres[1] * throw.rates[1] + self.random.between(0.0, 1.0);
             for _ in 0..(count as usize).min(MAX_PUFFS.saturating_sub(self.puffs.len())) {

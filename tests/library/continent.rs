@@ -2,9 +2,9 @@
 
 use std::panic::AssertUnwindSafe;
 
+use everground::glam::{DVec2, Vec3Swizzles};
 use everground::{Area, Recipe, Region, Terrain};
 use rand::Rng;
-use everground::glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::common::{preset, random};
@@ -45,7 +45,10 @@ pub fn random_regions(seed: u64, place: DVec2, count: usize) -> Vec<Region> {
 }
 
 /// Runs `visit` on 20 seeds of a `world`, at a road near the origin and near 1e11 m. `EVERGROUND_SEEDS` asks for more.
-fn on_many<T: Send>(world: impl Fn(u64, DVec2) -> Terrain + Sync, visit: impl Fn(&Terrain, DVec2) -> T + Sync) -> Vec<T> {
+fn on_many<T: Send>(
+    world: impl Fn(u64, DVec2) -> Terrain + Sync,
+    visit: impl Fn(&Terrain, DVec2) -> T + Sync,
+) -> Vec<T> {
     let seeds = std::env::var("EVERGROUND_SEEDS").map_or(20, |count| count.parse().unwrap());
     let places = (0..seeds).flat_map(|seed| [DVec2::ZERO, DVec2::new(1e11, -1e11)].map(|place| (seed, place)));
     let visit = |(seed, place)| {

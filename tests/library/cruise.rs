@@ -32,46 +32,48 @@ fn the_cruise_drives_200_km_of_the_mainland_over_a_pass() {
     let heights = cruise_on("mainland", 1, 2e5);
     let lowest = |heights: &[f64]| heights.iter().copied().fold(f64::MAX, f64::min);
     // 4 km before and after it, the road is far lower.
-    let passes = heights.windows(81).filter(|y| y[40] > y[39].max(y[41]) && y[40] > lowest(&y[..40]).max(lowest(&y[40..])) + 200.0);
+    let passes = heights
+        .windows(81)
+        .filter(|y| y[40] > y[39].max(y[41]) && y[40] > lowest(&y[..40]).max(lowest(&y[40..])) + 200.0);
     assert!(passes.count() > 0);
 }
 
 /// Returns its height every 100 m.
 fn cruise_on(name: &str, seed: u64, metres: f64) -> Vec<f64> {
-        let terrain = preset(name, seed);
-        let mut heights = Vec::new();
-        let start = road_near(&terrain, DVec2::splat(if seed == 5 { 1e11 } else { 0.0 }));
-        let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Cruise::new());
-        let (mut steps, [mut hardest, mut furthest, mut widest]) = (0_u32, [0.0_f64; 3]);
-        while buggy.distance() < metres {
- heights.extend((buggy.distance() >= 100.0 * heights.len() as f64).then(|| buggy.position().y));
-            let (controls, before) = (cruise.controls(&terrain, &buggy), buggy.velocity());
-            buggy.step(&terrain, controls);
-            steps += 1;
-            // It may start across the road, and has to turn.
-            if buggy.distance() > 150.0 {
-                let at = buggy.position();
-                hardest = hardest.max(buggy.velocity().distance(before) / Buggy::STEP);
-                assert!(buggy.velocity().length() > 2.0 && hardest < 25.0, "it crashed at {at} on seed {seed}");
-                if steps.is_multiple_of(30) {
-                    let surface = terrain.surface(at.x, at.z).unwrap();
-                    assert!(
-                        matches!(surface, Surface::Asphalt | Surface::Water),
-                        "it left the road at {at} on seed {seed}"
-                    );
-                    widest = widest.max(road_near(&terrain, at.xz()).distance(at.xz()));
-                    furthest = furthest.max(at.xz().distance(start));
-                }
+    let terrain = preset(name, seed);
+    let mut heights = Vec::new();
+    let start = road_near(&terrain, DVec2::splat(if seed == 5 { 1e11 } else { 0.0 }));
+    let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, start.x, start.y).unwrap(), Cruise::new());
+    let (mut steps, [mut hardest, mut furthest, mut widest]) = (0_u32, [0.0_f64; 3]);
+    while buggy.distance() < metres {
+        heights.extend((buggy.distance() >= 100.0 * heights.len() as f64).then(|| buggy.position().y));
+        let (controls, before) = (cruise.controls(&terrain, &buggy), buggy.velocity());
+        buggy.step(&terrain, controls);
+        steps += 1;
+        // It may start across the road, and has to turn.
+        if buggy.distance() > 150.0 {
+            let at = buggy.position();
+            hardest = hardest.max(buggy.velocity().distance(before) / Buggy::STEP);
+            assert!(buggy.velocity().length() > 2.0 && hardest < 25.0, "it crashed at {at} on seed {seed}");
+            if steps.is_multiple_of(30) {
+                let surface = terrain.surface(at.x, at.z).unwrap();
+                assert!(
+                    matches!(surface, Surface::Asphalt | Surface::Water),
+                    "it left the road at {at} on seed {seed}"
+                );
+                widest = widest.max(road_near(&terrain, at.xz()).distance(at.xz()));
+                furthest = furthest.max(at.xz().distance(start));
             }
-            assert!(f64::from(steps) * Buggy::STEP < 60.0 + buggy.distance() / 10.0, "it dawdles on seed {seed}");
         }
-        let speed = 3.6 * buggy.distance() / (f64::from(steps) * Buggy::STEP);
-        println!(
-            "seed {seed}: {:.0} km at {speed:.0} km/h, {:.0} km out, at most {hardest:.1} m/s² and {widest:.1} m from the middle",
-            buggy.distance() / 1e3,
-            furthest / 1e3
-        );
-        assert!(furthest > 4e3);
+        assert!(f64::from(steps) * Buggy::STEP < 60.0 + buggy.distance() / 10.0, "it dawdles on seed {seed}");
+    }
+    let speed = 3.6 * buggy.distance() / (f64::from(steps) * Buggy::STEP);
+    println!(
+        "seed {seed}: {:.0} km at {speed:.0} km/h, {:.0} km out, at most {hardest:.1} m/s² and {widest:.1} m from the middle",
+        buggy.distance() / 1e3,
+        furthest / 1e3
+    );
+    assert!(furthest > 4e3);
     heights
 }
 

@@ -34,7 +34,8 @@ impl Relief {
     }
 
     fn slopes_on_land(&self) -> impl Iterator<Item = f32> {
-        let slope = |k: usize| (self.0[k + 1] - self.0[k - 1]).hypot(self.0[k + SIDE] - self.0[k - SIDE]) / (2.0 * SPACING);
+        let slope =
+            |k: usize| (self.0[k + 1] - self.0[k - 1]).hypot(self.0[k + SIDE] - self.0[k - SIDE]) / (2.0 * SPACING);
         Self::inner().filter(|&k| self.0[k] > 0.0).map(slope)
     }
 
@@ -45,7 +46,8 @@ impl Relief {
         let mut is_open = vec![false; levels.len()];
         Self::inner().for_each(|k| is_open[k] = levels[k] > 0.0);
         let entry = |level: f32, k: usize| Reverse((level.max(0.0).to_bits(), k));
-        let mut front: BinaryHeap<_> = (0..levels.len()).filter(|&k| !is_open[k]).map(|k| entry(levels[k], k)).collect();
+        let mut front: BinaryHeap<_> =
+            (0..levels.len()).filter(|&k| !is_open[k]).map(|k| entry(levels[k], k)).collect();
         let mut links = Vec::new();
         while let Some(Reverse((_, k))) = front.pop() {
             for step in [1, SIDE - 1, SIDE, SIDE + 1] {
@@ -66,15 +68,23 @@ impl Relief {
 
 #[test]
 fn its_land_drains_and_its_slopes_are_spread_as_in_real_hill_country() {
-    let reliefs: Vec<_> = (0..24).into_par_iter().map(|seed| Relief::around(&preset("mainland", seed), DVec2::new(7e5, 3e5))).collect();
+    let reliefs: Vec<_> =
+        (0..24).into_par_iter().map(|seed| Relief::around(&preset("mainland", seed), DVec2::new(7e5, 3e5))).collect();
     let mut slopes: Vec<_> = reliefs.iter().flat_map(Relief::slopes_on_land).collect();
     slopes.sort_by(f32::total_cmp);
-    let hollows: usize = reliefs.par_iter().map(|relief| relief.flooded().0.iter().filter(|&&depth| depth > 10.0).count()).sum();
+    let hollows: usize =
+        reliefs.par_iter().map(|relief| relief.flooded().0.iter().filter(|&&depth| depth > 10.0).count()).sum();
     let share = hollows as f64 / slopes.len() as f64;
     let [low, median, high, steepest] = [25, 50, 75, 99].map(|percent| slopes[slopes.len() * percent / 100]);
     println!("{:.3} % in hollows; slopes {low:.3}, {median:.3}, {high:.3}, {steepest:.3}", 100.0 * share);
     // SRTM's tile of the White Mountains has 0.1 %, and 0.065, 0.12, 0.20 and 0.54.
-    assert!(share < 0.007 && low > 0.03 && (0.08..0.16).contains(&median) && (0.15..0.3).contains(&high) && (0.45..0.85).contains(&steepest));
+    assert!(
+        share < 0.007
+            && low > 0.03
+            && (0.08..0.16).contains(&median)
+            && (0.15..0.3).contains(&high)
+            && (0.45..0.85).contains(&steepest)
+    );
 }
 
 #[test]
@@ -85,7 +95,8 @@ fn each_seed_starts_in_a_high_range_whose_valleys_branch_at_five_scales() {
         assert!((2500.0..4200.0).contains(&summit), "{summit} m on seed {seed}");
         // Each scale drains four times the area of the last. By Horton's laws it has about half the length of channel.
         let (_, areas) = relief.flooded();
-        let lengths = [4, 16, 64, 256, 1024].map(|least| areas.iter().filter(|&area| (least..4 * least).contains(area)).count());
+        let lengths =
+            [4, 16, 64, 256, 1024].map(|least| areas.iter().filter(|&area| (least..4 * least).contains(area)).count());
         let is_branching = |pair: &[usize]| (1.3..4.0).contains(&(pair[0] as f64 / pair[1] as f64));
         assert!(lengths.windows(2).all(is_branching), "{lengths:?} on seed {seed}");
     });
@@ -102,7 +113,8 @@ fn it_has_six_kinds_of_country_and_a_sea_and_deserts_lie_in_the_lee() {
         for at in scattered(DVec2::ZERO, 2e6, 1500) {
             let name = if level(&terrain, at) == Some(0.0) { "sea" } else { terrain.biome(at.x, at.y).unwrap() };
             let slope = (height(&terrain, at + DVec2::X * 60.0) - height(&terrain, at)).abs() / 60.0;
-            let [west, east] = [-15e3, 15e3].map(|x| if name == "desert" { height(&terrain, at + DVec2::X * x) } else { 0.0 });
+            let [west, east] =
+                [-15e3, 15e3].map(|x| if name == "desert" { height(&terrain, at + DVec2::X * x) } else { 0.0 });
             let totals = kinds.entry(name.into()).or_default();
             *totals = [totals[0] + 1.0, totals[1] + slope, totals[2] + west - east];
         }
@@ -124,7 +136,8 @@ fn the_ground_has_no_step_at_any_border_between_tiles() {
         let mut strip = vec![0.0; 49 * 40_000];
         terrain.fill_grid(I64Vec2::new(-24, -20_000), 49, &mut strip);
         let bend = |column: usize| {
-            let bends = strip.chunks(49).map(|row| f64::from(row[column - 8] + row[column + 8] - 2.0 * row[column]).abs());
+            let bends =
+                strip.chunks(49).map(|row| f64::from(row[column - 8] + row[column + 8] - 2.0 * row[column]).abs());
             bends.sum::<f64>()
         };
         assert!(bend(24) < 1.15 * bend(8).max(bend(40)), "on seed {seed}: {:?}", [8, 24, 40].map(bend));
@@ -145,7 +158,7 @@ fn it_is_the_same_land_on_other_cells() {
             assert!((first.xz().distance(at) - second.xz().distance(at)).abs() < 6.0);
         }
         // Coarse cells widen a brook, which changes its meanders.
- assert!(cell_size > 1.0 || (level(&own, river).unwrap() - level(&other, river).unwrap()).abs() < 0.05);
+        assert!(cell_size > 1.0 || (level(&own, river).unwrap() - level(&other, river).unwrap()).abs() < 0.05);
     }
 }
 
@@ -166,7 +179,8 @@ fn settings_that_drainage_cannot_take_are_refused_by_name() {
     let refusal = |text: &str| format!("version = 3\n{text}").parse::<Recipe>().unwrap_err();
     assert_mentions(refusal("preset = 'mainland'\ncell_size = 3"), &["cell_size", "0.5, 1, 2 or 4"]);
     assert_mentions(refusal("preset = 'mainland'\nlattice = 8"), &["lattice", "16 m"]);
-    assert_mentions(refusal("preset = 'mainland'\n[rivers]"), &["rivers", "[drainage]"]);
+    assert_mentions(refusal("preset = 'mainland'\n[rivers]\n[drainage]"), &["rivers", "[drainage]"]);
+    assert_mentions(refusal("preset = 'islands'\n[drainage]"), &["curve", "[drainage]"]);
     assert_mentions(refusal("[drainage]"), &["sea_level"]);
     assert_mentions(refusal("[[climate]]\nname = 'rain'\nlee = -1"), &["drainage", "`rain`"]);
     assert_mentions(refusal("preset = 'mainlnd'"), &["line 2", "mainland"]);

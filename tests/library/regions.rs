@@ -5,7 +5,7 @@ use everground::{Area, Recipe, Region, Terrain};
 use rayon::prelude::*;
 
 use crate::common::{assert_mentions, preset, scattered};
-use crate::continent::{height, level, random_regions};
+use crate::continent::{height, level, random_regions, river_along};
 
 #[test]
 fn the_manuals_recipe_has_mountains_north_sea_south_and_desert_east_on_any_seed() {
@@ -15,7 +15,9 @@ fn the_manuals_recipe_has_mountains_north_sea_south_and_desert_east_on_any_seed(
         let mut recipe: Recipe = text.parse().unwrap();
         recipe.seed = seed;
         let terrain = Terrain::from_recipe(&recipe).unwrap();
-        let north = scattered(DVec2::new(0.0, -30e3), 1.0, 600).into_iter().map(|at| DVec2::new(at.x * 3e4, -30e3 + (at.y + 30e3) * 7e3));
+        let north = scattered(DVec2::new(0.0, -30e3), 1.0, 600)
+            .into_iter()
+            .map(|at| DVec2::new(at.x * 3e4, -30e3 + (at.y + 30e3) * 7e3));
         let summit = north.map(|at| height(&terrain, at)).fold(0.0, f64::max);
         assert!((2000.0..3500.0).contains(&summit), "{summit} m on seed {seed}");
         for at in scattered(DVec2::new(0.0, 40e3), 10e3, 40) {
@@ -23,7 +25,10 @@ fn the_manuals_recipe_has_mountains_north_sea_south_and_desert_east_on_any_seed(
             assert_eq!(terrain.nearest_road(at.x, at.y, 1e3), None);
         }
         for at in scattered(DVec2::new(28e3, 0.0), 8e3, 20) {
-            assert!(terrain.biome(at.x, at.y) == Some("desert") && height(&terrain, at) > -5.0, "at {at} on seed {seed}");
+            assert!(
+                terrain.biome(at.x, at.y) == Some("desert") && height(&terrain, at) > -5.0,
+                "at {at} on seed {seed}"
+            );
         }
     });
 }
@@ -38,7 +43,8 @@ fn outside_their_reach_the_world_is_unchanged() {
         let (before, after) = (preset("mainland", seed), Terrain::from_recipe(&recipe).unwrap());
         assert!(height(&before, DVec2::ZERO) != height(&after, DVec2::ZERO) && before.revision() != after.revision());
         for at in (0..150).map(|k| DVec2::from_angle(k.into()) * (20e3 + 50e3)) {
-            let [before, after] = [&before, &after].map(|terrain| (height(terrain, at), level(terrain, at), terrain.material(at.x, at.y)));
+            let [before, after] = [&before, &after]
+                .map(|terrain| (height(terrain, at), level(terrain, at), terrain.material(at.x, at.y)));
             assert_eq!(before, after, "at {at} on seed {seed}");
         }
     });
@@ -54,7 +60,8 @@ fn regions_print_and_read_back() {
 
 #[test]
 fn a_bad_region_is_refused_by_name() {
-    let refusal = |keys: &str| format!("version = 3\npreset = 'mainland'\n[[region]]\n{keys}").parse::<Recipe>().unwrap_err();
+    let refusal =
+        |keys: &str| format!("version = 3\npreset = 'mainland'\n[[region]]\n{keys}").parse::<Recipe>().unwrap_err();
     let disc = |keys: &str| refusal(&format!("centre = [0, 0]\nradius = 9000\n{keys}"));
     assert_mentions(disc(""), &["line 3", "summits", "sea = true", "biome"]);
     assert_mentions(disc("sea = true\nsummits = 900"), &["just one"]);
@@ -72,4 +79,14 @@ fn a_bad_region_is_refused_by_name() {
     assert_mentions(Terrain::from_recipe(&recipe).unwrap_err(), &["drainage", "mainland"]);
     recipe.regions = random_regions(1, DVec2::ZERO, 65);
     assert_mentions(Terrain::from_recipe(&recipe).unwrap_err(), &["regions", "64"]);
+}
+
+#[test]
+fn an_island_on_a_level_sea_bed_has_rivers_and_roads() {
+    let mut recipe = Recipe::preset("mainland", 1).unwrap();
+    let disc = |radius: f64| Area::disc(DVec2::ZERO, radius);
+    recipe.regions = vec![Region::sea(disc(1e5)), Region::range(disc(3e4), 2000.0)];
+    let terrain = Terrain::from_recipe(&recipe).unwrap();
+    assert!(terrain.nearest_road(0.0, 0.0, 15e3).is_some());
+    assert!(river_along(&terrain, DVec2::new(-15e3, 15e3), DVec2::X).is_some());
 }

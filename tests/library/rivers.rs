@@ -69,15 +69,15 @@ fn the_mainlands_do_too_whatever_its_regions() {
 }
 
 fn voyages_around(terrain: &Terrain, place: DVec2) -> Vec<Voyage> {
-        let starts = scattered(place, 25e3, 10).into_iter().filter_map(|from| river_along(terrain, from, DVec2::X));
-        let voyages: Vec<_> = starts.map(|start| float_down(terrain, start)).collect();
-        for lake in voyages.iter().filter(|voyage| voyage.end_level != 0.0) {
-            let around = scattered(lake.end, 300.0, 200).into_iter();
-            let still: Vec<_> = around.filter(|at| terrain.water_flow(at.x, at.y) == Some(DVec2::ZERO)).collect();
-            assert!(still.len() > 10, "a river ends in no lake at {}", lake.end);
-            assert!(still.iter().all(|&at| level(terrain, at) == Some(lake.end_level)), "a lake tilts at {}", lake.end);
-        }
-        voyages
+    let starts = scattered(place, 25e3, 10).into_iter().filter_map(|from| river_along(terrain, from, DVec2::X));
+    let voyages: Vec<_> = starts.map(|start| float_down(terrain, start)).collect();
+    for lake in voyages.iter().filter(|voyage| voyage.end_level != 0.0) {
+        let around = scattered(lake.end, 300.0, 200).into_iter();
+        let still: Vec<_> = around.filter(|at| terrain.water_flow(at.x, at.y) == Some(DVec2::ZERO)).collect();
+        assert!(still.len() > 10, "a river ends in no lake at {}", lake.end);
+        assert!(still.iter().all(|&at| level(terrain, at) == Some(lake.end_level)), "a lake tilts at {}", lake.end);
+    }
+    voyages
 }
 
 fn check_voyages(groups: &[Vec<Voyage>]) {

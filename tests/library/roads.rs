@@ -89,7 +89,8 @@ fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
 #[test]
 fn the_continents_roads_are_gentle_smooth_clear_and_endless() {
     // An hour's drive each.
-    let [fords, junctions, passes, biomes] = check_journeys(&on_many_continents(|terrain, place| drive(terrain, place, 80e3)));
+    let [fords, junctions, passes, biomes] =
+        check_journeys(&on_many_continents(|terrain, place| drive(terrain, place, 80e3)));
     assert!(fords > 0.05 && junctions > 0.05 && passes > 0.01 && biomes > 2.9);
 }
 
@@ -174,15 +175,15 @@ fn the_nearest_road_is_the_nearest_asphalt() {
 #[test]
 fn a_search_for_a_road_takes_any_numbers() {
     for terrain in ["continent", "mainland"].map(|name| preset(name, 1)) {
-    let road = road_near(&terrain, DVec2::ZERO);
-    for (x, reach) in [(f64::NAN, 1e4), (1e300, 1e4), (road.x, f64::NAN), (road.x, -1.0)] {
-        assert_eq!(terrain.nearest_road(x, road.y, reach), None);
-    }
-    let [min, max] = terrain.extent();
-    for corner in [min, max] {
-        let road = terrain.nearest_road(corner.x, corner.y, f64::INFINITY);
-        assert!(road.is_none_or(|road| terrain.height(road.point.x, road.point.z) == Some(road.point.y)));
-    }
+        let road = road_near(&terrain, DVec2::ZERO);
+        for (x, reach) in [(f64::NAN, 1e4), (1e300, 1e4), (road.x, f64::NAN), (road.x, -1.0)] {
+            assert_eq!(terrain.nearest_road(x, road.y, reach), None);
+        }
+        let [min, max] = terrain.extent();
+        for corner in [min, max] {
+            let road = terrain.nearest_road(corner.x, corner.y, f64::INFINITY);
+            assert!(road.is_none_or(|road| terrain.height(road.point.x, road.point.z) == Some(road.point.y)));
+        }
     }
     assert_eq!(Terrain::new(1).nearest_road(0.0, 0.0, f64::INFINITY), None);
 }

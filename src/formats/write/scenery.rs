@@ -77,7 +77,7 @@ fn cover(terrain: &Terrain, region: &Region, vertex: &mesh::Vertex) -> (Cover, S
 /// Linear RGB, as glTF has it. Water shows as a colour on its bed.
 pub(super) fn colour(terrain: &Terrain, region: &Region, vertex: &mesh::Vertex) -> [f32; 3] {
     let (cover, survey) = cover(terrain, region, vertex);
-    let palette = terrain.scenery.regions.palette(&survey);
+    let palette = terrain.scenery.countries.palette(&survey);
     let depth = terrain.scenery.water_in(&survey).map_or(0.0, |level| level as f32 - vertex.height);
     let water = if depth > 0.0 { (0.6 + depth / 8.0).min(1.0) } else { 0.0 };
     let levels = Vec3::from(Blend::colour(cover, &palette, 0.0).map(f32::from)).lerp(palette.of(Surface::Water), water);

@@ -13,7 +13,8 @@ pub struct Chances([u8; 8]);
 impl Chances {
     #[inline]
     pub fn of(key: u64, cell: I64Vec2) -> Self {
-        let spread = (cell.x as u64).wrapping_mul(0xC13F_A9A9_02A6_328F) ^ (cell.y as u64).wrapping_mul(0x91E1_0DA5_C79E_7B1D);
+        let spread =
+            (cell.x as u64).wrapping_mul(0xC13F_A9A9_02A6_328F) ^ (cell.y as u64).wrapping_mul(0x91E1_0DA5_C79E_7B1D);
         Self::mixed(key.wrapping_add(spread))
     }
 

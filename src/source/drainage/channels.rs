@@ -112,7 +112,8 @@ pub fn upsample(parent: &Window, tile: Tile, out: &mut Window) {
     for (row, out) in out.iter_mut().enumerate() {
         let near = corner.y as usize + 1 + row / 2;
         let (near, far) = (&parent[near], &parent[near + 2 * (row % 2) - 1]);
-        let blend: [f32; SIDE / 2 + 2] = std::array::from_fn(|k| 0.75 * near[corner.x as usize + k] + 0.25 * far[corner.x as usize + k]);
+        let blend: [f32; SIDE / 2 + 2] =
+            std::array::from_fn(|k| 0.75 * near[corner.x as usize + k] + 0.25 * far[corner.x as usize + k]);
         for (k, pair) in out.as_chunks_mut::<2>().0.iter_mut().enumerate() {
             *pair = [0.75 * blend[k + 1] + 0.25 * blend[k], 0.75 * blend[k + 1] + 0.25 * blend[k + 2]];
         }

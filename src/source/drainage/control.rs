@@ -123,7 +123,8 @@ impl Ranges {
 
     /// No channel is higher. It is a limit that the land stays well under.
     pub fn ceiling(&self) -> f32 {
-        let highest = self.regions.iter().filter_map(|(_, summits)| *summits).fold(self.settings.summits as f32, f32::max);
+        let highest =
+            self.regions.iter().filter_map(|(_, summits)| *summits).fold(self.settings.summits as f32, f32::max);
         1.3 * highest.max(2.0 * self.settings.hills as f32) + 400.0
     }
 
@@ -142,7 +143,8 @@ impl Ranges {
         let shift = [noise(0), noise(1)];
         let mut flanks =
             Flanks { x: blank, z: blank, shift, floor: [SEA_BED; _], uplift: blank, lee: blank, windward: blank };
-        let (first, last) = moved.iter().fold((moved[0], moved[0]), |(first, last), &place| (first.min(place), last.max(place)));
+        let (first, last) =
+            moved.iter().fold((moved[0], moved[0]), |(first, last), &place| (first.min(place), last.max(place)));
         for (k, place) in moved.iter().enumerate() {
             [flanks.x[k], flanks.z[k]] = (place - first).as_ivec2().as_vec2().to_array();
         }
@@ -160,8 +162,10 @@ impl Ranges {
                 let (own_floor, own_range) = summits.map_or((SEA_BED / 2.0, 0.0), |summits| {
                     let shadow = spread.weight(place - 18e3 * self.wind.as_dvec2()) - weight;
                     lee += shadow * summits / SUMMITS;
-                    // Some of the old slope stays, so that water still finds a way.
-                    (summits / SUMMITS * VALLEYS + 60.0 + 0.25 * floor, summits / SUMMITS)
+                    // It rises inwards, and some of the old slope stays, so that water still finds a way.
+                    let depth = spread.depth(place);
+                    let crown = 160.0 * depth / (depth + 25e3);
+                    (summits / SUMMITS * VALLEYS + 40.0 + crown + 0.25 * floor, summits / SUMMITS)
                 });
                 floor += weight * (own_floor - floor);
                 range += weight * (own_range - range);
@@ -200,7 +204,14 @@ impl Ranges {
 
     /// Whole metres are exact in `f32`, so no bit depends on which place the others count from.
     #[cfg_attr(optimised, inline(always))]
-    fn add_spine<S: Simd>(&self, simd: S, [start, run]: [Vec2; 2], heights: [f32; 2], count: usize, flanks: &mut Flanks) {
+    fn add_spine<S: Simd>(
+        &self,
+        simd: S,
+        [start, run]: [Vec2; 2],
+        heights: [f32; 2],
+        count: usize,
+        flanks: &mut Flanks,
+    ) {
         let per_run = run / run.length_squared();
         for k in (0..count).step_by(16) {
             let x = lanes(simd, &flanks.x, k) - start.x + lanes(simd, &flanks.shift[0], k).within(-WARP, WARP);

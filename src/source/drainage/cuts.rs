@@ -6,8 +6,8 @@
 //!                             ╲____________╱
 //! ```
 
-use fearless_simd::prelude::*;
 use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::Shape;
@@ -83,7 +83,10 @@ impl<'a, S: Simd> Nearest<'a, S> {
             let past_start = (east * from.way.x + south * from.way.y).at_least(0.0);
             let before_end = (east.rsub(run.x) * to.way.x + south.rsub(run.y) * to.way.y).at_least(0.0);
             let share = past_start / (past_start + before_end + 1e-9);
-            let (east, south) = (east - share * run.x, south - share * run.y);
+            let [first, last] = piece.bows();
+            let (leaving, arriving) = (share * share.rsub(1.0) * share.rsub(1.0), share * share * share.rsub(1.0));
+            let east = east - share * run.x - (leaving * first.x - arriving * last.x);
+            let south = south - share * run.y - (leaving * first.y - arriving * last.y);
             let distance = Real::sqrt(east * east + south * south);
             let half_width = share * (to.half_width - from.half_width) + from.half_width;
             let foot = &mut feet[usize::from(piece.is_water())];
@@ -108,7 +111,8 @@ impl<'a, S: Simd> Nearest<'a, S> {
         let Foot { gap: shore, level, half_width, .. } = self.river;
         let (ashore, afloat) = (shore.at_least(0.0), (-shore).at_least(0.0));
         let stones = Real::abs(noise * 9.0 - Real::round_ties_even(noise * 9.0)) * 0.6 + 0.7;
-        let channel = ease_out(afloat / half_width.at_most(9.0)) * (half_width * 0.08 + 0.4).at_most(DEPTHS[0]) * stones;
+        let channel =
+            ease_out(afloat / half_width.at_most(9.0)) * (half_width * 0.08 + 0.4).at_most(DEPTHS[0]) * stones;
         let depth = channel + smoothstep((afloat - 20.0) * (1.0 / 160.0)) * DEPTHS[1];
         let bed = level + shape.sea_level + (ease_out(ashore * (1.0 / SHORE[0])) * (0.7 * BANK) - depth);
         let ground = towards(ground, bed, shore, SHORE);
@@ -119,7 +123,8 @@ impl<'a, S: Simd> Nearest<'a, S> {
     /// Writes the water and the road at one of the vertices.
     pub fn describe(&self, lane: usize, survey: &mut Survey) {
         // A survey's distances have greater limits, which they run on to at the end.
-        let stretched = |gap: f32, known: f32, limit: f32| gap + (gap - (known - 5.0)).max(0.0) * ((limit - known) / 5.0);
+        let stretched =
+            |gap: f32, known: f32, limit: f32| gap + (gap - (known - 5.0)).max(0.0) * ((limit - known) / 5.0);
         let Self { road, river, pieces } = self;
         if road.gap[lane] < KNOWN[0] {
             survey.road = stretched(road.gap[lane], KNOWN[0], Survey::NOWHERE.road);

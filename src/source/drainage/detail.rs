@@ -4,7 +4,6 @@ use crate::source::Kernel;
 use crate::source::kernel::dual::{Dual, smoothstep};
 use crate::source::kernel::lanes::Real;
 
-
 /// A control point keeps how craggy it is in these bits of its height, which are worth under a centimetre.
 pub const CRAGGINESS: u32 = 31;
 // Lengths are in metres.

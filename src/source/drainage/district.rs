@@ -22,8 +22,9 @@ use crate::source::spline::OVERSHOOT;
 pub const PLANNED: u32 = FINEST + 2;
 /// The most valleys near one of those, which is twice the most that are seen, and near the coarsest tile above it.
 const VALLEYS: [usize; 2] = [16, 144];
-/// Metres that noise moves a place by, so that the finest channels are not straight.
-const WARP: f32 = 56.0;
+/// Metres that noise moves a place by, so that the finest channels are not straight. With more, a point beside a
+/// district would read past its window.
+const WARP: f32 = 47.0;
 /// Layers fade in over so many metres from the edge of a valley's floor.
 const LAYERS_FADE: f32 = 150.0;
 
@@ -37,9 +38,9 @@ pub struct District {
     valleys: [Valley; VALLEYS[0]],
 }
 
-/// Metres from a tile's centre to the last of its window that is read.
+/// Metres from a tile's centre to the last cell that its draft reads.
 fn radius_of(tile: Tile) -> f32 {
-    ((SIDE / 2) << tile.shift) as f32
+    ((SIDE / 2 + 1) << tile.shift) as f32
 }
 
 impl District {
@@ -86,10 +87,15 @@ impl District {
         let radius = ends[0].abs().max(ends[1].abs()).max_element() as f32;
         let mut valleys = [Valley::zeroed(); VALLEYS[1]];
         let mut count = 0;
-        Plan::around(shape, tile.centre()).valleys(tile.centre(), [radius, radius_of(tile)], |_| true, |valley| {
-            valleys[count.min(VALLEYS[1] - 1)] = valley;
-            count += 1;
-        });
+        Plan::around(shape, tile.centre()).valleys(
+            tile.centre(),
+            [radius, radius_of(tile)],
+            |_| true,
+            |valley| {
+                valleys[count.min(VALLEYS[1] - 1)] = valley;
+                count += 1;
+            },
+        );
         let mut valleys = &mut valleys[..count.min(VALLEYS[1])];
         let mut spare = Channels::zeroed();
         // They take turns, so that the last grid is this one's.
@@ -113,7 +119,8 @@ impl District {
         for (row, exposures) in (SIDE / 4 - 1..).zip(&mut self.exposures) {
             for (column, exposure) in (SIDE / 4 - 1..).zip(exposures) {
                 let mean = |window: &Window| {
-                    0.25 * ((window[row - 1][column - 1] + window[row - 1][column]) + (window[row][column - 1] + window[row][column]))
+                    0.25 * ((window[row - 1][column - 1] + window[row - 1][column])
+                        + (window[row][column - 1] + window[row][column]))
                 };
                 *exposure = Exposure { elevation: mean(height), uplift: mean(uplift), lee: mean(&lee) };
             }
@@ -146,7 +153,8 @@ impl District {
         }
         let (x, z) = (f32x16::load_array(simd, offsets[0]), f32x16::load_array(simd, offsets[1]));
         let zero = x.constant(0.0);
-        let mut floors = Floors { clearance: x.constant(FAR), hills: Dual::level(x.constant(1.0)), total: zero, weights: zero };
+        let mut floors =
+            Floors { clearance: x.constant(FAR), hills: Dual::level(x.constant(1.0)), total: zero, weights: zero };
         for valley in self.valleys() {
             let first = (places[0] - valley.origin).as_vec2();
             let Some(siting) = valley.site(x + first.x, z + first.y) else { continue };
@@ -193,7 +201,13 @@ impl Land {
     #[inline(always)]
     pub fn blank() -> Self {
         let blank = District::zeroed();
-        Self { index: I64Vec2::MIN, district: blank, parent: (None, blank), hillslopes: Hillslopes::zeroed(), has_hillslopes: false }
+        Self {
+            index: I64Vec2::MIN,
+            district: blank,
+            parent: (None, blank),
+            hillslopes: Hillslopes::zeroed(),
+            has_hillslopes: false,
+        }
     }
 
     /// One that `is_passing` would only push others out of the memory.
@@ -231,7 +245,7 @@ impl Land {
         around_points(shape, range)
     }
 
-    /// The control points at up to a batch of places, in metres. They lie in the district, or at most 32 m outside it.
+    /// The control points at up to a batch of places, in metres. They lie in the district, or at most 16 m outside it.
     /// It also writes their [clearances](District::clearances).
     pub fn points(&mut self, shape: &Shape, places: &[I64Vec2], out: &mut [f32], clearances: &mut [f32]) {
         self.prepare();
@@ -264,7 +278,9 @@ impl Land {
             let height = base.height + (out[k] - base.height) * step(valley / LAYERS_FADE);
             let slope = Vec2::from(base.slopes).length();
             // Crags come in patches, with smooth talus between and below them.
-            let cragginess = step((slope + 0.014 * warp[0][k] - 0.78) / 0.35) * step(valley / 120.0 - 0.3) * step(exposure.uplift * 4.0);
+            let cragginess = step((slope + 0.014 * warp[0][k] - 0.78) / 0.35)
+                * step(valley / 120.0 - 0.3)
+                * step(exposure.uplift * 4.0);
             out[k] = detail::with_cragginess(height, cragginess);
             clearances[k] = *valley;
         }
@@ -274,7 +290,9 @@ impl Land {
     fn hill<S: Simd>(&self, simd: S, place: I64Vec2, warp: Vec2) -> Base {
         const CELL: f32 = (1 << FINEST) as f32;
         // From the middle of the cell before its own, so that it is positive and no district rounds it differently.
-        let offset = (place & ((1 << FINEST) - 1)).as_ivec2().as_vec2() + warp.clamp(Vec2::splat(-WARP), Vec2::splat(WARP)) + 1.5 * CELL;
+        let offset = (place & ((1 << FINEST) - 1)).as_ivec2().as_vec2()
+            + warp.clamp(Vec2::splat(-WARP), Vec2::splat(WARP))
+            + 1.5 * CELL;
         let cells = (offset / CELL).as_ivec2();
         let own = ((place >> FINEST) - self.tile().first()).as_ivec2();
         self.hillslopes.ground(simd, own + cells - 2, offset - cells.as_vec2() * CELL)
@@ -288,7 +306,11 @@ impl Land {
             for (k, Site { base, .. }) in sites.iter().enumerate() {
                 (lanes[0][k], lanes[1][k], lanes[2][k]) = (base.height, base.slopes[0], base.slopes[1]);
             }
-            let (value, dx, dz) = (f32x16::load_array(simd, lanes[0]), f32x16::load_array(simd, lanes[1]), f32x16::load_array(simd, lanes[2]));
+            let (value, dx, dz) = (
+                f32x16::load_array(simd, lanes[0]),
+                f32x16::load_array(simd, lanes[1]),
+                f32x16::load_array(simd, lanes[2]),
+            );
             let floor = select(weights, total / (weights + 1e-30) + BANK, value);
             // Hills that are under the floor come in late, so that no bank is lower than its river.
             let late = select(floor - value, smoothstep(hills.value), value.constant(1.0));

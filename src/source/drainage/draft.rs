@@ -24,16 +24,18 @@ struct Slopes {
     bearable: f32,
     /// How far the uplift moves from beside the main valleys to the land between them.
     contrast: f32,
+    /// How far it moves by chance.
+    variety: f32,
 }
 
 /// From the finest grid up. Long channels are gentle and short ones steep, which is what makes valleys.
 const GRIDS: [Slopes; 6] = [
-    Slopes { rise: 0.25, steepest: 0.55, bearable: 0.2, contrast: 0.0 },
-    Slopes { rise: 0.7, steepest: 0.58, bearable: 0.15, contrast: 0.0 },
-    Slopes { rise: 1.0, steepest: 0.57, bearable: 0.1, contrast: 0.2 },
-    Slopes { rise: 1.0, steepest: 0.36, bearable: 0.06, contrast: 0.42 },
-    Slopes { rise: 0.5, steepest: 0.2, bearable: 0.06, contrast: 0.42 },
-    Slopes { rise: 0.25, steepest: 0.13, bearable: 0.06, contrast: 0.0 },
+    Slopes { rise: 0.25, steepest: 0.55, bearable: 0.14, contrast: 0.0, variety: 0.0 },
+    Slopes { rise: 0.7, steepest: 0.58, bearable: 0.1, contrast: 0.0, variety: 0.0 },
+    Slopes { rise: 1.5, steepest: 0.6, bearable: 0.07, contrast: 0.0, variety: 0.0 },
+    Slopes { rise: 1.5, steepest: 0.38, bearable: 0.045, contrast: 0.2, variety: 0.12 },
+    Slopes { rise: 0.7, steepest: 0.22, bearable: 0.03, contrast: 0.42, variety: 0.36 },
+    Slopes { rise: 0.25, steepest: 0.14, bearable: 0.03, contrast: 0.0, variety: 0.62 },
 ];
 /// The least slope from a spring.
 const GENTLEST: f32 = 0.0015;
@@ -140,7 +142,8 @@ impl Draft {
         let sources = sources_of(self.cells);
         let key = (shape.keys[1] as u32).wrapping_mul(2 * self.tile.shift + 1);
         // The links of all the rows are taken in one run, so that no lane is idle.
-        let mut cells = crate::grid::cells_between(sources.first - first, sources.last - first).map(|cell| cell.as_ivec2());
+        let mut cells =
+            crate::grid::cells_between(sources.first - first, sources.last - first).map(|cell| cell.as_ivec2());
         loop {
             let mut gathered = [[0.0; 8]; 11];
             let mut names = [0; 8];
@@ -155,7 +158,9 @@ impl Draft {
                     gathered[3 * end + 2][count] = parent.height[row][column];
                 }
                 let origin = 2 * (cell - corner);
-                for (index, value) in [step.x, step.y, (way / SPRING).into(), origin.x, origin.y].into_iter().enumerate() {
+                for (index, value) in
+                    [step.x, step.y, (way / SPRING).into(), origin.x, origin.y].into_iter().enumerate()
+                {
                     gathered[6 + index][count] = value as f32;
                 }
                 names[count] = chance::name_of(first + cell.as_i64vec2());
@@ -180,14 +185,19 @@ impl Draft {
             let has_exit = Real::min(is_link, Real::abs(exit.cell() - from.cell()));
             let has_entry = Real::min(is_link, Real::abs(entry.cell() - to.cell()));
             let next = select(is_link, select(has_exit, exit.cell(), entry.cell()), from.cell());
-            for (nodes, is_there, next) in [(from, x.constant(1.0), next), (exit, has_exit, entry.cell()), (entry, has_entry, to.cell())] {
+            for (nodes, is_there, next) in
+                [(from, x.constant(1.0), next), (exit, has_exit, entry.cell()), (entry, has_entry, to.cell())]
+            {
                 let (column, row) = (Real::floor(nodes.x), Real::floor(nodes.z));
-                let (x, z) = ((nodes.x - column).within(INSET, 1.0 - INSET), (nodes.z - row).within(INSET, 1.0 - INSET));
+                let (x, z) =
+                    ((nodes.x - column).within(INSET, 1.0 - INSET), (nodes.z - row).within(INSET, 1.0 - INSET));
                 let (column, row) = (column + origin_x, row + origin_z);
                 let is_inside = Real::min(Real::min(column, row) + 1.0, column.max(row).rsub(WIDE as f32));
                 let places = (row * WIDE as f32 + column).to_signed();
                 let way = next - nodes.cell() + f32::from(OUTLET);
-                for k in set_bits(Real::min(is_inside, is_there).simd_gt(0.0).to_bitmask() & ((1 << count) - 1)).map(|k| k % 8) {
+                for k in set_bits(Real::min(is_inside, is_there).simd_gt(0.0).to_bitmask() & ((1 << count) - 1))
+                    .map(|k| k % 8)
+                {
                     self.put(places[k] as usize, [x[k], z[k], nodes.height[k], way[k]]);
                 }
             }
@@ -248,12 +258,15 @@ impl Draft {
         let grid = tile.shift - FINEST;
         let first = tile.first() + I64Vec2::new(column as i64, row as i64);
         let names = u32x8::from_fn(simd, |lane| chance::name_of(first + I64Vec2::X * lane as i64));
-        let [x, z, luck, wobble]: [f32x8<S>; 4] = chance::in_lanes((shape.keys[2] as u32).wrapping_mul(2 * tile.shift + 1), names);
+        let [x, z, luck, wobble]: [f32x8<S>; 4] =
+            chance::in_lanes((shape.keys[2] as u32).wrapping_mul(2 * tile.shift + 1), names);
         let (x, z) = ((x - 0.5) * JITTER + 0.5, (z - 0.5) * JITTER + 0.5);
-        let uplift = lanes(simd, &out.uplift[row], column) * ((wobble - 0.5) * (0.14 * grid as f32) + 1.0);
-        // The land lies back beside a main valley, and stands up between them. High ranges have less room for that.
-        let contrast = (uplift * 0.7).rsub(1.0).at_least(0.15) * self.slopes().contrast;
-        let uplift = uplift * ((lanes(simd, &self.is_valley, own) * (wobble + 1.3)).rsub(0.45) * contrast + 1.0);
+        // Hard rock stands up here and there, and the land lies back beside some main valleys. High ranges vary less.
+        let uplift = lanes(simd, &out.uplift[row], column);
+        let freedom = (uplift * 0.85).rsub(1.0).at_least(0.22);
+        let hardness = (wobble * wobble * wobble * 4.0 - 1.0) * self.slopes().variety;
+        let setback = (lanes(simd, &self.is_valley, own) * (luck * 1.8 + 0.2)).rsub(0.35) * self.slopes().contrast;
+        let uplift = uplift * (hardness * freedom + 1.0) * (setback * freedom + 1.0);
         let steepest = self.steepest(uplift) * (luck * 0.2 + 0.9);
 
         let mut plane = Plane::level(lanes(simd, &out.height[row], column));
@@ -269,7 +282,7 @@ impl Draft {
         });
         // Low hills are rounded: their springs are not as steep as the ground could bear, least of all the finest.
         let vigour = (uplift * 0.8 + 0.3).at_most(1.0);
-        let vigour = if grid < 2 { vigour * vigour * vigour } else { vigour };
+        let vigour = if grid < 2 { (vigour * vigour) * (vigour * vigour) } else { vigour * 0.5 + 0.5 };
         let rise = nearest * uplift * vigour * (self.slopes().rise * size);
         let lowest = select(lowest.rsub(EMPTY), lowest + rise * 0.3 + nearest * (GENTLEST * size), x.constant(-EMPTY));
         let spring = Real::min((plane.height() + rise).max(lowest), highest);
@@ -343,18 +356,30 @@ fn place_of(column: usize, row: usize) -> usize {
 
 /// The nodes that some links gain on one `side` of their borders: 0 before, and 1 after.
 #[cfg_attr(optimised, inline(always))]
-fn beside_border<V: Real>([from, to]: [Nodes<V>; 2], [step_x, step_z]: [V; 2], is_young: V, chances: [V; 4], side: usize) -> Nodes<V> {
+fn beside_border<V: Real>(
+    [from, to]: [Nodes<V>; 2],
+    [step_x, step_z]: [V; 2],
+    is_young: V,
+    chances: [V; 4],
+    side: usize,
+) -> Nodes<V> {
     let (run_x, run_z) = (to.x - from.x, to.z - from.z);
     let (middle_x, middle_z) = (step_x * (side as f32 + 0.5) + 1.0, step_z * (side as f32 + 0.5) + 1.0);
     // Along an axis that the link does not cross, the node may be in either of the finer cells.
     let (across_x, across_z) = (run_x * step_x.abs(), run_z * step_z.abs());
     let (room_x, room_z) = ((step_x.abs() * 0.5).rsub(0.9), (step_z.abs() * 0.5).rsub(0.9));
-    let share = ((middle_x - from.x) * across_x + (middle_z - from.z) * across_z) / (across_x * across_x + across_z * across_z + 1e-6);
+    let share = ((middle_x - from.x) * across_x + (middle_z - from.z) * across_z)
+        / (across_x * across_x + across_z * across_z + 1e-6);
     let share = share.within(0.1 + 0.4 * side as f32, 0.5 + 0.4 * side as f32);
     let wander = (chances[0] * 2.0 + chances[1 + side] * 1.2 - 1.6) * WANDER;
-    let (x, z) = (from.x + run_x * share - run_z * wander - middle_x, from.z + run_z * share + run_x * wander - middle_z);
+    let (x, z) =
+        (from.x + run_x * share - run_z * wander - middle_x, from.z + run_z * share + run_x * wander - middle_z);
     let fallen = share + share * share.rsub(1.0) * is_young * SAG;
-    Nodes { x: middle_x - (-x.min(room_x)).min(room_x), z: middle_z - (-z.min(room_z)).min(room_z), height: from.height.mix(to.height, fallen) }
+    Nodes {
+        x: middle_x - (-x.min(room_x)).min(room_x),
+        z: middle_z - (-z.min(room_z)).min(room_z),
+        height: from.height.mix(to.height, fallen),
+    }
 }
 
 /// How firmly a plane is held level, in square cells.
@@ -400,4 +425,3 @@ impl<V: Real> Plane<V> {
         self.base + mean - (x * (zz * along_x - xz * along_z) + z * (xx * along_z - xz * along_x)) / (xx * zz - xz * xz)
     }
 }
-

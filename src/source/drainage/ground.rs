@@ -59,7 +59,11 @@ impl Span {
 impl Drained {
     #[inline(always)]
     pub(super) fn known_span(&self, span: I64Vec2) -> Option<Span> {
-        self.memory.blocks.as_ref()?.read(span >> BLOCK_SHIFT, #[inline(always)] |words| Block::shared_span(words, span))
+        self.memory.blocks.as_ref()?.read(
+            span >> BLOCK_SHIFT,
+            #[inline(always)]
+            |words| Block::shared_span(words, span),
+        )
     }
 
     #[cold]
@@ -67,7 +71,8 @@ impl Drained {
     fn regenerate_corners(&self, cell: I64Vec2) -> [f32; 4] {
         let reader = &mut Reader::new(self);
         let span = reader.block(Cells::one(cell >> self.shift)).span(cell >> self.shift);
-        let (mut heights, noise) = dispatch!(self.shape.level, simd => self.uncut_corners(simd, &span, Rows::new(simd, span.patch), cell));
+        let (mut heights, noise) =
+            dispatch!(self.shape.level, simd => self.uncut_corners(simd, &span, Rows::new(simd, span.patch), cell));
         if span.is_cut {
             self.cut(reader, &CORNERS.map(|corner| cell + corner), 0b1111, &noise, &mut heights);
         }
@@ -95,7 +100,9 @@ impl Drained {
 
     #[cfg_attr(optimised, inline(always))]
     fn corners_in<S: Simd>(&self, simd: S, cell: I64Vec2) -> f32x4<S> {
-        let Some(span) = self.known_span(cell >> self.shift) else { return f32x4::load_array(simd, self.regenerate_corners(cell)) };
+        let Some(span) = self.known_span(cell >> self.shift) else {
+            return f32x4::load_array(simd, self.regenerate_corners(cell));
+        };
         let (heights, noise) = self.uncut_corners(simd, &span, Rows::new(simd, span.patch), cell);
         f32x4::load_array(simd, if span.is_cut { self.cut_cell(cell, noise, heights) } else { heights })
     }
@@ -184,7 +191,9 @@ impl Drained {
     fn spans_near(&self, vertices: &[I64Vec2]) -> Cells {
         let first = Cells::one(vertices[0] >> self.shift);
         let spans = vertices.iter().map(|vertex| vertex >> self.shift);
-        spans.filter(|span| span >> BLOCK_SHIFT == first.first >> BLOCK_SHIFT).fold(first, |all, span| all.hull(Cells::one(span)))
+        spans
+            .filter(|span| span >> BLOCK_SHIFT == first.first >> BLOCK_SHIFT)
+            .fold(first, |all, span| all.hull(Cells::one(span)))
     }
 
     /// The same for vertices that are control points, which the spline runs through.
@@ -315,7 +324,8 @@ impl Source for Drained {
         grid.by_squares(self.district_shift() + 1, &mut |parent| {
             parent.by_squares(self.district_shift(), &mut |district| {
                 if is_on_lattice {
-                    return district.fill_past([0, 0], &mut |vertices, out| self.batch(reader, Self::points_at, vertices, out));
+                    return district
+                        .fill_past([0, 0], &mut |vertices, out| self.batch(reader, Self::points_at, vertices, out));
                 }
                 district.by_squares(self.shift + BLOCK_SHIFT, &mut |block| {
                     let last = block.vertex(block.columns - 1, block.rows() - 1);

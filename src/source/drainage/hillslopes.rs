@@ -40,8 +40,11 @@ impl Hillslopes {
         for row in 1..SIDE - 1 {
             for column in 1..SIDE - 1 {
                 let step = step_of(channels.way[row][column]);
-                let [next_column, next_row] = [column as i32 + step.x, row as i32 + step.y].map(|line| line as usize % SIDE);
-                let run = |places: &Window, step: i32| (places[next_row][next_column] + step as f32 - places[row][column]) * CELL;
+                let [next_column, next_row] =
+                    [column as i32 + step.x, row as i32 + step.y].map(|line| line as usize % SIDE);
+                let run = |places: &Window, step: i32| {
+                    (places[next_row][next_column] + step as f32 - places[row][column]) * CELL
+                };
                 let heights = &channels.height;
                 self.x[row][column] = (channels.x[row][column] - 0.5) * CELL;
                 self.z[row][column] = (channels.z[row][column] - 0.5) * CELL;
@@ -50,7 +53,8 @@ impl Hillslopes {
                 self.rise[row][column] = heights[next_row][next_column] - heights[row][column];
                 self.tilt_x[row][column] = (heights[row][column + 1] - heights[row][column - 1]) * (0.6 * 0.5 / CELL);
                 self.tilt_z[row][column] = (heights[row + 1][column] - heights[row - 1][column]) * (0.6 * 0.5 / CELL);
-                self.slope[row][column] = 0.003 + 0.3 * channels.uplift[row][column] * channels.uplift[row][column].min(1.0);
+                self.slope[row][column] =
+                    0.003 + 0.3 * channels.uplift[row][column] * channels.uplift[row][column].min(1.0);
             }
         }
         self.height = channels.height;
@@ -83,7 +87,8 @@ impl Hillslopes {
         let (x, z) = (x - run_x * share, z - run_z * share);
         let distance = Real::sqrt(x * x + z * z + BED * BED);
         let (tilt_x, tilt_z) = (square(simd, &self.tilt_x, first), square(simd, &self.tilt_z, first));
-        let heights = square(simd, &self.height, first) + rise * share + tilt_x * x + tilt_z * z + (distance - BED) * slope;
+        let heights =
+            square(simd, &self.height, first) + rise * share + tilt_x * x + tilt_z * z + (distance - BED) * slope;
 
         // The nearest links count most, and then the lowest of those, which sharpens the ridges of steep land.
         let window = ((east * east + south * south) * (1.0 / (REACH * REACH))).rsub(1.0).at_least(0.0);
@@ -95,7 +100,10 @@ impl Hillslopes {
         let (outwards, per_weight) = (slope / distance, 1.0 / sum(weights));
         Base {
             height: mean + sum(weights * (heights - mean)) * per_weight,
-            slopes: [sum(weights * (outwards * x + tilt_x * 1.6)) * per_weight, sum(weights * (outwards * z + tilt_z * 1.6)) * per_weight],
+            slopes: [
+                sum(weights * (outwards * x + tilt_x * 1.6)) * per_weight,
+                sum(weights * (outwards * z + tilt_z * 1.6)) * per_weight,
+            ],
         }
     }
 }
@@ -104,8 +112,10 @@ impl Hillslopes {
 #[cfg_attr(optimised, inline(always))]
 fn square<S: Simd>(simd: S, window: &Window, (column, row): (usize, usize)) -> f32x16<S> {
     let (column, row) = (column.min(SIDE - 4), row.min(SIDE - 4));
-    let north = f32x4::from_slice(simd, &window[row][column..column + 4]).combine(f32x4::from_slice(simd, &window[row + 1][column..column + 4]));
-    let south = f32x4::from_slice(simd, &window[row + 2][column..column + 4]).combine(f32x4::from_slice(simd, &window[row + 3][column..column + 4]));
+    let north = f32x4::from_slice(simd, &window[row][column..column + 4])
+        .combine(f32x4::from_slice(simd, &window[row + 1][column..column + 4]));
+    let south = f32x4::from_slice(simd, &window[row + 2][column..column + 4])
+        .combine(f32x4::from_slice(simd, &window[row + 3][column..column + 4]));
     north.combine(south)
 }
 

@@ -1,4 +1,4 @@
-//! The lines of a valley's river and road, as short straight pieces.
+//! The lines of a valley's river and road, as short pieces.
 //!
 //! Meanders and hairpins are one curve. A wave swings it from side to side, and a second, twice as quick, holds it back
 //! on the way across and hurries it through each turn, which rounds the turns.
@@ -33,6 +33,8 @@ const ROUNDNESS: f32 = 0.072;
 const EASING: f32 = 0.021;
 /// A loop's length, and a measure of its width.
 const LOOP: [f32; 2] = [90.0, 80.0];
+/// The most that a piece strays from its chord.
+const BOW: f32 = 1.5;
 /// Joints are rounded to a whole number of these, so that their differences from vertices are exact.
 const GRAIN: f32 = 1.0 / 1024.0;
 
@@ -67,12 +69,20 @@ impl Piece {
         self.kind >= RIVER
     }
 
-    /// From a place to its middle line.
+    /// It is the cubic that leaves each joint by its way. These are how far its tangents there differ from its chord.
+    #[inline(always)]
+    pub fn bows(&self) -> [Vec2; 2] {
+        let run = self.ends[1].at - self.ends[0].at;
+        let most = Vec2::splat(2.8 * BOW);
+        crate::inner_loop::each(self.ends, |end| (end.way * run.length() - run).clamp(-most, most))
+    }
+
+    /// No part of its middle line is nearer to a place.
     #[inline]
     pub fn distance_to(&self, place: Vec2) -> f32 {
         let [from, to] = [self.ends[0].at - place, self.ends[1].at - place];
         let run = to - from;
-        (from + run * (-from.dot(run) / (run.length_squared() + 1e-6)).clamp(0.0, 1.0)).length()
+        (from + run * (-from.dot(run) / (run.length_squared() + 1e-6)).clamp(0.0, 1.0)).length() - BOW
     }
 
     /// The same, but to the edge of its water.
@@ -222,7 +232,11 @@ fn river<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
     let phase = even.plus(even.scaled(0.27).raised(valley.chances.get(0)).wave().scaled(0.27));
     let strength = even.scaled(0.41).raised(valley.chances.get(1)).wave().scaled(0.3).raised(0.7);
     let rippling = valley.between_ends(along, RIVER_MOUTH, 200.0).scaled(RIPPLE);
-    let swing = if river.is_lake == 1 { strength.scaled(river.belt) } else { freedom.scaled(river.belt).plus(rippling).times(strength) };
+    let swing = if river.is_lake == 1 {
+        strength.scaled(river.belt)
+    } else {
+        freedom.scaled(river.belt).plus(rippling).times(strength)
+    };
     let hurry = phase.scaled(2.0).raised(0.25).wave().times(swing).scaled(ROUNDNESS / 0.46);
     let [first, last, _] = river.half_widths;
     let mut half_width = (along.value * (1.0 / (valley.length - RIVER_MOUTH))).at_most(1.0) * (last - first) + first;

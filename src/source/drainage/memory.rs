@@ -32,7 +32,12 @@ impl<const COUNT: usize> Words<COUNT> {
     #[inline(always)]
     fn read(&self, offset: usize, bytes: &mut [u8]) {
         let words = &self.0[offset / 4..][..bytes.len() / 4];
-        bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.load(Relaxed).to_ne_bytes());
+        bytes
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(words)
+            .for_each(|(bytes, word)| *bytes = word.load(Relaxed).to_ne_bytes());
     }
 
     fn write(&self, offset: usize, bytes: &[u8]) {

@@ -112,8 +112,10 @@ impl Drained {
         let ranges = Ranges::new(recipe, settings, &random.branch_text("ranges"));
         let ceiling = ranges.ceiling();
         let sea_level = recipe.surface.sea_level.unwrap_or_default();
-        let (layers, noise, layered) = Kernel::on_drainage(recipe, spacing, [sea_level - 200.0, sea_level + f64::from(ceiling) + 400.0]);
-        let revision = Random::new(revision_of(&recipe.briefest_settings())).branch_tables("drainage", std::slice::from_ref(settings));
+        let (layers, noise, layered) =
+            Kernel::on_drainage(recipe, spacing, [sea_level - 200.0, sea_level + f64::from(ceiling) + 400.0]);
+        let revision = Random::new(revision_of(&recipe.briefest_settings()))
+            .branch_tables("drainage", std::slice::from_ref(settings));
         let shape = Shape {
             level: Level::new(),
             settings: settings.clone(),
@@ -131,7 +133,12 @@ impl Drained {
             layered: layered.map(|metres| metres as f32),
             basis: Basis::new(cells, spacing),
             detail: Detail::new(noise, settings.crags),
-            revision: recipe.regions.iter().fold(revision, |hash, region| region.hash_into(hash)).branch(sea_level.to_bits()).bits(),
+            revision: recipe
+                .regions
+                .iter()
+                .fold(revision, |hash, region| region.hash_into(hash))
+                .branch(sea_level.to_bits())
+                .bits(),
         };
         Self {
             grid: Grid::endless(recipe.cell_size),

@@ -8,11 +8,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 use glam::{I64Vec2, Vec2, Vec2Swizzles};
 
+use super::Shape;
 use super::chance::Chances;
 use super::control::{Control, step};
 use super::profile::{self, Profile};
 use super::valley::{Junction, River, Valley, WIDEST};
-use super::{Shape};
 use crate::inner_loop::{rounded, set_bits};
 use crate::source::kernel::lanes::{Real, select};
 use crate::source::kernel::scalar::Scalar;
@@ -188,7 +188,8 @@ impl<'a> Plan<'a> {
                 let (next, [length, fall]) = (self.neighbour(first, way), self.edges(simd, first, way));
                 let is_river = f32x16::from_fn(simd, |lane| f32::from(self.rivers(first + lane) >> way & 1));
                 let most = select(is_river, profile::most_beside_river(length), profile::most_across_divide(length));
-                let is_allowed = Real::min(most - Real::abs(fall), lanes(simd, &is_open, first) * lanes(simd, &is_open, next));
+                let is_allowed =
+                    Real::min(most - Real::abs(fall), lanes(simd, &is_open, first) * lanes(simd, &is_open, next));
                 let across = length + (lanes(simd, &self.floors, first) + lanes(simd, &self.floors, next)) * 3.0;
                 let cost = select(is_allowed, across * is_river.rsub(1.0), length.constant(NO_ROAD));
                 cost.store_slice(&mut costs[first..first + 16]);
@@ -198,8 +199,14 @@ impl<'a> Plan<'a> {
             for way in 0..3 {
                 let (next, cost) = (self.neighbour(first, way), lanes(simd, &costs[way], first));
                 let mut sides = [cost; 4];
-                for (side, (node, way)) in sides.iter_mut().zip([(first, way + 1), (next, way + 2), (first, way + 5), (next, way + 4)]) {
-                    *side = lanes(simd, &costs[way % 3], if way % 6 < 3 { node } else { self.neighbour(node, way).min(NODES - 14) });
+                for (side, (node, way)) in
+                    sides.iter_mut().zip([(first, way + 1), (next, way + 2), (first, way + 5), (next, way + 4)])
+                {
+                    *side = lanes(
+                        simd,
+                        &costs[way % 3],
+                        if way % 6 < 3 { node } else { self.neighbour(node, way).min(NODES - 14) },
+                    );
                 }
                 let detour = Real::min(sides[0].max(sides[1]), sides[2].max(sides[3]));
                 let is_kept = Real::min(Real::min(cost, cost.rsub(NO_ROAD)), detour - cost);
@@ -221,7 +228,8 @@ impl<'a> Plan<'a> {
         let has_road = |&way: &usize| {
             let next = self.neighbour(node, way);
             let most = profile::most_beside_river(Scalar(self.run(node, way).length())).0;
-            (self.floor(node) - self.floor(next)).abs() < most && [node, next].iter().all(|&end| self.is_open(end) && leads_on(end))
+            (self.floor(node) - self.floor(next)).abs() < most
+                && [node, next].iter().all(|&end| self.is_open(end) && leads_on(end))
         };
         let beside_rivers = ways(self.rivers(node)).filter(|_| self.shape.roads.is_some()).filter(has_road);
         beside_rivers.fold(self.crossings[node], |bits, way| bits | 1 << way)
@@ -237,7 +245,8 @@ impl<'a> Plan<'a> {
     fn half_width(&self, node: usize, reaches: u8) -> f32 {
         let lowness = (1.0 - self.floor(node) / 700.0).clamp(0.0, 1.0);
         let gathered = [0.0, 0.32, 0.62, 1.0][usize::from(reaches.min(REACHES))];
-        (0.5 * self.shape.settings.river_width as f32 * gathered * (0.45 + 0.55 * lowness * lowness)).max(self.shape.brook)
+        (0.5 * self.shape.settings.river_width as f32 * gathered * (0.45 + 0.55 * lowness * lowness))
+            .max(self.shape.brook)
     }
 
     /// The valleys that may shape the ground within `radius` of a place, and whose first nodes are `wanted`. Their rivers
@@ -256,7 +265,9 @@ impl<'a> Plan<'a> {
                 let ends = [node, self.neighbour(node, way)].map(|end| self.places[end] - centre);
                 ends[0].min(ends[1]).max(-ends[0].max(ends[1])).max_element() < (radius + WIDEST) as i64 + SPACING / 7
             };
-            let edges = ways(self.outflow[node] | self.crossings[node] & 7).filter(may_be_near).map(|way| (self.valley(node, way), Some(way)));
+            let edges = ways(self.outflow[node] | self.crossings[node] & 7)
+                .filter(may_be_near)
+                .map(|way| (self.valley(node, way), Some(way)));
             for (mut valley, way) in edges.chain(lake.map(|lake| (lake, None))) {
                 if let Some(way) = way.filter(|_| valley.is_near(centre, laid)) {
                     self.lay(node, way, &mut valley);
@@ -316,7 +327,8 @@ impl<'a> Plan<'a> {
 
     /// As the road that leaves by `way` has it. It lies in the widest gap between the rivers.
     fn junction(&self, node: usize, way: usize) -> Junction {
-        let after = |bits: u8, way: usize| (1..=6).map(|turn| (way + turn) % 6).find(|way| bits >> way & 1 == 1).unwrap_or(way);
+        let after =
+            |bits: u8, way: usize| (1..=6).map(|turn| (way + turn) % 6).find(|way| bits >> way & 1 == 1).unwrap_or(way);
         let unit = |way: usize| self.run(node, way).normalize();
         let mut widest = (f32::MIN, Vec2::ZERO);
         for river in ways(self.rivers(node)) {

@@ -92,7 +92,10 @@ impl Profile {
 
     pub fn of_river([start, end]: [f32; 2], length: f32, ends_in_lake: bool) -> Self {
         let (from, to) = (PAD + ROUNDING, length - ROUNDING - if ends_in_lake { LAKE_PAD } else { PAD });
-        Self { start, ramps: [Ramp { from, to, slope: (end - start) / (to - from) }, Ramp::NONE, Ramp::NONE, Ramp::NONE] }
+        Self {
+            start,
+            ramps: [Ramp { from, to, slope: (end - start) / (to - from) }, Ramp::NONE, Ramp::NONE, Ramp::NONE],
+        }
     }
 
     /// Its saddle is `climb` above the higher end, if a road can get there.

@@ -56,7 +56,9 @@ impl Block {
     #[inline(always)]
     pub fn span(&self, span: I64Vec2) -> Span {
         let (first, bit) = places_of(span);
-        let patch = crate::inner_loop::each([0, 1, 2, 3], |row| *self.points[first + row * SIDE..].first_chunk().expect("it is inside"));
+        let patch = crate::inner_loop::each([0, 1, 2, 3], |row| {
+            *self.points[first + row * SIDE..].first_chunk().expect("it is inside")
+        });
         Span { patch, is_cut: self.cut[bit / 32] >> (bit % 32) & 1 == 1 }
     }
 
@@ -64,7 +66,8 @@ impl Block {
     #[inline(always)]
     pub fn shared_span(words: &SharedBlock, span: I64Vec2) -> Span {
         let (first, bit) = places_of(span);
-        let patch = crate::inner_loop::each([0, 1, 2, 3], |row| words.get(offset_of!(Self, points) + 4 * (first + row * SIDE)));
+        let patch =
+            crate::inner_loop::each([0, 1, 2, 3], |row| words.get(offset_of!(Self, points) + 4 * (first + row * SIDE)));
         Span { patch, is_cut: words.get::<u32>(offset_of!(Self, cut) + bit / 32 * 4) >> (bit % 32) & 1 == 1 }
     }
 }
@@ -170,18 +173,21 @@ impl<'a> Reader<'a> {
         }
         block.levels = [f32::MAX, f32::MIN];
         if clearance < super::NEAR_FLOOR {
-            let centre = (spans.first + spans.last + 1) << (SPAN_SHIFT - 1);
-            let radius = spans.size().as_vec2().length() * HALF_SPAN;
+            // Those of the whole block, so that its levels do not depend on which spans are made.
+            let centre = (2 * index + 1) << (FINEST - 1);
+            let radius = 0.71 * (1 << FINEST) as f32;
             let visit = &mut |piece: &Piece| {
                 let (reach, [low, high]) = cuts::extent(shape, piece);
-                block.levels = [block.levels[0].min(low + shape.sea_level), block.levels[1].max(high + shape.sea_level)];
+                block.levels =
+                    [block.levels[0].min(low + shape.sea_level), block.levels[1].max(high + shape.sea_level)];
                 for span in spans.iter() {
                     let middle = (((2 * span + 1) << (SPAN_SHIFT - 1)) - centre).as_ivec2().as_vec2();
                     let (_, bit) = places_of(span);
                     block.cut[bit / 32] |= u32::from(piece.gap_to(middle) < reach + 1.42 * HALF_SPAN) << (bit % 32);
                 }
             };
-            let mut tracer = Tracer { level: shape.level, centre, radii: KNOWN.map(|known| known + radius), coarseness: 0.0, visit };
+            let mut tracer =
+                Tracer { level: shape.level, centre, radii: KNOWN.map(|known| known + radius), coarseness: 0.0, visit };
             land.district.valleys().iter().for_each(|valley| tracer.trace(valley));
         }
         if is_kept {
@@ -203,13 +209,18 @@ impl<'a> Reader<'a> {
         let lines = self.lines.get_or_insert_with(Lines::zeroed);
         let is_known = |piece: &Piece| piece.gap_to(place) < KNOWN[usize::from(piece.is_water())] + radius + 0.01;
         lines.count = 0;
-        if !memory.read_lines(square, |piece| if is_known(piece) { lines.push(piece) }) {
+        if !memory.read_lines(square, |piece| {
+            if is_known(piece) {
+                lines.push(piece)
+            }
+        }) {
             lines.count = 0;
             let is_kept = memory.wants_lines(square);
-            let district = match self.land.as_ref().filter(|land| land.index == square >> (FINEST + TILE_SHIFT - SQUARE_SHIFT)) {
-                Some(land) => &land.district,
-                None => outline_in(&mut self.outline, self.drained, middle_of(square)).1,
-            };
+            let district =
+                match self.land.as_ref().filter(|land| land.index == square >> (FINEST + TILE_SHIFT - SQUARE_SHIFT)) {
+                    Some(land) => &land.district,
+                    None => outline_in(&mut self.outline, self.drained, middle_of(square)).1,
+                };
             let (offset, radius) = match is_kept {
                 true => (I64Vec2::ZERO, 0.71 * (1 << SQUARE_SHIFT) as f32),
                 false => (place.as_i64vec2(), radius + 1.5),
@@ -246,7 +257,11 @@ fn land_in<'a>(held: &'a mut Option<Land>, drained: &Drained, index: I64Vec2, is
 }
 
 #[inline(never)]
-fn outline_in<'a>(held: &'a mut Option<(I64Vec2, District)>, drained: &Drained, place: I64Vec2) -> (Tile, &'a District) {
+fn outline_in<'a>(
+    held: &'a mut Option<(I64Vec2, District)>,
+    drained: &Drained,
+    place: I64Vec2,
+) -> (Tile, &'a District) {
     let tile = Tile { shift: PLANNED, index: place >> (PLANNED + TILE_SHIFT) };
     let (index, district) = held.get_or_insert_with(|| (I64Vec2::MIN, District::zeroed()));
     if std::mem::replace(index, tile.index) != tile.index {

@@ -21,8 +21,6 @@ use crate::source::{Line, Survey, nearest_remains};
 const IN_DISTRICT: f32 = 2000.0;
 /// One plan gives the valleys that start in a square of this side.
 const PLAN_SIDE: i64 = 24_000;
-/// No road strays further from a piece of it.
-const BOW: f64 = 1.0;
 /// A search for a road ends here.
 const FURTHEST: f64 = 256e3;
 
@@ -34,11 +32,16 @@ impl Drained {
         let mut places = [I64Vec2::ZERO; BATCH];
         places.iter_mut().zip(vertices).for_each(|(place, &vertex)| *place = self.shape.place_of(vertex));
         let mut first = 0;
-        for run in places[..vertices.len()].chunk_by(|a, b| a >> (PLANNED + TILE_SHIFT) == b >> (PLANNED + TILE_SHIFT)) {
+        for run in places[..vertices.len()].chunk_by(|a, b| a >> (PLANNED + TILE_SHIFT) == b >> (PLANNED + TILE_SHIFT))
+        {
             let own = first..first + run.len();
             let is_one_block = run.len() <= 4 && run.iter().all(|place| place >> FINEST == run[0] >> FINEST);
-            if let Some((corners, has_lines)) = is_one_block.then(|| reader.known_exposures(run[0] >> FINEST)).flatten() {
-                exposures[own.clone()].iter_mut().zip(run).for_each(|(exposure, &place)| *exposure = exposure_at(&corners, place));
+            if let Some((corners, has_lines)) = is_one_block.then(|| reader.known_exposures(run[0] >> FINEST)).flatten()
+            {
+                exposures[own.clone()]
+                    .iter_mut()
+                    .zip(run)
+                    .for_each(|(exposure, &place)| *exposure = exposure_at(&corners, place));
                 clearances[own].fill(if has_lines { 0.0 } else { f32::MAX });
             } else {
                 let (tile, district) = reader.outline(run[0]);
@@ -59,7 +62,12 @@ impl Drained {
 
     pub fn survey_corners(&self, biomes: &Biomes, cell: I64Vec2) -> [Survey; 4] {
         let mut surveys = [Survey::NOWHERE; 4];
-        self.survey_batch(&mut Reader::new(self), biomes, &crate::grid::CORNERS.map(|corner| cell + corner), &mut surveys);
+        self.survey_batch(
+            &mut Reader::new(self),
+            biomes,
+            &crate::grid::CORNERS.map(|corner| cell + corner),
+            &mut surveys,
+        );
         surveys
     }
 
@@ -83,12 +91,23 @@ impl Drained {
         for index in cells_between(first, last) {
             let middle = index * PLAN_SIDE + PLAN_SIDE / 2;
             let whole = [PLAN_SIDE as f32; 2];
-            Plan::around(&self.shape, middle).valleys(middle, whole, |node| square(node) == index, |valley| visit(&valley));
+            Plan::around(&self.shape, middle).valleys(
+                middle,
+                whole,
+                |node| square(node) == index,
+                |valley| visit(&valley),
+            );
         }
     }
 
     /// See [`Network::nearest_road`](crate::source::Network::nearest_road).
-    pub fn nearest_road(&self, vertex: I64Vec2, offset: DVec2, reach: f64, exists: &dyn Fn(DVec2) -> bool) -> Option<Found> {
+    pub fn nearest_road(
+        &self,
+        vertex: I64Vec2,
+        offset: DVec2,
+        reach: f64,
+        exists: &dyn Fn(DVec2) -> bool,
+    ) -> Option<Found> {
         self.shape.roads.as_ref().filter(|_| reach >= 0.0)?;
         let square = self.shape.place_of(vertex) >> SQUARE_SHIFT;
         let centre = middle_of(square);
@@ -125,7 +144,8 @@ impl Drained {
             }
         };
         let radius = (reach + length) as f32;
-        let mut tracer = Tracer { level: self.shape.level, centre, radii: [radius; 2], coarseness: length as f32 / 4.0, visit };
+        let mut tracer =
+            Tracer { level: self.shape.level, centre, radii: [radius; 2], coarseness: length as f32 / 4.0, visit };
         self.each_valley(centre, radius + KNOWN[1], &mut |valley| tracer.trace(valley));
     }
 }
@@ -141,15 +161,17 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn offer(&mut self, piece: &Piece) {
-        if piece.is_water() || f64::from(piece.distance_to(self.place.as_vec2())) > self.reach + BOW {
+        if piece.is_water() || f64::from(piece.distance_to(self.place.as_vec2())) > self.reach {
             return;
         }
-        // The cubic that leaves each joint by its way, so that the direction turns smoothly.
         let [from, to] = piece.ends.map(|end| end.at.as_dvec2() - self.place);
-        let [first, last] = piece.ends.map(|end| end.way.as_dvec2() * from.distance(to) - (to - from));
+        let [first, last] = piece.bows().map(|bow| bow.as_dvec2());
         let found = |share: f64| Found {
             offset: from.lerp(to, share) + (first * (1.0 - share) - last * share) * (share * (1.0 - share)),
-            direction: (to - from + first * ((1.0 - share) * (1.0 - 3.0 * share)) + last * (share * (3.0 * share - 2.0))).normalize(),
+            direction: (to - from
+                + first * ((1.0 - share) * (1.0 - 3.0 * share))
+                + last * (share * (3.0 * share - 2.0)))
+                .normalize(),
         };
         let (share, _) = close_in(found, [0.0, 1.0]);
         let exists = |share: f64| (self.exists)(found(share).offset);

@@ -20,7 +20,7 @@ use crate::source::kernel::lanes::Real;
 const BENDS: [[f32; 2]; 3] = [[0.9, 0.66], [2.3, 0.27], [5.1, 0.07]];
 /// The axis comes free of the pads over this share of the length.
 const FREEING: f32 = 0.28;
-/// No valley shapes ground that is further than this past its swing.
+/// No valley shapes ground that is further than this past its swing. Its widest floor is 700 m, and gates see 800 m more.
 pub const WIDEST: f32 = 1500.0;
 /// A junction and the arms that leave it lie within this of their valleys' axes.
 const JUNCTION_RADIUS: f32 = 225.0;
@@ -100,7 +100,7 @@ impl Valley {
             profile,
             chances,
             swing: length * room.min(0.5) * if profile.has_headwall() { 0.13 } else { 0.18 },
-            wall: 380.0 + 200.0 * chances.get(1),
+            wall: (380.0 + 200.0 * chances.get(1)) * (1.0 - 0.6 * lowland * chances.get(1)),
             spare: lowland,
             ..Self::zeroed()
         }
@@ -108,7 +108,8 @@ impl Valley {
 
     pub fn lake(origin: I64Vec2, way: Vec2, control: Control, chances: Chances) -> Self {
         let half_width = 230.0 + 150.0 * chances.get(6);
-        let river = River { half_widths: [half_width; 3], is_lake: 1, wavelength: 900.0, belt: 60.0, ..River::zeroed() };
+        let river =
+            River { half_widths: [half_width; 3], is_lake: 1, wavelength: 900.0, belt: 60.0, ..River::zeroed() };
         let valley = Self::new(origin, way * LAKE_LENGTH, Profile::level(control.floor), control.uplift, 0.0, chances);
         Self { river, spare: 0.0, ..valley }
     }
@@ -119,15 +120,15 @@ impl Valley {
         let slackness = 1.0 - step(self.profile.fall() / 0.03);
         let belt = (wavelength * (0.06 + 0.24 * slackness)).min(0.19 * self.swing);
         self.river = River { wavelength, belt, ..river };
-        self.wall *= 1.0 + 0.4 * self.spare;
-        self.spare *= 14.0 * river.half_widths[1];
+        self.spare *= 20.0 * self.chances.get(0) * river.half_widths[1];
     }
 
     /// It keeps to the side of its first junction.
     pub fn lay_road(&mut self, junctions: [Junction; 2]) {
         self.junctions = junctions;
         if self.has_river() {
-            self.road_offset = (ROAD_CLEARANCE + self.river.half_widths[1]).copysign(self.way.perp_dot(junctions[0].offset));
+            self.road_offset =
+                (ROAD_CLEARANCE + self.river.half_widths[1]).copysign(self.way.perp_dot(junctions[0].offset));
         }
     }
 
@@ -199,7 +200,8 @@ impl Valley {
     /// From the axis to the edge of the flat floor, which holds the river and the road.
     #[cfg_attr(optimised, inline(always))]
     fn half_floor<V: Real>(&self, along: V, freedom: V) -> V {
-        let beside = if self.has_road() { self.road_offset.abs() + 2.0 * ROAD_SWING } else { self.river.half_widths[1] + 22.0 };
+        let beside =
+            if self.has_road() { self.road_offset.abs() + 2.0 * ROAD_SWING } else { self.river.half_widths[1] + 22.0 };
         let ragged = Dual::level(along * (1.0 / 1700.0) + self.chances.get(0)).wave().value * 0.45 + 0.55;
         let hairpins = self.profile.hairpins(Dual::level(along)).value * (1.15 * HAIRPIN_SWING);
         let mut half = freedom * (ragged * self.spare + self.river.belt) + hairpins + beside;

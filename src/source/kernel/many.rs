@@ -115,7 +115,14 @@ fn lanes<S: Simd>(_: S) -> usize {
 
 /// Out of line, so that its callers share one copy of the layers.
 #[inline(never)]
-pub(super) fn evaluate<S: Simd>(simd: S, kernel: &Kernel, batch: &Batch<S>, base: Option<&Each<Dual<S::f32s>>>, place: Option<&Place<S::f32s>>, out: &mut [f32]) {
+pub(super) fn evaluate<S: Simd>(
+    simd: S,
+    kernel: &Kernel,
+    batch: &Batch<S>,
+    base: Option<&Each<Dual<S::f32s>>>,
+    place: Option<&Place<S::f32s>>,
+    out: &mut [f32],
+) {
     simd.vectorize(
         #[inline(always)]
         || {

@@ -37,10 +37,10 @@ use fearless_simd::prelude::*;
 
 use self::dual::Dual;
 pub use self::geography::{Biomes, Geography, Honeycomb, Survey};
-pub use self::on_drainage::{Exposure, Site};
 use self::layers::{Compiled, Operation};
 use self::layout::{Each, Layout};
 use self::octave::Octaves;
+pub use self::on_drainage::{Exposure, Site};
 use self::program::{Program, Step};
 pub use self::tiers::Tiers;
 pub use self::tiles::Tiling;

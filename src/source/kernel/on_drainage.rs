@@ -1,7 +1,7 @@
 //! A recipe's layers and biomes on drained land, which says how high and steep each place is.
 
-use fearless_simd::prelude::*;
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use glam::{I64Vec2, Vec2};
 
 use super::batch::Batch;
@@ -99,7 +99,8 @@ impl Kernel {
             let mut base = batch.level(0.0);
             for (k, sites) in sites.chunks(lanes / VECTORS).enumerate() {
                 base[k] = in_lanes(simd, sites.len(), |lane| sites[lane].base);
-                place.land[k].valley = Dual::level(S::f32s::from_fn(simd, |lane| sites[lane.min(sites.len() - 1)].valley));
+                place.land[k].valley =
+                    Dual::level(S::f32s::from_fn(simd, |lane| sites[lane.min(sites.len() - 1)].valley));
             }
             evaluate(simd, self, &batch, Some(&base), Some(&place), out);
         }
@@ -117,7 +118,9 @@ impl Biomes {
         let mut batch = Batch::empty(simd);
         let mut place = Place::nowhere(&batch);
         let lanes = Batch::<S>::LANES;
-        for ((vertices, exposures), out) in vertices.chunks(lanes).zip(exposures.chunks(lanes)).zip(out.chunks_mut(lanes)) {
+        for ((vertices, exposures), out) in
+            vertices.chunks(lanes).zip(exposures.chunks(lanes)).zip(out.chunks_mut(lanes))
+        {
             batch.load(vertices);
             self.share_out_exposed(simd, &batch, vertices, &|index| exposures[index], &mut place);
             for (k, out) in out.chunks_mut(lanes / VECTORS).enumerate() {

@@ -65,7 +65,12 @@ impl Program {
 
     /// The height of each vertex of `layout`. The ground starts from `base`, and the gates read `place`, if those are given.
     #[cfg_attr(optimised, inline(always))]
-    pub fn heights<L: Layout>(&self, layout: &L, base: Option<&Each<Dual<L::V>>>, place: Option<&Place<L::V>>) -> Each<L::V> {
+    pub fn heights<L: Layout>(
+        &self,
+        layout: &L,
+        base: Option<&Each<Dual<L::V>>>,
+        place: Option<&Place<L::V>>,
+    ) -> Each<L::V> {
         let mut state = State::flat(layout);
         if let Some(base) = base {
             for k in layout.vectors() {

@@ -1,7 +1,7 @@
 //! Draws the viewer's readout with egui.
 
-use egui::{Align2, Color32, Context, FontId, Pos2, Rect, RichText, Sense, Shape, Stroke, TextureHandle, Ui, Vec2};
 use egui::PointerButton::Primary;
+use egui::{Align2, Color32, Context, FontId, Pos2, Rect, RichText, Sense, Shape, Stroke, TextureHandle, Ui, Vec2};
 use everground::viewer::{Bearing, Command, MapView, Readout, Tone, Viewer};
 
 use super::panel;
@@ -87,7 +87,11 @@ impl Hud {
                 painter.rect_filled(band, 0.0, Color32::from_black_alpha(150));
                 painter.text(band.center(), Align2::CENTER_CENTER, hint, FontId::proportional(12.0), Color32::WHITE);
                 for &at in &map.line {
-                    painter.circle_filled(on_screen(at), map.line_width as f32 * points / 2.0, Color32::from_white_alpha(40));
+                    painter.circle_filled(
+                        on_screen(at),
+                        map.line_width as f32 * points / 2.0,
+                        Color32::from_white_alpha(40),
+                    );
                 }
                 ui.scope_builder(egui::UiBuilder::new().max_rect(frame.shrink(6.0)), |ui| {
                     ui.horizontal_wrapped(|ui| {
@@ -101,7 +105,10 @@ impl Hud {
                 });
             }
             let is_clicked = response.clicked() || response.secondary_clicked();
-            let Some(offset) = response.interact_pointer_pos().map(|pointer| (pointer - frame.center()) / points) else { return };
+            let Some(offset) = response.interact_pointer_pos().map(|pointer| (pointer - frame.center()) / points)
+            else {
+                return;
+            };
             let on_map = [offset.x.into(), offset.y.into()];
             let is_primary = response.clicked() || response.dragged_by(Primary) || response.drag_stopped_by(Primary);
             if map.is_large && map.pen.is_some() && is_primary {

@@ -5,18 +5,18 @@ use fearless_simd::prelude::*;
 use glam::I64Vec2;
 
 use super::Place;
-use crate::source::kernel::Exposure;
-use crate::source::kernel::batch::Batch;
-use crate::source::regions::Spread;
 use crate::random::Random;
 use crate::recipe::{Biome, Climate, MAX_BIOMES, MAX_CLIMATES, Recipe, RegionKind, normalise};
 use crate::source::Interval;
+use crate::source::kernel::Exposure;
+use crate::source::kernel::batch::Batch;
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::gate::Ramp;
 use crate::source::kernel::lanes::Real;
 use crate::source::kernel::layout::{Each, Layout};
 use crate::source::kernel::noise::Profile;
 use crate::source::kernel::octave::{Octaves, Spectrum, sum_interval};
+use crate::source::regions::Spread;
 
 #[derive(Clone)]
 pub struct Biomes {
@@ -37,7 +37,8 @@ impl Biomes {
     pub fn new(recipe: &Recipe, cell_size: f64) -> Self {
         let random = Random::new(recipe.seed).branch_text("climate");
         let octaves = |climate: &Climate| {
-            let spectrum = Spectrum::new(climate.amplitude, climate.wavelength, climate.octaves).falling(climate.gain, 2.7);
+            let spectrum =
+                Spectrum::new(climate.amplitude, climate.wavelength, climate.octaves).falling(climate.gain, 2.7);
             spectrum.octaves(random.branch_text(&normalise(&climate.name)), cell_size)
         };
         let ramps = |biome: &Biome| {
@@ -55,7 +56,15 @@ impl Biomes {
             let RegionKind::Biome(name) = &region.kind else { return None };
             Some((Spread::new(region), recipe.biome_set(std::slice::from_ref(name)).indices().next()?))
         });
-        Self { level: Level::new(), cell_size, responses: recipe.climates.iter().map(response).collect(), regions: regions.collect(), octaves: octaves.into(), owners, ramps: recipe.biomes.iter().map(ramps).collect() }
+        Self {
+            level: Level::new(),
+            cell_size,
+            responses: recipe.climates.iter().map(response).collect(),
+            regions: regions.collect(),
+            octaves: octaves.into(),
+            owners,
+            ramps: recipe.biomes.iter().map(ramps).collect(),
+        }
     }
 
     #[cfg_attr(optimised, inline(always))]
@@ -112,31 +121,37 @@ impl Biomes {
         exposure: &dyn Fn(usize) -> Exposure,
         place: &mut Place<S::f32s>,
     ) {
-        simd.vectorize(#[inline(always)] || {
-            let mut climates = self.climates(batch);
-            place.present = 0;
-            for (k, vertices) in vertices.chunks(S::f32s::LEN).enumerate() {
-                let [mut elevation, mut uplift, mut lee] = [batch.constant(0.0); 3];
-                for lane in 0..vertices.len() {
-                    let own = exposure(k * S::f32s::LEN + lane);
-                    (elevation[lane], uplift[lane], lee[lane]) = (own.elevation, own.uplift, own.lee);
-                }
-                for (climate, response) in climates.iter_mut().zip(&self.responses) {
-                    climate[k] += elevation * response.elevation + uplift * response.uplift + lee * response.lee;
-                }
-                place.present |= self.share_out(&climates, k, elevation, &mut place.shares[k]);
-                for (spread, biome) in &self.regions {
-                    let mut weight = batch.constant(0.0);
-                    for (lane, vertex) in vertices.iter().enumerate() {
-                        weight[lane] = spread.weight(vertex.as_dvec2() * self.cell_size);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut climates = self.climates(batch);
+                place.present = 0;
+                for (k, vertices) in vertices.chunks(S::f32s::LEN).enumerate() {
+                    let [mut elevation, mut uplift, mut lee] = [batch.constant(0.0); 3];
+                    for lane in 0..vertices.len() {
+                        let own = exposure(k * S::f32s::LEN + lane);
+                        (elevation[lane], uplift[lane], lee[lane]) = (own.elevation, own.uplift, own.lee);
                     }
-                    place.present |= u8::from(weight.is_anywhere_positive()) << biome;
-                    for (index, share) in place.shares[k].iter_mut().enumerate() {
-                        *share = *share * weight.rsub(1.0) + weight * f32::from(u8::from(index == *biome));
+                    for (climate, response) in climates.iter_mut().zip(&self.responses) {
+                        climate[k] += elevation * response.elevation + uplift * response.uplift + lee * response.lee;
+                    }
+                    place.present |= self.share_out(&climates, k, elevation, &mut place.shares[k]);
+                    for (spread, biome) in &self.regions {
+                        let mut weight = batch.constant(0.0);
+                        for (lane, vertex) in vertices.iter().enumerate() {
+                            weight[lane] = spread.weight(vertex.as_dvec2() * self.cell_size);
+                        }
+                        // Its border follows the lie of the land.
+                        let lie = Dual::level(elevation * (1.0 / 420.0) + uplift * 3.0).wave().value;
+                        let weight = weight + weight * weight.rsub(1.0) * lie;
+                        place.present |= u8::from(weight.is_anywhere_positive()) << biome;
+                        for (index, share) in place.shares[k].iter_mut().enumerate() {
+                            *share = *share * weight.rsub(1.0) + weight * f32::from(u8::from(index == *biome));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     /// Bounds on how much each biome takes of what is left to it.

@@ -10,8 +10,8 @@
 //! ```
 
 use super::PlaceIntervals;
-use super::land::{BANK_WIDTH, Land};
 use super::honeycomb::Honeycomb;
+use super::land::{BANK_WIDTH, Land};
 use super::roads::VERGE_WIDTH;
 use crate::source::Interval;
 use crate::source::interval::Side;

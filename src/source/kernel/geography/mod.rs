@@ -22,8 +22,8 @@ use fearless_simd::Level;
 
 pub use self::biomes::Biomes;
 pub use self::floor::Finish;
-use self::land::Land;
 pub use self::honeycomb::Honeycomb;
+use self::land::Land;
 pub use self::survey::Survey;
 use super::dual::Dual;
 use super::lanes::Real;

@@ -2,13 +2,13 @@
 
 use glam::{DVec2, I64Vec2};
 
-use super::lattice::{LatticePlace, STRETCH, to_corner, to_lengths};
 use super::honeycomb::Honeycomb;
+use super::lattice::{LatticePlace, STRETCH, to_corner, to_lengths};
 use super::pieces::Piece;
-use crate::source::network::{Found, close_in};
 use super::plan::Plan;
 use crate::grid::cells_between;
 use crate::source::nearest_remains;
+use crate::source::network::{Found, close_in};
 
 /// The search ends this many cells of the lattice out.
 const MAX_RINGS: i64 = 64;

@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use glam::I64Vec2;
 use glam::{DVec2, Vec2};
 
-use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
 use super::honeycomb::Honeycomb;
+use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
 use super::plan::{CORNER_NODES, Plan, WAYS};
 use super::rivers::Reach;
 use super::roads::{self, Arc, LOOP_TRIM, OFFSET, TRIM};

@@ -56,7 +56,11 @@ impl Survey {
     }
 
     #[cfg_attr(optimised, inline(always))]
-    pub(in crate::source::kernel) fn shares_from_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(place: &Place<V>, k: usize, surveys: &mut [Self]) {
+    pub(in crate::source::kernel) fn shares_from_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(
+        place: &Place<V>,
+        k: usize,
+        surveys: &mut [Self],
+    ) {
         for biome in BiomeSet(place.present).indices() {
             let shares = place.shares[k][biome].as_slice();
             surveys.iter_mut().zip(shares).for_each(|(survey, &share)| survey.shares[biome] = share);

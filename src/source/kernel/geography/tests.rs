@@ -2,8 +2,8 @@
 
 use glam::{DVec2, Vec2};
 
-use super::lattice::{CURVATURE, LatticePoints, ROW, STRETCH, to_lengths, to_nodes};
 use super::honeycomb::{DISTANCE_CURVATURE, DISTANCE_SLOPE, FLOOR_SLOPE, Honeycomb};
+use super::lattice::{CURVATURE, LatticePoints, ROW, STRETCH, to_lengths, to_nodes};
 use super::plan::{CORNER_NODES, Plan};
 use crate::random::Random;
 use crate::recipe::Recipe;

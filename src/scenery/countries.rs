@@ -3,19 +3,20 @@
 use glam::{Vec3, Vec4};
 
 use crate::random::Random;
-use crate::recipe::{Biome, BiomeSet, Climate, Material, Recipe, Surface, SurfaceRules};
+use crate::recipe::{Biome, BiomeSet, Climate, Material, Recipe, Region, RegionKind, Surface, SurfaceRules};
 use crate::source::Survey;
 
-pub(crate) struct Regions {
+pub(crate) struct Countries {
     /// The biomes' in order, and then that of the rest.
-    list: Vec<Region>,
+    list: Vec<Country>,
     /// What they were made from, for the revision.
     climates: Vec<Climate>,
     biomes: Vec<Biome>,
+    placed: Vec<Region>,
     pub materials: Vec<Material>,
 }
 
-pub(crate) struct Region {
+pub(crate) struct Country {
     pub name: Option<String>,
     pub rules: SurfaceRules,
     /// What takes the place of each surface.
@@ -61,7 +62,7 @@ impl Palette {
     }
 }
 
-impl Region {
+impl Country {
     fn new(recipe: &Recipe, index: usize) -> Self {
         let biome = recipe.biomes.get(index);
         let rules = biome.map_or_else(|| recipe.surface.clone(), |biome| biome.rules(&recipe.surface));
@@ -84,12 +85,18 @@ impl Region {
     }
 }
 
-impl Regions {
+impl Countries {
     pub fn new(recipe: &Recipe) -> Self {
         Self {
-            list: (0..=recipe.biomes.len()).map(|index| Region::new(recipe, index)).collect(),
+            list: (0..=recipe.biomes.len()).map(|index| Country::new(recipe, index)).collect(),
             climates: recipe.climates.clone(),
             biomes: recipe.biomes.clone(),
+            placed: recipe
+                .regions
+                .iter()
+                .filter(|region| matches!(region.kind, RegionKind::Biome(_)))
+                .cloned()
+                .collect(),
             materials: recipe.materials.clone(),
         }
     }
@@ -118,12 +125,12 @@ impl Regions {
     }
 
     pub fn has_scree(&self) -> bool {
-        self.list.iter().any(|region| region.rules.scree_slope.is_some())
+        self.list.iter().any(|country| country.rules.scree_slope.is_some())
     }
 
     /// Those that have a share of a point, with that share.
     #[inline]
-    pub fn at(&self, survey: &Survey) -> impl Iterator<Item = (&Region, f32)> + use<'_> {
+    pub fn at(&self, survey: &Survey) -> impl Iterator<Item = (&Country, f32)> + use<'_> {
         let shares = survey.shares;
         let count = self.list.len() - 1;
         let rest = 1.0 - shares[..count].iter().sum::<f32>();
@@ -132,7 +139,7 @@ impl Regions {
 
     /// The one that has all of a point, as it has of most.
     #[inline]
-    pub fn sole(&self, survey: &Survey) -> Option<&Region> {
+    pub fn sole(&self, survey: &Survey) -> Option<&Country> {
         if !self.has_biomes() {
             return self.list.first();
         }
@@ -140,13 +147,13 @@ impl Regions {
     }
 
     /// The one with the largest share.
-    pub fn main(&self, survey: &Survey) -> &Region {
-        self.at(survey).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&self.list[0], |(region, _)| region)
+    pub fn main(&self, survey: &Survey) -> &Country {
+        self.at(survey).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&self.list[0], |(country, _)| country)
     }
 
     pub fn palette(&self, survey: &Survey) -> Palette {
         let mut blend = Palette { surfaces: [Vec3::ZERO; _], dry_and_strata: Vec4::ZERO };
-        for (Region { palette, .. }, share) in self.at(survey) {
+        for (Country { palette, .. }, share) in self.at(survey) {
             blend.surfaces.iter_mut().zip(palette.surfaces).for_each(|(sum, colour)| *sum += colour * share);
             blend.dry_and_strata += palette.dry_and_strata * share;
         }
@@ -161,7 +168,8 @@ impl Regions {
     }
 
     pub fn hash_into(&self, hash: Random) -> Random {
-        let Self { climates, biomes, materials, .. } = self;
+        let Self { climates, biomes, materials, placed, .. } = self;
+        let hash = placed.iter().fold(hash, |hash, region| region.hash_into(hash));
         hash.branch_tables("climate", climates).branch_tables("biome", biomes).branch_tables("material", materials)
     }
 }
