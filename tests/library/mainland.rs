@@ -153,7 +153,8 @@ fn it_is_the_same_land_on_other_cells() {
         recipe.cell_size = cell_size;
         let other = Terrain::from_recipe(&recipe).unwrap();
         for at in scattered(river, 500.0, 300) {
-            assert!((height(&own, at) - height(&other, at)).abs() < 4.0, "at {at} on {cell_size} m");
+            // Crags follow the finest noise, which coarse cells lack.
+            assert!((height(&own, at) - height(&other, at)).abs() < 1.0 + 2.0 * cell_size, "at {at} on {cell_size} m");
             let [first, second] = [&own, &other].map(|terrain| terrain.nearest_road(at.x, at.y, 1e4).unwrap().point);
             assert!((first.xz().distance(at) - second.xz().distance(at)).abs() < 6.0);
         }

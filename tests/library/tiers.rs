@@ -34,7 +34,8 @@ fn it_is_a_spline_through_the_long_waves_plus_the_short_ones() {
 
 #[test]
 fn every_preset_keeps_its_shape_in_two_tiers() {
-    for &name in Recipe::PRESETS {
+    // Drained land always has two.
+    for &name in Recipe::PRESETS.iter().filter(|&&name| name != "mainland") {
         let [plain, tiered] = [preset(name, 3), Terrain::from_recipe(&in_two_tiers(name, 3)).unwrap()];
         let places = scattered([0.0; 2].into(), 2e4 * plain.cell_size().x, 2000);
         let [before, after] = [&plain, &tiered]

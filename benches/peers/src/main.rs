@@ -48,7 +48,10 @@ fn main() -> Result<()> {
             }
             "seeds" => {
                 let seeds = [1, 2, 3].map(|seed| queries::measure(Recipe::preset(OPENING, seed).unwrap(), false).0);
-                publish("seeds", worlds::ratios_of(&[("Default", &seeds, names::EVERGROUND), ("Cache", &seeds, names::CACHED)]))?;
+                publish(
+                    "seeds",
+                    worlds::ratios_of(&[("Default", &seeds, names::EVERGROUND), ("Cache", &seeds, names::CACHED)]),
+                )?;
             }
             "server" => publish("server", server::measure())?,
             "worlds" => {

@@ -278,7 +278,7 @@ impl Land {
             let height = base.height + (out[k] - base.height) * step(valley / LAYERS_FADE);
             let slope = Vec2::from(base.slopes).length();
             // Crags come in patches, with smooth talus between and below them.
-            let cragginess = step((slope + 0.014 * warp[0][k] - 0.78) / 0.35)
+            let cragginess = step((slope + 0.014 * warp[0][k] - 0.72) / 0.35)
                 * step(valley / 120.0 - 0.3)
                 * step(exposure.uplift * 4.0);
             out[k] = detail::with_cragginess(height, cragginess);

@@ -142,7 +142,7 @@ impl Tracer<'_> {
     }
 
     fn trace_road(&mut self, valley: &Valley) {
-        let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 52.0 } else { 9.0 };
+        let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 70.0 } else { 9.0 };
         let along = valley.locate(self.centre).x;
         let is_by_pad = along.min(valley.length - along) < PAD + self.radii[0];
         let slack = self.radii[0] + if is_by_pad { 140.0 } else { 1.3 * ROUNDNESS * HAIRPIN_WAVELENGTH };

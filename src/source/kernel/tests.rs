@@ -92,7 +92,7 @@ pub fn recipes() -> impl Iterator<Item = Recipe> {
 fn scalar_height(kernel: &Kernel, vertex: I64Vec2) -> f32 {
     match &kernel.plain {
         Some(octaves) => plain_height(&octaves.list, vertex),
-        None => kernel.program.heights(&Vertex(vertex), None)[0].0,
+        None => kernel.program.heights(&Vertex(vertex), None, None)[0].0,
     }
 }
 
@@ -137,10 +137,11 @@ fn every_path_agrees_where_rivers_and_roads_meet() {
     let expected: Vec<_> = vertices.iter().map(|&vertex| scalar_height(&kernel, vertex)).collect();
     assert!(vertices.len() > 5000);
     for level in simd_levels() {
-        let mut network = geography.network.clone().unwrap();
-        network.set_level(level);
+        let mut honeycomb = geography.honeycomb().unwrap().clone();
+        honeycomb.set_level(level);
         kernel.level = level;
-        kernel.program.geography = Geography::around(Some(network), &recipe).map(Into::into);
+        kernel.program.geography =
+            Geography::around(Some(crate::source::Network::Honeycomb(honeycomb.into())), &recipe).map(Into::into);
         let mut out = vec![f32::NAN; vertices.len()];
         kernel.vertices(&vertices, &mut out);
         assert!(
@@ -216,7 +217,7 @@ fn the_ground_stays_within_the_chord_errors_of_its_envelopes() {
 fn the_plain_shortcut_equals_the_general_path() {
     let kernel = Kernel::new(&Recipe::preset("fbm", 1).unwrap());
     for vertex in (0..500).map(|k| I64Vec2::new(k * 37, k * k)) {
-        assert_eq!(scalar_height(&kernel, vertex), kernel.program.heights(&Vertex(vertex), None)[0].0);
+        assert_eq!(scalar_height(&kernel, vertex), kernel.program.heights(&Vertex(vertex), None, None)[0].0);
     }
 }
 

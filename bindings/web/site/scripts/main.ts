@@ -14,7 +14,7 @@ import { startWorker } from "./viewer.ts";
 import type { World } from "./world.ts";
 
 /** Where the program starts: a road in the mainland's alps. */
-const WELCOME = "world=continent&seed=1&at=-3256,-759";
+const WELCOME = "world=mainland&seed=1&at=12846,10448";
 /** A viewer that stops within so many milliseconds of its start has not got going. */
 const STEADY = 10_000;
 const CANNOT_OPEN = "Cannot open that";
