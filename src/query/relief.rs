@@ -190,10 +190,13 @@ fn colour(terrain: &Terrain, surface: Surface, survey: &Survey, height: f64, nor
     let palette = terrain.scenery.countries.palette(survey);
     let material = surface.traits();
     let above_water = height - terrain.scenery.water_in(survey).unwrap_or(0.0);
+    // Drained land knows its water only beside it, and is higher.
+    let upland =
+        terrain.source.drained().map_or(above_water / 700.0, |drained| (height - drained.sea_level()) / 1800.0);
     let own = palette.of(surface).as_dvec3();
     let paint = match material.texture {
         Texture::Waves => return (own * 1.5).lerp(DVec3::new(105.0, 175.0, 190.0), (above_water / 25.0).exp()),
-        Texture::Turf => own.lerp(palette.dry().as_dvec3(), (above_water / 700.0).clamp(0.0, 1.0)) * 1.15,
+        Texture::Turf => own.lerp(palette.dry().as_dvec3(), upland.clamp(0.0, 1.0)) * 1.15,
         Texture::Grains | Texture::Powder => own * 0.9,
         Texture::Stone | Texture::Packed | Texture::Paved => own,
     };
