@@ -1,4 +1,4 @@
-// Instanced meshes: buggies, trees and rocks.
+// Instanced meshes: buggies, trees, rocks and structures.
 
 // It mirrors `Vertex` in `shapes/mod.rs`.
 struct ModelVertex {
@@ -8,7 +8,8 @@ struct ModelVertex {
     @location(2) colour: vec4f,
     // How far it takes the instance's tint, its gloss, its glow, and how leafy it is.
     @location(3) finish: vec4f,
-    // The place on a card, what is cut out of that, and how far the wind moves it.
+    // The place on a card, what is cut out of that, and how far the wind moves it. Where nothing is cut out, the
+    // first two are the height and the length of a stone, a tile or a board, in units of 2.55 m.
     @location(9) card: vec4f,
 }
 
@@ -88,9 +89,15 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
     if QUALITY > 0 && is_grass {
         colour *= mix(blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0)), vec3f(0.7), vertex.finish.x);
     }
+    var finish = vertex.finish;
+    if abs(model.tint.a - 0.8) < 0.01 {
+        // Lamps come on as the sun goes down.
+        finish.z *= saturate(1.3 - 10.0 * globals.to_sun.y);
+        colour = mix(colour, vec3f(1.0, 0.56, 0.2), finish.z);
+    }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
     let card = vec4f(vertex.card.xyz, f32(abs(model.tint.a - 0.5) < 0.1) + room - 1.0);
-    return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), vertex.finish, local, card);
+    return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), finish, local, card);
 }
 
 // How much of a pixel the leaves of a card cover, and how light they are. Too small to draw, they fill their outline.
@@ -123,6 +130,17 @@ fn cut_out(card: vec4f, blur: f32) -> vec2f {
     }
     let far = smoothstep(0.07, 0.2, blur);
     return vec2f(saturate(0.5 + (mix(inside, outline, far) + 0.25 * min(card.w, 0.0)) / blur), mix(shade, 1.0, far));
+}
+
+// How light a point of level courses is: each piece has a shade of its own, and the joints are dark. `blur` is in metres.
+fn courses(local: vec3f, normal: vec3f, size: vec2f, blur: f32) -> f32 {
+    let along = dot(local.xz, vec2f(normal.z, -normal.x)) / max(length(normal.xz), 1e-3);
+    let flat = select(vec2f(local.y, along), local.xz, abs(normal.y) > 0.97) / size;
+    let place = vec2f(flat.x, flat.y + 0.43 * floor(flat.x));
+    let from_joint = (0.5 - abs(fract(place) - 0.5)) * size;
+    let joint = 1.0 - smoothstep(0.0, 0.02 + blur, min(from_joint.x, from_joint.y));
+    let shade = (0.84 + 0.36 * dither(floor(place) * 7.0)) * (1.0 - joint * 0.5 * 0.02 / (0.02 + blur));
+    return mix(shade, 0.96, smoothstep(0.3, 1.2, blur / min(size.x, size.y)));
 }
 
 @vertex
@@ -166,6 +184,9 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     var leaves = vec2f(1.0);
     if QUALITY > 0 {
         leaves = cut_out(point.card, 0.7 * length(fwidth(point.card.xy)) + 1e-4);
+    }
+    if point.card.z == 0.0 && point.card.y > 0.0 {
+        leaves.y = courses(point.local, normalize(point.normal), 2.55 * point.card.xy, 0.5 * (length(across) + length(down)));
     }
     let albedo = leaves.y * point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);
     let normal = normalize(normalize(point.normal) + vec3f(grain.g, grain.a, grain.b) * (0.35 + 0.9 * leafy));

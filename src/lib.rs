@@ -4,7 +4,7 @@
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
 #[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"), include_str!("../docs/courses.md"))]
-#[doc = concat!(include_str!("../docs/tour.md"), include_str!("../docs/mainland.md"))]
+#[doc = concat!(include_str!("../docs/tour.md"), include_str!("../docs/mainland.md"), include_str!("../docs/villages.md"))]
 #[cfg_attr(feature = "rapier", doc = include_str!("../docs/integration.md"))]
 struct Manual;
 
@@ -34,6 +34,7 @@ mod render;
 mod scenery;
 mod settings;
 mod shapes;
+mod solid;
 mod source;
 mod terrain;
 mod vehicle;
@@ -65,15 +66,20 @@ pub use crate::grid::{Half, Quad, Triangle, TriangleId};
 pub use crate::note::Note;
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
-pub use crate::query::{Contact, CourseTile, HeightPatch, Hit, Impact, PosedTerrain, Ray, RoadPoint, RouteSettings};
+pub use crate::query::{
+    Contact, CourseTile, Direction, HeightPatch, Hit, Impact, PosedTerrain, Ray, Road, RoadPoint, RoadStart,
+    RouteSettings,
+};
 pub use crate::recipe::layers::*;
 pub use crate::recipe::{
-    Area, Biome, ByteOrder, Climate, Drainage, Edit, Encoding, HeightMap, ImportOptions, KeyValue, MapUnit, Material,
-    Named, NoData, Obstacle, PropId, PropKind, Recipe, Region, Rivers, Roads, ScatterRule, Surface, SurfaceRules,
+    Area, Biome, Bridges, BuildingStyle, ByteOrder, Climate, Drainage, Edit, Encoding, HeightMap, ImportOptions,
+    KeyValue, MapUnit, Material, Named, NoData, Obstacle, PropId, PropKind, Recipe, Region, Rivers, Roads, ScatterRule,
+    StructureId, Surface, SurfaceRules, VillageRule,
 };
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
-pub use crate::scenery::Prop;
+pub use crate::scenery::{Prop, Structure, StructureKind, Village};
 pub use crate::shapes::{PropDetail, PropMesh};
+pub use crate::solid::{Solid, SolidShape};
 pub use crate::terrain::Terrain;
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Cruise, Fleet, TyreContact, WheelPose};

@@ -279,8 +279,6 @@ impl Field<'_> {
             true => Err(Error::out_of_range(name, ends, "two numbers at least 0.001 apart")),
             false => ends.iter().try_for_each(check),
         };
-        // So that a name stays plain text in a table or on a page. Unicode's identifiers add the marks on letters.
-        let is_plain = |letter: char| letter.is_alphanumeric() || is_xid_continue(letter) || " -".contains(letter);
         match &self.value {
             Value::Number(number) => check(number),
             Value::OptionalNumber(number) => number.iter().try_for_each(check),
@@ -293,11 +291,18 @@ impl Field<'_> {
             Value::Ramp(ends) => ends.iter().try_for_each(check_ramp),
             Value::NamedRamps(ramps) => ramps.iter().try_for_each(|(_, ends)| check_ramp(ends)),
             Value::Points(points) => points.iter().flatten().try_for_each(check),
-            Value::Name(text) if text.chars().count() > 32 || text.starts_with('-') || !text.chars().all(is_plain) => {
-                let allowed = "up to 32 letters, digits, spaces, `_` and `-`, with no `-` first";
-                Err(Error::out_of_range(name, format!("{text:.40}"), allowed))
-            }
+            Value::Name(text) => check_name(name, text),
             _ => Ok(()),
         }
     }
+}
+
+/// So that a name stays plain text in a table or on a page. Unicode's identifiers add the marks on letters.
+pub(crate) fn check_name(key: std::fmt::Arguments<'_>, text: &str) -> Result<(), Error> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || is_xid_continue(letter) || " -".contains(letter);
+    if text.chars().count() > 32 || text.starts_with('-') || !text.chars().all(is_plain) {
+        let allowed = "up to 32 letters, digits, spaces, `_` and `-`, with no `-` first";
+        return Err(Error::out_of_range(key, format!("{text:.40}"), allowed));
+    }
+    Ok(())
 }

@@ -1,35 +1,39 @@
 //! The props around a streamer's eye.
 
+use std::cmp::Ordering;
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3};
 
 use super::scheduler::Pace;
 use super::tiles::{TileKey, Tiles};
 use crate::recipe::ScatterRule;
-use crate::scenery::Prop;
+use crate::scenery::{Prop, Structure};
 use crate::terrain::Terrain;
 
-/// The name of a square of one scatter rule's props, or of those that edits have placed.
+/// The name of a square of one scatter rule's props, of those that edits have placed, or of structures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PropTileKey(TileKey);
 
 pub(super) struct PropTiles {
-    tiles: Tiles<Vec<Prop>>,
+    tiles: Tiles<(Vec<Prop>, Vec<Structure>)>,
     /// [`StreamSettings::prop_reach`](super::StreamSettings::prop_reach).
     heights: f64,
     /// Of an earlier terrain.
     dropped: Vec<TileKey>,
 }
 
-/// One for each rule, and then one for placed props.
+/// One for each rule, one for placed props, and one for structures.
 fn reaches(terrain: &Terrain, heights: f64) -> Vec<f64> {
     let scattered = terrain.scenery.scatter.iter().map(|scatter| scatter.rule.reach(heights));
-    scattered.chain([ScatterRule::default().reach(heights)]).collect()
+    scattered.chain([1.0, 2.0].map(|times| times * ScatterRule::default().reach(heights))).collect()
 }
 
-fn maker(terrain: Terrain) -> impl Fn(usize, [DVec2; 2]) -> Vec<Prop> {
-    move |layer, [min, max]| match layer < terrain.scenery.scatter.len() {
-        true => terrain.props_of(layer, min, max).collect(),
-        false => terrain.placed_props(min, max).collect(),
+fn maker(terrain: Terrain) -> impl Fn(usize, [DVec2; 2]) -> (Vec<Prop>, Vec<Structure>) {
+    move |layer, [min, max]| match layer.cmp(&terrain.scenery.scatter.len()) {
+        Ordering::Less => (terrain.props_of(layer, min, max).collect(), Vec::new()),
+        Ordering::Equal => (terrain.placed_props(min, max).collect(), Vec::new()),
+        Ordering::Greater => (Vec::new(), terrain.structures_placed_in([min, max]).map(Arc::unwrap_or_clone).collect()),
     }
 }
 
@@ -40,7 +44,10 @@ impl PropTiles {
 
     pub fn set_terrain(&mut self, terrain: &Terrain, old: &Terrain) {
         if let Some(changes) = terrain.changes_from(old) {
-            let is_stale = |corners| terrain.is_near_any(&changes, corners);
+            let is_stale = |layer, corners| match layer > terrain.scenery.scatter.len() {
+                true => terrain.may_change_structures(&changes, corners),
+                false => terrain.is_near_any(&changes, corners),
+            };
             return self.tiles.remake(reaches(terrain, self.heights), maker(terrain.clone()), is_stale);
         }
         self.dropped.extend(self.tiles.scheduler.loaded.keys());
@@ -54,7 +61,7 @@ impl PropTiles {
         [dropped, loaded].map(|keys| keys.into_iter().map(PropTileKey).collect())
     }
 
-    pub fn get(&self, key: PropTileKey) -> Option<&[Prop]> {
-        self.tiles.scheduler.loaded.get(&key.0).map(Vec::as_slice)
+    pub fn get(&self, key: PropTileKey) -> Option<&(Vec<Prop>, Vec<Structure>)> {
+        self.tiles.scheduler.loaded.get(&key.0)
     }
 }

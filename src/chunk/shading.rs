@@ -6,7 +6,7 @@ use glam::{I64Vec2, Vec3};
 use super::{Chunk, ChunkKey, CoverMap, Tints, Waterways, WayTexel};
 use crate::grid::{Cells, cells_between};
 use crate::recipe::Site;
-use crate::scenery::Cover;
+use crate::scenery::{Cover, Settlement};
 use crate::source::Survey;
 use crate::terrain::Terrain;
 
@@ -127,7 +127,10 @@ impl Samples {
 
         let mut ways = scenery.network().map(|_| shading.waterways.texels(shading.relief.len(), |texel| texel));
         let paving = scenery.roads().and_then(|roads| Cover::index_of(roads.surface));
-        let is_painted = scenery.paint.may_touch([place(texels.first), place(texels.last)]);
+        let corners = [place(texels.first), place(texels.last)];
+        let has_villages = spacing.x <= Settlement::GRAIN && scenery.sites_near(corners).next().is_some();
+        let is_painted = scenery.paint.may_touch(corners);
+        let mut settlement = None;
         let natural =
             stands.as_ref().and_then(|_| terrain.natural_land([place(texels.first - 1), place(texels.last + 1)]));
         let natural = natural.map(|natural| Self::new(&natural, self.key, texels));
@@ -153,7 +156,11 @@ impl Samples {
                 let mut cover = scenery.cover(site, survey);
                 let mut uncleared = 1.0;
                 let mut road = 1.0;
-                if is_painted && let Some(painted) = scenery.paint.at(place) {
+                let painted = match has_villages {
+                    true => scenery.painted(place, &mut settlement),
+                    false => is_painted.then(|| scenery.paint.at(place)).flatten(),
+                };
+                if let Some(painted) = painted {
                     cover = painted.over(cover);
                     uncleared = 1.0 - painted.cleared;
                     road = paving.map_or(1.0, |overlay| painted.over(Cover([1.0; _])).0[overlay]);

@@ -10,7 +10,7 @@ use super::scheduler::{Pace, Scheduler};
 use super::{Chunk, ChunkKey, ChunkPatch, PropTileKey, StreamSettings};
 use crate::error::Error;
 use crate::grid::{Cells, Half, Spot, TriangleId};
-use crate::scenery::Prop;
+use crate::scenery::{Prop, Structure};
 use crate::terrain::Terrain;
 
 /// It bounds the uploading that one update asks of a renderer.
@@ -136,7 +136,7 @@ impl Streamer {
     pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
         match terrain.changes_from(&self.terrain) {
             Some(mut changes) => {
-                changes.retain(|change| !change.is_one_prop);
+                changes.retain(|change| !change.spares_ground);
                 self.chunks.remake(maker(terrain.clone()), |key| {
                     let touched = changes.iter().filter_map(|change| key.texels_near(&terrain.grid, &change.zone));
                     let Some(texels) = touched.reduce(Cells::hull) else { return false };
@@ -231,7 +231,12 @@ impl Streamer {
 
     /// The props of a loaded tile. There are tiles only if the settings have a [`prop_reach`](StreamSettings::prop_reach).
     pub fn props(&self, key: PropTileKey) -> Option<&[Prop]> {
-        self.props.get(key)
+        self.props.get(key).map(|(props, _)| &props[..])
+    }
+
+    /// The structures whose positions are in such a tile. They are kept twice as far out as placed props.
+    pub fn structures(&self, key: PropTileKey) -> Option<&[Structure]> {
+        self.props.get(key).map(|(_, structures)| &structures[..])
     }
 
     /// How many chunks are loaded.

@@ -41,16 +41,16 @@ impl<T: Send + 'static> Tiles<T> {
         Self { reaches, scheduler: Scheduler::new(move |key: TileKey| make(key.layer, key.corners(&copy))) }
     }
 
-    /// Makes tiles another way, and replaces those whose corners are `stale`. Only a reach of 0 may change.
+    /// Makes tiles another way, and replaces those whose layer and corners are `stale`. Only a reach of 0 may change.
     pub fn remake(
         &mut self,
         reaches: Vec<f64>,
         make: impl Fn(usize, [DVec2; 2]) -> T + Send + Sync + 'static,
-        stale: impl Fn([DVec2; 2]) -> bool,
+        stale: impl Fn(usize, [DVec2; 2]) -> bool,
     ) {
         self.reaches.clone_from(&reaches);
         let make = move |key: TileKey| make(key.layer, key.corners(&reaches));
-        self.scheduler.remake(make, |key| stale(key.corners(&self.reaches)));
+        self.scheduler.remake(make, |key| stale(key.layer, key.corners(&self.reaches)));
     }
 
     /// Moves the eye, which is `clearance` metres above the ground.

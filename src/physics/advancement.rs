@@ -1,4 +1,4 @@
-//! When a moving, turning shape first touches a triangle or a prop.
+//! When a moving, turning shape first touches a triangle or a solid.
 //!
 //! It is conservative advancement (Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems",
 //! 1996). Parry's own nonlinear cast can report a touch well short of the triangle.
@@ -6,7 +6,9 @@
 use glam::DVec3;
 use rapier3d_f64::parry::query::details::closest_points_support_map_support_map;
 use rapier3d_f64::parry::query::{ClosestPoints, NonlinearRigidMotion, ShapeCastHit, ShapeCastStatus};
-use rapier3d_f64::parry::shape::{Capsule, SupportMap, Triangle};
+use rapier3d_f64::parry::shape::{SupportMap, Triangle};
+
+use super::solids::Obstacle;
 
 /// Metres that count as touching. Rapier makes contacts from a hundred times as far.
 pub(super) const TOUCHING: f64 = 2e-4;
@@ -30,12 +32,22 @@ impl Advancement<'_> {
         self.advance(triangle, triangle.a, triangle.scaled_normal().normalize())
     }
 
-    pub fn first_touch_of_prop(&self, capsule: &Capsule) -> Option<ShapeCastHit> {
-        self.advance(capsule, capsule.local_support_point(DVec3::Y), DVec3::Y)
+    pub fn first_touch_of_solid(&self, solid: &Obstacle) -> Option<ShapeCastHit> {
+        let to_own = solid.pose.rotation.inverse();
+        let start = solid.pose.inv_mul(&self.motion.start);
+        let motion = NonlinearRigidMotion {
+            start,
+            linvel: to_own * self.motion.linvel,
+            angvel: to_own * self.motion.angvel,
+            ..self.motion
+        };
+        let shape = solid.shape().as_support_map()?;
+        let hit = Self { motion, ..*self }.advance(shape, shape.local_support_point(DVec3::Y), DVec3::Y)?;
+        Some(solid.placed_hit(hit))
     }
 
     /// The obstacle lies under the plane through `top` whose normal is `face`.
-    fn advance(&self, obstacle: &impl SupportMap, top: DVec3, face: DVec3) -> Option<ShapeCastHit> {
+    fn advance(&self, obstacle: &(impl SupportMap + ?Sized), top: DVec3, face: DVec3) -> Option<ShapeCastHit> {
         let mut time = 0.0;
         for step in 1.. {
             let pose = self.motion.position_at_time(time);

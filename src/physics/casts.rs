@@ -7,7 +7,7 @@ use rapier3d_f64::parry::query::{
     self, DefaultQueryDispatcher, NonlinearRigidMotion, QueryDispatcher, RayCast, ShapeCastHit, ShapeCastOptions,
     ShapeCastStatus, Unsupported,
 };
-use rapier3d_f64::parry::shape::{Ball, Capsule, Shape, Triangle};
+use rapier3d_f64::parry::shape::{Ball, Shape, Triangle};
 
 use super::TerrainShape;
 use super::advancement::{Advancement, TOUCHING};
@@ -15,6 +15,7 @@ use super::core_ball::Core;
 use super::parts::for_each_part;
 use super::plane::{Plane, is_wide};
 use super::search::{check_shape, least};
+use super::solids::Obstacle;
 use crate::grid;
 use crate::query::Ray;
 
@@ -46,13 +47,13 @@ impl Mover<'_> {
     }
 }
 
-/// The earliest hit among the triangles and props that a shape meets as it moves for `duration`.
+/// The earliest hit among the triangles and solids that a shape meets as it moves for `duration`.
 /// What the tests take and give counts from its origin.
 fn earliest(
     ground: &TerrainShape,
     mover: Mover<'_>,
     duration: f64,
-    test_prop: impl Fn(&Capsule) -> Option<ShapeCastHit>,
+    test_solid: impl Fn(&Obstacle) -> Option<ShapeCastHit>,
     test: impl Fn(&Triangle) -> Option<ShapeCastHit>,
 ) -> Option<ShapeCastHit> {
     let terrain = ground.terrain();
@@ -79,7 +80,7 @@ fn earliest(
         |obstacle| {
             let is_earlier =
                 |hit: &ShapeCastHit| first.is_none_or(|(_, first)| hit.time_of_impact < first.time_of_impact);
-            let hit = test_prop(&obstacle.capsule).filter(is_earlier)?;
+            let hit = test_solid(&obstacle).filter(is_earlier)?;
             first = Some((obstacle.subshape, hit));
             Some(hit.time_of_impact)
         },
@@ -100,9 +101,22 @@ pub(super) fn linear(
     let bounds = shape.compute_aabb(&turned).loosened(margin);
     check_shape(ground.terrain(), pose.translation, bounds, shape)?;
     let test = |part: &dyn Shape| DefaultQueryDispatcher.cast_shapes(&turned, velocity, part, shape, options).ok()?;
+    let test_solid = |obstacle: &Obstacle| cast_at(obstacle, &turned, velocity, shape, options);
     let speed_along = &|direction| velocity.dot(direction);
     let mover = Mover { shape, origin: pose.translation, pose: turned, bounds, velocity, margin, speed_along };
-    Ok(earliest(ground, mover, options.max_time_of_impact, |prop| test(prop), |triangle| test(triangle)))
+    Ok(earliest(ground, mover, options.max_time_of_impact, test_solid, |triangle| test(triangle)))
+}
+
+fn cast_at(
+    obstacle: &Obstacle,
+    pose: &Pose,
+    velocity: DVec3,
+    shape: &dyn Shape,
+    options: ShapeCastOptions,
+) -> Option<ShapeCastHit> {
+    let (pose, velocity) = (obstacle.pose.inv_mul(pose), obstacle.pose.rotation.inverse() * velocity);
+    let hit = DefaultQueryDispatcher.cast_shapes(&pose, velocity, obstacle.shape(), shape, options);
+    Some(obstacle.placed_hit(hit.ok()??))
 }
 
 /// The metres that a shape falls onto a triangle, from `raised` metres above its pose in the terrain's frame.
@@ -171,28 +185,25 @@ fn convex(ground: &TerrainShape, flight: Flight, shape: &dyn Shape) -> Option<Sh
     let speed_along = &|direction: DVec3| advancement.closing_speed(-direction);
     let mover = Mover { shape, origin, pose: motion.start, bounds, velocity: motion.linvel, margin: 0.0, speed_along };
     if stop_at_penetration {
-        let test_prop = |prop: &Capsule| advancement.first_touch_of_prop(prop);
-        return earliest(ground, mover, duration, test_prop, |triangle| advancement.first_touch(triangle));
+        let test_solid = |solid: &Obstacle| advancement.first_touch_of_solid(solid);
+        return earliest(ground, mover, duration, test_solid, |triangle| advancement.first_touch(triangle));
     }
 
     // An endless cast has no last pose.
     let duration = duration.min(Ray::MAX_DISTANCE / motion.linvel.length()).min(1e9);
     let Core { centre, radius } = Core::of(shape);
     let (from, to) = (motion.start * centre, motion.position_at_time(duration) * centre);
-    // A prop has an inside, so a shape that has sunk into one is pushed out again. Only its core must not pass.
-    let test_prop = |prop: &Capsule| {
+    // A solid has an inside, so a shape that has sunk into one is pushed out again. Only its core must not pass.
+    let test_solid = |solid: &Obstacle| {
         let is_clean = |hit: &ShapeCastHit| hit.status == ShapeCastStatus::Converged && hit.time_of_impact > 0.0;
-        advancement.first_touch_of_prop(prop).filter(is_clean).or_else(|| {
+        advancement.first_touch_of_solid(solid).filter(is_clean).or_else(|| {
             let options = ShapeCastOptions::with_max_time_of_impact(duration);
             let start = Pose::from_translation(from);
             let velocity = (to - from) / duration;
-            DefaultQueryDispatcher
-                .cast_shapes(&start, velocity, prop, &Ball::new(radius), options)
-                .ok()?
-                .filter(is_clean)
+            cast_at(solid, &start, velocity, &Ball::new(radius), options).filter(is_clean)
         })
     };
-    earliest(ground, mover, duration, test_prop, |triangle| {
+    earliest(ground, mover, duration, test_solid, |triangle| {
         let normal = triangle.scaled_normal().normalize();
         let [before, after] = [from, to].map(|centre| (centre - triangle.a).dot(normal));
         // Contacts handle what only grazes a triangle. Stopping for it would jolt a sliding body.

@@ -1,4 +1,4 @@
-//! Persistent contacts: one manifold for each triangle or prop that a convex part is near.
+//! Persistent contacts: one manifold for each triangle or solid that a convex part is near.
 //! A wide part has them only for its [`Supports`].
 
 use std::mem::swap;
@@ -16,8 +16,8 @@ use super::core_ball::Core;
 use super::normals::Surroundings;
 use super::parts::{Part, for_each_part, has_parts};
 use super::plane::MANY_CELLS;
-use super::props::Obstacle;
 use super::search::check_shape;
+use super::solids::Obstacle;
 use super::supports::{Supports, patch_around};
 use super::{TerrainShape, subshape};
 use crate::grid::{Cells, Half, TriangleId};
@@ -32,7 +32,7 @@ const DRIFT: f64 = 0.1;
 const FINE_CELLS: f64 = 25.0;
 /// It marks the contact of a shape's [`Core`].
 const CORE_FEATURE: PackedFeatureId = PackedFeatureId(u32::MAX);
-/// Metres that a shape may move before its props are gathered again.
+/// Metres that a shape may move before its solids are gathered again.
 const PROP_ROOM: f64 = 2.0;
 
 /// What a pair keeps from step to step.
@@ -46,7 +46,7 @@ struct Memory {
     found_at: Option<(Pose, f64)>,
     /// Metres from the shape's origin to its furthest point, or more.
     radius: f64,
-    /// The props in a box around the shape, which count from its centre.
+    /// The solids in a box around the shape, which count from its centre.
     obstacles: Vec<Obstacle>,
     gathered_in: Option<Aabb>,
     /// The terrain's edits when all this was found.
@@ -217,7 +217,7 @@ struct Pass<'a, M, C> {
     terrain: &'a Terrain,
     /// No ground under the shape is higher.
     top: f64,
-    /// What they count from, and the props.
+    /// What they count from, and the solids.
     obstacles: (DVec3, &'a [Obstacle]),
     /// The cells under the whole shape.
     cells: Cells,
@@ -240,7 +240,7 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
     ) {
         let terrain = self.terrain;
         let origin = self.pose.translation;
-        self.collide_with_props(&part, bounds);
+        self.collide_with_solids(&part, bounds);
         if bounds.mins.y > self.top + self.shape.ccd_thickness() {
             return;
         }
@@ -312,34 +312,35 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         }
         let normals = Surroundings::new(id, normal, point);
         let piece = Part { constraints: Some(&normals), ..Part::new(subshape::wrap(id), &triangle) };
-        let manifold = self.find_contacts(&piece, part, origin, pose);
+        let manifold = self.find_contacts(&piece, part, &Pose::from_translation(origin), pose);
         if unswept > 0.0 {
             // Among over four points Rapier drops the distant ones, and the core's must stay.
             manifold.points.retain(|point| point.dist <= prediction);
         }
     }
 
-    fn collide_with_props(&mut self, part: &Part<'_>, bounds: Aabb) {
+    fn collide_with_solids(&mut self, part: &Part<'_>, bounds: Aabb) {
         let (origin, obstacles) = self.obstacles;
         let whole = Pose::from_parts(self.pose.translation - origin, self.pose.rotation);
-        for Obstacle { subshape, capsule } in obstacles {
-            if capsule.local_aabb().intersects(&bounds.translated(-origin)) {
-                self.find_contacts(&Part::new(*subshape, capsule), part, origin, &part.placed(&whole));
-            }
+        for obstacle in obstacles.iter().filter(|obstacle| obstacle.bounds().intersects(&bounds.translated(-origin))) {
+            let frame = Pose::from_parts(origin + obstacle.pose.translation, obstacle.pose.rotation);
+            let pose = obstacle.pose.inv_mul(&part.placed(&whole));
+            self.find_contacts(&Part::new(obstacle.subshape, obstacle.shape()), part, &frame, &pose);
         }
     }
 
-    /// Updates the manifold of a `piece` of the terrain and a part at `pose`. Both count from `origin`.
+    /// Updates the manifold of a `piece` of the terrain and a part at `pose`. Both count in a `frame` of the terrain's.
     fn find_contacts(
         &mut self,
         piece: &Part<'_>,
         part: &Part<'_>,
-        origin: DVec3,
+        frame: &Pose,
         pose: &Pose,
     ) -> &mut ContactManifold<M, C> {
         let prediction = self.prediction;
         let manifold = self.manifold(piece.id, part, Of::Surface);
-        manifold.points.iter_mut().for_each(|point| point.local_p1 -= origin);
+        manifold.points.iter_mut().for_each(|point| point.local_p1 = frame.inverse_transform_point(point.local_p1));
+        manifold.local_n1 = frame.rotation.inverse() * manifold.local_n1;
         let outcome = DefaultQueryDispatcher.contact_manifold_convex_convex(
             pose,
             piece.shape,
@@ -352,7 +353,8 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         if outcome.is_err() {
             manifold.clear();
         }
-        manifold.points.iter_mut().for_each(|point| point.local_p1 += origin);
+        manifold.points.iter_mut().for_each(|point| point.local_p1 = frame * point.local_p1);
+        manifold.local_n1 = frame.rotation * manifold.local_n1;
         manifold
     }
 

@@ -12,11 +12,11 @@ mod manifolds;
 mod normals;
 mod parts;
 mod plane;
-mod props;
 mod proximity;
 mod replace;
 mod search;
 mod shape;
+mod solids;
 mod subshape;
 mod supports;
 

@@ -23,17 +23,17 @@ pub(super) fn intersection(
     let is_wide = is_wide(terrain, bounds);
     let is_clear = |ground: Aabb| is_wide && Plane::facing(shape, &turned, ground.center()).gap_to_box(ground) > 0.0;
     let bound = |ground: Aabb| (ground.intersects(&bounds) && !is_clear(ground)).then_some(0.0);
-    let test = |piece: &dyn Shape| match DefaultQueryDispatcher.intersection_test(&turned, piece, shape) {
+    let test = |piece: &dyn Shape, pose: &Pose| match DefaultQueryDispatcher.intersection_test(pose, piece, shape) {
         Ok(found) => found.intersecting.then_some(found),
-        Err(Unsupported) => contact_of(piece, &turned, shape, 0.0)
+        Err(Unsupported) => contact_of(piece, pose, shape, 0.0)
             .map(|Contact { subshape2, .. }| ShapeIntersection { subshape2, ..true.into() }),
     };
     // A cost below every bound ends the search.
-    let found =
-        least(terrain, pose.translation, bounds, 0.0, bound, |triangle| Some((-1.0, test(triangle)?))).or_else(|| {
-            ground
-                .obstacles(pose.translation, bounds)
-                .find_map(|obstacle| Some((obstacle.subshape, test(&obstacle.capsule)?)))
+    let found = least(terrain, pose.translation, bounds, 0.0, bound, |triangle| Some((-1.0, test(triangle, &turned)?)))
+        .or_else(|| {
+            ground.obstacles(pose.translation, bounds).find_map(|obstacle| {
+                Some((obstacle.subshape, test(obstacle.shape(), &obstacle.pose.inv_mul(&turned))?))
+            })
         });
     Ok(found.map_or(false.into(), |(subshape1, found)| ShapeIntersection { subshape1, ..found }))
 }
@@ -69,11 +69,15 @@ pub(super) fn contact(
     let on_ground = least(terrain, origin, region, reach, bound, |triangle| test(triangle));
     let limit = on_ground.map_or(reach, |(_, contact)| contact.dist);
     let area = [region.mins.xz(), region.maxs.xz()];
-    let nearest = ground.nearest_obstacle(origin, bounds, area, limit, |capsule| test(capsule)).or(on_ground);
+    let on_solid = ground.nearest_obstacle(origin, bounds, area, limit, |obstacle| {
+        let contact = contact_of(obstacle.shape(), &obstacle.pose.inv_mul(&turned), shape, reach)?;
+        Some((contact.dist, obstacle.placed_contact(contact)))
+    });
+    let nearest = on_solid.or(on_ground);
     Ok(nearest.map(|(subshape1, contact)| Contact { point1: contact.point1 + origin, subshape1, ..contact }))
 }
 
-/// Between a triangle or a prop and any shape. Parry's own `contact` takes no voxels.
+/// Between a triangle or a solid and any shape. Parry's own `contact` takes no voxels.
 fn contact_of(piece: &dyn Shape, pose: &Pose, shape: &dyn Shape, reach: f64) -> Option<Contact> {
     if shape.as_halfspace().is_some() {
         // With the half-space second, parry 0.31 takes the pose the wrong way round.

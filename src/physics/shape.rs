@@ -67,10 +67,13 @@ impl Shape for TerrainShape {
     fn compute_local_aabb(&self) -> Aabb {
         let [min, max] = self.terrain.extent();
         let heights = self.terrain.height_range();
-        let props = if self.has_props { self.terrain.tallest_prop() } else { 0.0 };
+        let props = if self.has_props { self.terrain.tallest_on_ground() } else { 0.0 };
         let bottom = heights.start() - if self.terrain.is_solid() { BEDROCK } else { 0.0 };
         let ground = Aabb::new(DVec3::new(min.x, bottom, min.y), DVec3::new(max.x, heights.end() + HEADROOM, max.y));
-        ground.loosened(props)
+        let built = self.terrain.scenery.structure_edits.bounds.filter(|_| self.has_props);
+        built
+            .iter()
+            .fold(ground.loosened(props), |all, &[min, max]| all.merged(&Aabb::new(min, max).loosened(HEADROOM)))
     }
 
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
@@ -117,7 +120,9 @@ impl RayCast for TerrainShape {
         }?;
         // Parry's normals face the ray.
         let normal = if hit.normal.dot(ray.dir) > 0.0 { -hit.normal } else { hit.normal };
-        let id = hit.triangle.map(subshape::wrap).or(hit.prop.map(|prop| subshape::of_prop(prop.id)))?;
+        let of_solid =
+            hit.prop.map(|prop| subshape::of_prop(prop.id)).or(hit.structure.map(|id| subshape::of_structure(id, 0)));
+        let id = hit.triangle.map(subshape::wrap).or(of_solid)?;
         Some(RayIntersection::new(hit.distance / speed, normal, FeatureId::Face(id)).with_subshape(id))
     }
 }
@@ -131,8 +136,8 @@ impl PointQuery for TerrainShape {
         let (hit, room) = self.nearest_ground(point, reach);
         let here = Aabb::new(DVec3::ZERO, DVec3::ZERO);
         let limit = hit.map_or(reach, |hit| hit.distance);
-        let on_prop = self.nearest_obstacle(point, here, [-room, room], limit, |capsule| {
-            let found = capsule.project_local_point(DVec3::ZERO, solid);
+        let on_prop = self.nearest_obstacle(point, here, [-room, room], limit, |obstacle| {
+            let found = obstacle.shape().project_point(&obstacle.pose, DVec3::ZERO, solid);
             Some((found.point.length(), PointProjection::new(found.is_inside, found.point + point)))
         });
         let on_ground = hit.map(|hit| (subshape::wrap(hit.triangle), PointProjection::new(false, hit.point)));
@@ -152,6 +157,6 @@ impl PointQuery for TerrainShape {
 
     fn contains_local_point(&self, point: DVec3) -> bool {
         self.obstacles(point, Aabb::new(DVec3::ZERO, DVec3::ZERO))
-            .any(|obstacle| obstacle.capsule.contains_local_point(DVec3::ZERO))
+            .any(|obstacle| obstacle.shape().contains_point(&obstacle.pose, DVec3::ZERO))
     }
 }

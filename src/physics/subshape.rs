@@ -1,10 +1,10 @@
-//! Triangle and prop ids, wrapped to fit parry's sub-shape and feature ids.
+//! The ids of triangles, props and structures, wrapped to fit parry's sub-shape and feature ids.
 
 use glam::I64Vec2;
 
 use crate::grid::{Half, TriangleId};
 use crate::random::Random;
-use crate::recipe::{Origin, PropId};
+use crate::recipe::{Builder, Origin, PropId, StructureId};
 
 /// Bits for each axis of the cell. Parry's feature ids have 30 in all.
 const BITS: u32 = 14;
@@ -32,4 +32,19 @@ pub(super) fn of_prop(id: PropId) -> u32 {
         Origin::Placed(bits) => (u8::MAX, bits),
     };
     PROP | (Random::new(rule.into()).branch(x).branch(z).bits() as u32 % PROP)
+}
+
+/// The solids of one structure have this many ids in a row.
+const PARTS: u32 = 1 << 12;
+
+pub(super) fn of_structure(id: StructureId, solid: usize) -> u32 {
+    let hash = match id.0 {
+        Builder::Edit(hash) => hash,
+        Builder::Site(node, number) => Random::new(number.into()).branch(node.x as u64).branch(node.y as u64).bits(),
+    };
+    PROP | ((hash as u32).wrapping_add(solid as u32 % PARTS) % PROP)
+}
+
+pub(super) fn is_of_structure(subshape: u32, id: StructureId) -> bool {
+    subshape >= PROP && subshape.wrapping_sub(of_structure(id, 0)) % PROP < PARTS
 }

@@ -1,13 +1,13 @@
-//! Rays and sweeps that trunks and boulders stop too.
+//! Rays and sweeps that solids stop too.
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::geometry::nearest_share;
-use super::sweep::Sweep;
 use super::{Hit, Ray};
 use crate::error::Error;
 use crate::grid::TriangleId;
-use crate::scenery::Prop;
+use crate::recipe::StructureId;
+use crate::scenery::{Prop, Structure};
+use crate::solid::Solid;
 use crate::terrain::Terrain;
 
 /// Props are gathered along this many metres of a path at a time, as seen from above.
@@ -17,49 +17,42 @@ const FEW_STRETCHES: f64 = 4.0;
 /// A ray is followed through the memory's squares for up to so many at a time.
 const MANY_STRETCHES: f64 = 40.0;
 
-/// What a ray or a sphere met first: the ground, or a prop. Exactly one of the last two fields is set.
+/// What a ray or a sphere met first: the ground, a prop or a structure. Exactly one of the last three fields is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// Metres along the ray. It is 0 for a start inside a trunk or a boulder.
+    /// Metres along the ray. It is 0 for a start inside a solid.
     pub distance: f64,
     /// The point that was touched.
     pub point: DVec3,
-    /// The unit normal there: out of a prop, or as in a [`Hit`].
+    /// The unit normal there: out of a solid, or as in a [`Hit`].
     pub normal: DVec3,
     /// The triangle, if it was the ground.
     pub triangle: Option<TriangleId>,
     /// The prop, if it was one.
     pub prop: Option<Prop>,
+    /// The [structure](Terrain::structure), if it was one.
+    pub structure: Option<StructureId>,
 }
 
 impl Impact {
     pub(crate) fn on_ground(Hit { distance, point, normal, triangle }: Hit) -> Self {
-        Self { distance, point, normal, triangle: Some(triangle), prop: None }
+        Self { distance, point, normal, triangle: Some(triangle), prop: None, structure: None }
     }
 
-    /// Where a sphere along a ray's whole line first touches a prop.
-    fn on_prop(prop: Prop, ray: &Ray, radius: f64) -> Option<Self> {
-        let [start, end] = prop.axis().map(|end| end - ray.origin);
-        let along = end - start;
-        let direction = ray.direction;
-        let on_axis = |centre: DVec3| start + along * nearest_share(start - centre, along);
-        let sweep = Sweep { direction, radius: radius + prop.radius() };
-        let side = sweep.reach(direction.with_y(0.0), start.with_y(0.0));
-        let side = side.filter(|distance| (start.y..=end.y).contains(&(direction.y * distance)));
-        let inside = (on_axis(DVec3::ZERO).length() <= sweep.radius * (1.0 + 1e-9)).then_some(0.0);
-        let ends = [start, end].map(|end| sweep.reach(direction, end));
-        let distance = [inside, side].into_iter().chain(ends).flatten().reduce(f64::min)?;
-        let centre = direction * distance;
-        let nearest = on_axis(direction * distance);
-        let normal = (centre - nearest).normalize_or(-direction);
-        let point = ray.origin + if radius == 0.0 { centre } else { nearest + normal * prop.radius() };
-        Some(Self { distance, point, normal, triangle: None, prop: Some(prop) })
+    /// Where a sphere along a ray first touches a solid, if that is within `limit` metres. It does not say whose that is.
+    fn on_solid(solid: &Solid, ray: &Ray, radius: f64, limit: f64) -> Option<Self> {
+        let solid = solid.counted_from(ray.origin);
+        let distance = solid.sweep(DVec3::ZERO, ray.direction, radius).filter(|&distance| distance <= limit)?;
+        let centre = ray.direction * distance;
+        let touch = solid.touch(centre);
+        let point = ray.origin + if radius == 0.0 { centre } else { touch.point };
+        Some(Self { distance, point, normal: touch.normal, triangle: None, prop: None, structure: None })
     }
 }
 
 impl Terrain {
-    /// [`cast_ray`](Self::cast_ray) for a bullet, which trunks and boulders stop too. Leaves and shrubs do not.
+    /// [`cast_ray`](Self::cast_ray) for a bullet, which trunks, boulders and structures stop too. Leaves, shrubs and crops do not.
     pub fn cast_ray_with_props(&self, ray: &Ray) -> Option<Impact> {
         self.first_impact(ray, 0.0, self.cast_ray(ray))
     }
@@ -76,9 +69,24 @@ impl Terrain {
         self.blocks_ray(ray) || self.first_impact(ray, 0.0, None).is_some()
     }
 
-    /// [`sweep_sphere`](Self::sweep_sphere), which trunks and boulders stop too.
+    /// [`sweep_sphere`](Self::sweep_sphere), which solids stop too.
     pub fn sweep_sphere_with_props(&self, ray: &Ray, radius: f64) -> Result<Option<Impact>, Error> {
         Ok(self.first_impact(ray, radius, self.sweep_sphere(ray, radius)?))
+    }
+
+    /// The first surface at or straight below a point, of the ground or of a solid: what a foot or a wheel there would come down on.
+    /// From inside a solid it is the point itself. From under the ground, only solids count.
+    ///
+    /// ```
+    /// use everground::{Edit, Terrain, glam::DVec3};
+    ///
+    /// let terrain = Terrain::new(1).edited(&Edit::block(DVec3::Y * 3000.0, DVec3::splat(10.0)))?;
+    /// assert_eq!(terrain.floor_below(DVec3::Y * 3020.0).unwrap().point.y, 3005.0);
+    /// assert_eq!(terrain.floor_below(DVec3::Y * 2990.0).map(|floor| floor.point.y), terrain.height(0.0, 0.0));
+    /// # Ok::<(), everground::Error>(())
+    /// ```
+    pub fn floor_below(&self, point: DVec3) -> Option<Impact> {
+        self.cast_ray_with_props(&Ray::new(point, DVec3::NEG_Y, Ray::MAX_DISTANCE).ok()?)
     }
 
     pub(super) fn first_impact(&self, ray: &Ray, radius: f64, ground: Option<Hit>) -> Option<Impact> {
@@ -87,8 +95,9 @@ impl Terrain {
         // The order of the visits depends on what is remembered, so it must not settle a tie.
         let rank =
             |impact: &Impact| impact.prop.map(|prop| [impact.distance, prop.position.x, prop.position.z, prop.height]);
-        let mut visit = |prop, limit: &mut f64| {
-            if let Some(impact) = Impact::on_prop(prop, ray, radius).filter(|impact| impact.distance <= *limit)
+        let mut visit = |prop: Prop, limit: &mut f64| {
+            if let Some(impact) = prop.solid().and_then(|solid| Impact::on_solid(&solid, ray, radius, *limit))
+                && let impact = (Impact { prop: Some(prop), ..impact })
                 && first.as_ref().and_then(rank).is_none_or(|best| rank(&impact) < Some(best))
             {
                 first = Some(impact);
@@ -97,6 +106,21 @@ impl Terrain {
         };
         if let Some(path) = Path::new(self, ray, radius) {
             path.search([0.0, limit], radius == 0.0, &mut limit, &mut visit);
+        }
+        if self.has_structures() {
+            self.visit_structures_along(
+                (ray, radius),
+                [0.0, limit],
+                &mut limit,
+                &mut |structure: &Structure, limit| {
+                    for solid in structure.solids() {
+                        if let Some(impact) = Impact::on_solid(solid, ray, radius, *limit) {
+                            first = Some(Impact { structure: Some(structure.id), ..impact });
+                            *limit = impact.distance;
+                        }
+                    }
+                },
+            );
         }
         first
     }

@@ -22,6 +22,7 @@ mod roads;
 mod route;
 mod search;
 mod solids;
+mod structures;
 mod surface;
 mod sweep;
 
@@ -34,7 +35,8 @@ pub use self::impact::Impact;
 pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
 pub use self::ray::Ray;
-pub use self::roads::RoadPoint;
+pub(crate) use self::roads::LANE_OFFSET;
+pub use self::roads::{Direction, Road, RoadPoint, RoadStart};
 pub(crate) use self::route::Legs;
 pub use self::route::RouteSettings;
 #[cfg(feature = "rapier")]

@@ -11,6 +11,7 @@ use crate::grid::Cells;
 use crate::random::Random;
 use crate::recipe::{Origin, PropId, ScatterGrid, Surface, TALLEST, Tint};
 use crate::scenery::{Footing, Placed, Prop};
+use crate::solid::Solid;
 use crate::terrain::Terrain;
 
 impl Terrain {
@@ -104,7 +105,13 @@ impl Terrain {
         self.solid_props_along(centre, centre, radius)
     }
 
-    /// The same for a short line.
+    /// The same for all solids, those of structures too.
+    pub(crate) fn solids_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Solid> + use<'_> {
+        let built = self.built_solids_around(centre, radius).map(|(solid, ..)| solid);
+        self.solid_props_around(centre, radius).filter_map(|prop| prop.solid()).chain(built)
+    }
+
+    /// The trunks and boulders by a short line.
     pub(crate) fn solid_props_along(
         &self,
         from: DVec2,
@@ -142,22 +149,20 @@ impl Terrain {
     /// The candidates that become props.
     fn grow(&self, rule: usize, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
         let mut is_in_biome = self.scenery.biome_filter(rule);
-        candidates
-            .filter(move |&(place, _)| is_in_biome(place))
-            .filter_map(move |(place, random)| self.grow_one(rule, place, random))
+        let mut settlement = None;
+        candidates.filter(move |&(place, _)| is_in_biome(place)).filter_map(move |(place, random)| {
+            let painted =
+                || Some(Footing { painted: self.scenery.painted(place, &mut settlement), ..self.bare_footing(place)? });
+            let prop = self.scenery.grow(rule, place, random.clone(), painted)?;
+            // An edit can take a prop away, but makes none: a candidate must also suit the land as it was.
+            let Some(natural) = self.natural_land([place; 2]) else { return Some(prop) };
+            self.scenery.grow(rule, place, random, || natural.bare_footing(place)).and(Some(prop))
+        })
     }
 
-    /// An edit can take a prop away, but makes none: a candidate must also suit the land as it was.
-    fn grow_one(&self, rule: usize, place: DVec2, random: Random) -> Option<Prop> {
-        let prop = self.scenery.grow(rule, place, random.clone(), || self.footing(place))?;
-        let Some(natural) = self.natural_land([place; 2]) else { return Some(prop) };
-        let unpainted = || Some(Footing { painted: None, ..natural.footing(place)? });
-        self.scenery.grow(rule, place, random, unpainted).and(Some(prop))
-    }
-
-    fn footing(&self, place: DVec2) -> Option<Footing> {
+    fn bare_footing(&self, place: DVec2) -> Option<Footing> {
         let (position, normal) = self.point_and_normal(place)?;
-        Some(Footing { position, normal, survey: self.survey(place), painted: self.scenery.paint.at(place) })
+        Some(Footing { position, normal, survey: self.survey(place), painted: None })
     }
 
     /// Those that have ground to stand on.

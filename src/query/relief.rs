@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::error::{Error, check_place, check_range};
 use crate::grid::{Cells, cells_between};
 use crate::recipe::{Surface, Texture};
+use crate::scenery::{Design, LaidRoad, Settlement};
 use crate::source::{Drained, Line, Survey};
 use crate::terrain::Terrain;
 
@@ -74,7 +75,7 @@ fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixel
         let least = if is_river { 0.5 + width / 12.0 } else { 1.3 } * boldness;
         let is_there = |end: &DVec2| match origin + *end {
             at if is_river => !terrain.is_moved_around(at) || terrain.water_level(at.x, at.y).is_some(),
-            at => terrain.has_road_at(at),
+            at => terrain.has_road_at(at) || terrain.deck_height(at).is_some(),
         };
         if width / spacing > least + 1.0 || !ends.iter().all(is_there) {
             return;
@@ -97,7 +98,10 @@ fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixel
             .trace(vertex, middle.length() * spacing, 2.0 * spacing, |line| draw(terrain.grid.position(vertex), line));
     }
     let shown = [centre - middle * spacing, centre + middle * spacing];
-    for road in terrain.scenery.laid_roads.iter().filter(|road| road.may_meet(shown)) {
+    let is_standing = |road: &&LaidRoad| road.bridge.is_none_or(|id| terrain.scenery.structure(id).is_some());
+    for road in
+        terrain.scenery.laid_roads.iter().filter(is_standing).map(|road| &road.zone).filter(|road| road.may_meet(shown))
+    {
         let Some((ribbon, width)) = road.path() else { continue };
         for pair in ribbon.joints.windows(2) {
             draw(road.centre, Line { ends: [pair[0].xz(), pair[1].xz()], width, is_river: false });
@@ -116,6 +120,17 @@ fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixel
             }
         },
     );
+    for structure in (spacing <= Settlement::GRAIN).then(|| terrain.structures_meeting(shown)).into_iter().flatten() {
+        let Design::Building(building) = &structure.design else { continue };
+        let [first, last] = structure.rectangle().map(|corner| (corner - centre) / spacing + middle);
+        let [first, last] =
+            [(first + 0.3).max(DVec2::ZERO), (last - 0.3).min(2.0 * middle)].map(|end| end.round().as_i64vec2());
+        for pixel in cells_between(first, last) {
+            if structure.solids()[0].distance_on_map(centre + (pixel.as_dvec2() - middle) * spacing) < spacing / 2.0 {
+                pixels[(pixel.y * i64::from(size.x) + pixel.x) as usize] = building.roof_colour;
+            }
+        }
+    }
 }
 
 fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels: &mut [[u8; 3]]) {
@@ -125,12 +140,17 @@ fn shade_band(terrain: &Terrain, first: DVec2, spacing: f64, size: UVec2, pixels
     let points: Vec<_> = (0..columns * rows).map(point).collect();
     let mut heights = vec![0.0; points.len()];
     terrain.heights(&points, &mut heights);
+    let mut settlement = None;
 
     for (index, pixel) in pixels.iter_mut().enumerate() {
         let k = (index / size.x as usize + 1) * columns + index % size.x as usize + 1;
         let Some((point, normal)) = terrain.point_and_normal(points[k]) else { continue };
         let survey = terrain.survey(points[k]);
-        let surface = terrain.scenery.surface_in(point, normal, &survey);
+        let painted = match spacing <= Settlement::GRAIN {
+            true => terrain.scenery.painted(points[k], &mut settlement),
+            false => terrain.scenery.paint.at(points[k]),
+        };
+        let surface = terrain.scenery.surface_under(painted, point, normal, &survey);
         let [west, east, north, south] = [k - 1, k + 1, k - columns, k + columns]
             .map(|other| if heights[other].is_nan() { heights[k] } else { heights[other] });
         let normal = DVec3::new(west - east, 2.0 * spacing, north - south).normalize();

@@ -1,4 +1,5 @@
-//! Lays out a stage: a line of checkpoints, on and off the road, that a seed decides.
+//! Lays out a stage: a line of checkpoints, on and off the road, that a seed decides. Where there are
+//! villages, the even seeds run from one to the next.
 
 use std::f64::consts::PI;
 
@@ -12,6 +13,8 @@ use crate::vehicle::{Buggy, BuggySettings, RoadWalk, bearing, compass};
 /// Metres: the length of a leg on endless ground, and how far from its place a seed can put the start.
 const LEG: f64 = 380.0;
 const START_REACH: f64 = 30_000.0;
+/// Metres from a village within which another may end a stage.
+const NEIGHBOURHOOD: f64 = 16_000.0;
 /// Directions that are weighed for a leg across country.
 const TRIES: u32 = 24;
 
@@ -48,6 +51,9 @@ impl Stage {
         let reach = (0.3 * (max - min)).min(DVec2::splat(START_REACH));
         let chosen = (min + max) / 2.0 + reach * DVec2::from([(); 2].map(|()| random.between(-1.0, 1.0)));
         let place = key.near.unwrap_or(chosen);
+        if let Some(stage) = key.seed.is_multiple_of(2).then(|| Self::between_villages(terrain, key, place)).flatten() {
+            return Ok(stage);
+        }
         let mut way = compass(random.between(-PI, PI));
         let mut road = RoadWalk::join(terrain, place, way, f64::INFINITY);
         let place = road.map_or(place, |road| road.point.xz());
@@ -81,6 +87,18 @@ impl Stage {
             buggy: Buggy::spawn_with(terrain, start.x, start.y, heading, BuggySettings::default())?,
             checkpoints,
         })
+    }
+
+    /// From the village that is nearest to a place, by road to the nearest of its neighbours.
+    fn between_villages(terrain: &Terrain, key: StageKey, place: DVec2) -> Option<Self> {
+        let start = terrain.nearest_village(place.x, place.y, START_REACH)?.centre.xz();
+        let others = terrain.villages_in(start - NEIGHBOURHOOD, start + NEIGHBOURHOOD).ok()?;
+        let routes = others.iter().filter_map(|other| terrain.road_route(start, other.centre.xz()).ok());
+        let route = routes.filter(|route| route.len() > key.checkpoints as usize).min_by_key(Vec::len)?;
+        let checkpoint = |number: u32| route[(route.len() - 1) * number as usize / key.checkpoints as usize];
+        let heading = bearing((route[2.min(route.len() - 1)] - route[0]).xz());
+        let buggy = Buggy::spawn_with(terrain, start.x, start.y, heading, BuggySettings::default()).ok()?;
+        Some(Self { key, buggy, checkpoints: (1..=key.checkpoints).map(checkpoint).collect() })
     }
 }
 
@@ -117,7 +135,7 @@ fn across_country(
 }
 
 fn is_open(terrain: &Terrain, place: DVec2) -> bool {
-    terrain.water_level(place.x, place.y).is_none() && terrain.solid_props_around(place, 3.0).next().is_none()
+    terrain.water_level(place.x, place.y).is_none() && terrain.solids_around(place, 3.0).next().is_none()
 }
 
 /// How hard a straight leg is: for its slopes, its water and its trees. `None` if it leaves the ground.
@@ -127,7 +145,7 @@ fn difficulty(terrain: &Terrain, from: DVec2, to: DVec2) -> Option<f64> {
         let place = from.lerp(to, f64::from(sample) / f64::from(SAMPLES));
         let (point, normal) = terrain.point_and_normal(place)?;
         let depth = terrain.water_over(point).map_or(0.0, |level| (level - point.y - 0.3).max(0.0));
-        let trees = terrain.solid_props_around(place, 6.0).count() as f64;
+        let trees = terrain.solids_around(place, 6.0).count() as f64;
         Some(40.0 * (0.955 - normal.y).max(0.0) + 6.0 * depth + 0.15 * trees)
     };
     (1..=SAMPLES).map(trouble).sum()

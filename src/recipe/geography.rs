@@ -210,6 +210,10 @@ impl Recipe {
                 check_known(&format!("region {number}: biome"), [name], "biome", &biomes)?;
             }
         }
+        for (number, rule) in (1..).zip(&self.villages) {
+            check_known(&format!("village {number}: biomes"), &rule.biomes, "biome", &biomes)?;
+        }
+        self.check_villages()?;
         self.check_drainage()?;
         self.check_network()
     }

@@ -15,8 +15,10 @@ mod read;
 mod region;
 mod scenery;
 mod seeds;
+mod structure_id;
 #[cfg(test)]
 mod tests;
+mod villages;
 mod write;
 
 use std::ops::RangeInclusive;
@@ -36,11 +38,14 @@ pub(crate) use materials::Texture;
 pub use prop_id::PropId;
 pub(crate) use prop_id::{Origin, ScatterGrid};
 pub use prop_kinds::PropKind;
-pub(crate) use prop_kinds::{Soil, SolidShape, TALLEST, Tint};
+pub(crate) use prop_kinds::{Bulk, Soil, TALLEST, Tint};
 pub(crate) use read::read_document;
 pub use region::Region;
 pub(crate) use region::RegionKind;
 pub use scenery::{ScatterRule, SurfaceRules};
+pub(crate) use structure_id::Builder;
+pub use structure_id::StructureId;
+pub use villages::{Bridges, BuildingStyle, VillageRule};
 
 use crate::error::{Error, check_range, suggest};
 use crate::settings::Settings;
@@ -107,7 +112,11 @@ pub struct Recipe {
     pub regions: Vec<Region>,
     /// The roads. They need rivers or drainage.
     pub roads: Option<Roads>,
-    /// The ground, if it is read from files. The layers, the cell size, the lattice, the drainage, the regions, the rivers and the roads then play no part.
+    /// What carries the roads over the rivers, in place of fords. They need drainage.
+    pub bridges: Option<Bridges>,
+    /// Up to 16 kinds of village, which stand along the roads. They need drainage.
+    pub villages: Vec<VillageRule>,
+    /// The ground, if it is read from files. The layers, the cell size, the lattice, the drainage, the regions, the rivers, the roads and what stands along them then play no part.
     pub height_map: Option<HeightMap>,
 }
 
@@ -151,7 +160,7 @@ macro_rules! by_parts {
 }
 by_parts!(
     seed, cell_size, lattice, layers, surface, scatter, climates, biomes, materials, rivers, drainage, regions, roads,
-    height_map
+    bridges, villages, height_map
 );
 
 /// Flat grass at height 0, with 1 m cells.
@@ -172,6 +181,8 @@ impl Default for Recipe {
             drainage: None,
             regions: Vec::new(),
             roads: None,
+            bridges: None,
+            villages: Vec::new(),
             height_map: None,
         }
     }
@@ -241,6 +252,8 @@ impl Recipe {
             drainage: self.drainage.clone(),
             regions: self.regions.clone(),
             roads: self.roads.clone(),
+            bridges: self.bridges.clone(),
+            villages: self.villages.clone(),
             height_map: self.height_map.clone(),
             ..*self
         }

@@ -3,7 +3,7 @@
 use crate::settings::table;
 
 pub(crate) struct PropTraits {
-    pub solid: SolidShape,
+    pub solid: Bulk,
     /// Trees keep to the stands, and shade the ground. Other kinds use the gaps.
     pub is_tree: bool,
     /// The poorest ground that it stands on.
@@ -15,7 +15,7 @@ pub(crate) struct PropTraits {
 
 /// What stops a buggy.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum SolidShape {
+pub(crate) enum Bulk {
     Nothing,
     /// An upright cylinder, with this radius over its height.
     Trunk(f64),
@@ -42,7 +42,7 @@ pub(crate) enum Tint {
 pub(crate) const TALLEST: f64 = 1.45;
 
 const TREE: PropTraits = PropTraits {
-    solid: SolidShape::Trunk(0.02),
+    solid: Bulk::Trunk(0.02),
     is_tree: true,
     needs: Soil::Fertile,
     height: |chance| 0.6 + 0.75 * chance,
@@ -55,12 +55,12 @@ table! {
         /// A fir.
         Conifer = "conifer" => TREE,
         /// A tree with a round crown.
-        Broadleaf = "broadleaf" => PropTraits { solid: SolidShape::Trunk(0.032), ..TREE },
+        Broadleaf = "broadleaf" => PropTraits { solid: Bulk::Trunk(0.032), ..TREE },
         /// A palm.
         Palm = "palm" => PropTraits { needs: Soil::Poor, ..TREE },
         /// A bush, which stops nothing.
         Shrub = "shrub" => PropTraits {
-            solid: SolidShape::Nothing,
+            solid: Bulk::Nothing,
             is_tree: false,
             needs: Soil::Poor,
             tint: Tint::Grass,
@@ -68,7 +68,7 @@ table! {
         },
         /// A loose rock.
         Boulder = "boulder" => PropTraits {
-            solid: SolidShape::Ball,
+            solid: Bulk::Ball,
             is_tree: false,
             needs: Soil::Barren,
             // Most are small.
@@ -82,9 +82,9 @@ impl PropKind {
     /// The solid radius over the height.
     pub(crate) fn girth(self) -> f64 {
         match self.traits().solid {
-            SolidShape::Nothing => 0.0,
-            SolidShape::Trunk(girth) => girth,
-            SolidShape::Ball => 1.0,
+            Bulk::Nothing => 0.0,
+            Bulk::Trunk(girth) => girth,
+            Bulk::Ball => 1.0,
         }
     }
 }

@@ -27,6 +27,8 @@ const KEYS: &[&str] = &[
     "drainage",
     "region",
     "roads",
+    "bridges",
+    "village",
     "layer",
     "surface",
     "material",
@@ -80,7 +82,9 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
     };
     // The preset's rivers give way to the other kind.
     recipe.rivers.take_if(|_| items.iter().any(|item| item.name == "drainage"));
-    recipe.drainage.take_if(|_| items.iter().any(|item| item.name == "rivers"));
+    if recipe.drainage.take_if(|_| items.iter().any(|item| item.name == "rivers")).is_some() {
+        (recipe.bridges, recipe.villages) = Default::default();
+    }
     for item in &items {
         match item.name.as_str() {
             "version" | "preset" | "edit" => {}
@@ -105,6 +109,11 @@ fn read_recipe(document: &Item) -> Result<(Recipe, Dialect), Error> {
             "drainage" => read_settings(recipe.drainage.get_or_insert_default(), &item.entries()?)?,
             "region" => recipe.regions = item.each_table(|table, _| Region::read(table))?,
             "roads" => read_settings(recipe.roads.get_or_insert_default(), &item.entries()?)?,
+            "bridges" => match item.flag() {
+                Ok(are_wanted) => recipe.bridges = are_wanted.then(|| recipe.bridges.take().unwrap_or_default()),
+                Err(_) => read_settings(recipe.bridges.get_or_insert_default(), &item.entries()?)?,
+            },
+            "village" => recipe.villages = item.each_table(|table, _| read_table(table))?,
             "height_map" => recipe.height_map = Some(HeightMap::read(item)?),
             _ => return Err(item.unknown(KEYS)),
         }

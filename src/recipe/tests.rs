@@ -3,7 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{Biome, Climate, Drainage, Gate, Layer, Material, Recipe, Rivers, Roads, ScatterRule, SurfaceRules};
+use super::{
+    Biome, Bridges, Climate, Drainage, Gate, Layer, Material, Recipe, Rivers, Roads, ScatterRule, SurfaceRules,
+    VillageRule,
+};
 use crate::settings::{Field, Settings, Value};
 
 fn allowed(field: &Field) -> String {
@@ -76,6 +79,9 @@ fn the_manual_lists_every_layer_and_key() {
     ];
     check_page(&docs.join("continents.md"), &continents);
     check_page(&docs.join("mainland.md"), &[("drainage", table(&Drainage::default().fields()))]);
+    let built =
+        [("bridges", table(&Bridges::default().fields())), ("village", table(&VillageRule::default().fields()))];
+    check_page(&docs.join("villages.md"), &built);
 }
 
 fn check_page(path: &Path, parts: &[(&str, String)]) {

@@ -34,6 +34,8 @@ impl Display for Recipe {
         write_tables(f, "[drainage]", self.drainage.as_slice())?;
         self.regions.iter().try_for_each(|region| write!(f, "\n[[region]]\n{region}"))?;
         write_tables(f, "[roads]", self.roads.as_slice())?;
+        write_tables(f, "[bridges]", self.bridges.as_slice())?;
+        write_tables(f, "[[village]]", &self.villages)?;
         let mut explained = HashSet::new();
         for layer in &layers {
             writeln!(f, "\n[[layer]]")?;

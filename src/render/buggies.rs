@@ -1,12 +1,13 @@
 //! Puts each buggy together from its parts.
 
-use glam::{DVec3, Quat, Vec3, Vec3Swizzles, vec3};
+use glam::{DVec3, Quat, Vec3, vec3};
 
 use super::Quality;
 use super::models::{Instance, Look, MeshId, Meshes, Placed};
 use super::scene::PaintedBuggy;
 use super::shapes::buggy;
 use super::sprites::Sprite;
+use crate::query::Impact;
 use crate::terrain::Terrain;
 
 /// No part is further from the centre of mass, in metres.
@@ -32,7 +33,7 @@ pub(super) fn shade(
     eye: DVec3,
 ) -> Option<Sprite> {
     let distance = Some(pose.position.distance(eye)).filter(|&distance| distance < SHADED_TO && !is_ghost)?;
-    let (foot, normal) = terrain.point_and_normal(pose.position.xz())?;
+    let Impact { point: foot, normal, .. } = terrain.floor_below(pose.position)?;
     let chassis = pose.rotation.as_quat();
     let opacity = (1.3 - 0.5 * (pose.position.y - foot.y)).min(4.0 * (1.0 - distance / SHADED_TO)).clamp(0.0, 1.0);
     Some(Sprite::shade(

@@ -21,6 +21,7 @@ mod shadow;
 mod shapes;
 mod sky;
 mod sprites;
+mod structures;
 mod targets;
 mod textures;
 mod undergrowth;
@@ -51,6 +52,7 @@ pub(crate) use self::sprites::Sprite;
 #[cfg(feature = "viewer")]
 pub(crate) use self::sprites::SpriteKind;
 use self::sprites::Sprites;
+use self::structures::Structures;
 use self::targets::{Targets, View};
 use crate::chunk::{Chunk, Pace, StreamSettings, Streamer};
 use crate::error::Error;
@@ -97,6 +99,7 @@ struct World {
     streamer: Streamer,
     atlas: Atlas,
     props: Props,
+    structures: Structures,
     globals: wgpu::BindGroup,
 }
 
@@ -112,6 +115,7 @@ impl World {
             prop_reach: 0.0,
         };
         let props = Props::new(&terrain, context.quality);
+        let structures = Structures::new(&terrain, context.quality);
         // The streamer lowers the detail to suit the budget. Where even the least is too much, the view is shorter.
         let streamer = loop {
             match Streamer::new(terrain.clone(), settings) {
@@ -120,7 +124,7 @@ impl World {
             }
         };
         let atlas = Atlas::new(context, &streamer);
-        Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas, props })
+        Ok(Self { globals: globals.bind(context, shaders, &atlas), streamer, atlas, props, structures })
     }
 }
 
@@ -176,6 +180,7 @@ impl Renderer {
     pub fn set_terrain(&mut self, terrain: Terrain) -> Result<(), Error> {
         if Atlas::suits_both([&terrain, self.streamer().terrain()]) {
             self.world.props.set_terrain(&terrain, self.context.quality);
+            self.world.structures.set_terrain(&terrain, self.context.quality);
             self.world.streamer.set_terrain(terrain)?;
         } else {
             self.world = World::new(&self.context, &self.shaders, &self.globals, terrain)?;
@@ -205,6 +210,7 @@ impl Renderer {
         let changes = self.world.streamer.advance(eye, seconds, pace);
         self.world.atlas.apply(&self.context, &self.world.streamer, &changes);
         self.world.props.update(&self.context, eye, pace);
+        self.world.structures.update(&self.context, eye, pace);
     }
 
     /// Draws a frame over the whole of `target`, and submits it to the queue.
@@ -241,18 +247,18 @@ impl Renderer {
             let patches =
                 ground.cull(&view.projection, if view.stage == Stage::Shadow { view.resolution } else { 0.0 });
             profile.costs.push(PassCost { name: view.name, processor: profile.now() - started, ..PassCost::default() });
-            (patches, batches)
+            (patches, batches, world.structures.cull(eye, &view.projection))
         };
         let draws: Vec<_> = views.iter().map(&mut cull).collect();
         ground.upload(context);
         models.upload(context);
 
-        for (index, (view, (patches, batches))) in views.iter().zip(&draws).enumerate() {
+        for (index, (view, (patches, batches, structures))) in views.iter().zip(&draws).enumerate() {
             let started = profile.now();
             let groups = [&world.globals, view.group];
             let inner = begin_pass(&mut encoder, view.attachments, groups, profile.writes(index));
             let mut pass = Pass { inner, cost: &mut profile.costs[index] };
-            models.draw(&mut pass, view.stage, batches);
+            models.draw(&mut pass, view.stage, batches, structures);
             ground.draw(&mut pass, view.stage, patches);
             if view.stage == Stage::Opaque {
                 pass.set_pipeline(&self.sky);

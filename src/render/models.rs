@@ -37,6 +37,8 @@ pub(super) enum Look {
     /// What is not tinted takes the colour of the ground under it.
     Grass = 0,
     Ghost = 128,
+    /// Its lamps are lit only from dusk to dawn.
+    Built = 204,
     Plain = 255,
 }
 
@@ -87,6 +89,26 @@ pub(super) struct Batch {
     pub instances: Range<u32>,
     /// Where the instances are, unless they are this frame's own.
     pub buffer: Option<wgpu::Buffer>,
+}
+
+/// A mesh that is drawn once, from buffers of its own.
+#[derive(Clone)]
+pub(super) struct OwnMesh {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    instance: wgpu::Buffer,
+    count: u32,
+}
+
+impl OwnMesh {
+    pub fn new(context: &Context, shape: &Shape, instance: Instance) -> Self {
+        Self {
+            vertices: context.filled_buffer(&shape.vertices, BufferUsages::VERTEX),
+            indices: context.filled_buffer(&shape.indices, BufferUsages::INDEX),
+            instance: context.filled_buffer(&[instance], BufferUsages::VERTEX),
+            count: shape.indices.len() as u32,
+        }
+    }
 }
 
 pub(super) struct Models {
@@ -162,8 +184,14 @@ impl Models {
         context.refill(&mut self.instance_buffer, &self.instances);
     }
 
-    pub fn draw(&self, pass: &mut Pass, stage: Stage, batches: &[Batch]) {
+    pub fn draw(&self, pass: &mut Pass, stage: Stage, batches: &[Batch], own_meshes: &[OwnMesh]) {
         pass.set_pipeline(&self.pipelines[stage as usize]);
+        for mesh in own_meshes {
+            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+            pass.set_vertex_buffer(1, mesh.instance.slice(..));
+            pass.draw_indexed(0..mesh.count, 0..1);
+        }
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         for batch in batches.iter().filter(|batch| !batch.instances.is_empty()) {

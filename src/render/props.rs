@@ -16,7 +16,7 @@ use super::shapes::plants::grow;
 use super::sprites::Sprite;
 use super::undergrowth::Undergrowth;
 use crate::chunk::{Pace, TileKey, Tiles};
-use crate::recipe::{PropKind, ScatterRule, SolidShape, TALLEST};
+use crate::recipe::{Bulk, PropKind, ScatterRule, TALLEST};
 use crate::scenery::Prop;
 use crate::shapes::PropDetail;
 use crate::terrain::Terrain;
@@ -109,7 +109,7 @@ impl Layer {
             Contents::Undergrowth(kind) => return kind.grow(terrain, [min, max]).into_iter().map(stand).collect(),
         };
         let width = |prop: &Prop| {
-            if prop.kind.traits().solid == SolidShape::Ball {
+            if prop.kind.traits().solid == Bulk::Ball {
                 1.0
             } else {
                 0.85 + 0.35 * (prop.variety * 64.0).fract() as f32
@@ -164,7 +164,7 @@ impl Props {
         let mut layers = layers(terrain, quality);
         // An undone prop's layer stays, since its tiles are still there.
         layers.iter_mut().zip(&self.layers).for_each(|(new, old)| new.reach = new.reach.max(old.reach));
-        let is_stale = |corners| terrain.is_near_any(&changes, corners);
+        let is_stale = |_, corners| terrain.is_near_any(&changes, corners);
         self.tiles.remake(layers.iter().map(|layer| layer.reach).collect(), maker(terrain, &layers), is_stale);
         self.terrain = terrain.clone();
         self.layers = layers;

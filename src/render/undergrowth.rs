@@ -90,7 +90,9 @@ impl Undergrowth {
             let mut instance =
                 Instance::new(position, rotation, scale, PETALS[patch.rem_euclid(5.0) as usize % PETALS.len()]);
             instance.set_look(Look::Grass);
-            (luck < chance && verge > 0.0).then_some((instance, position, variety))
+            let is_open =
+                || terrain.built_solids_around(place, 0.0).all(|(solid, ..)| solid.distance(position) > height);
+            (luck < chance && verge > 0.0 && is_open()).then_some((instance, position, variety))
         };
         terrain.candidates(grid, min, max).filter_map(sprout).collect()
     }
@@ -111,7 +113,7 @@ fn posts(terrain: &Terrain, [min, max]: [DVec2; 2]) -> Vec<Sprout> {
     let roads = cells_between(first, end - 1).filter_map(|node| crossing(node.as_dvec2() * POST_GRID));
     let post = |(place, direction): (DVec2, DVec2)| {
         let position = DVec3::new(place.x, terrain.height(place.x, place.y)?, place.y);
-        let is_clear = f64::from(terrain.survey(place).road) > aside - 0.3;
+        let is_clear = f64::from(terrain.survey(place).road) > aside - 0.3 && terrain.deck_height(place).is_none();
         let rotation = Quat::from_rotation_y(-direction.to_angle() as f32);
         is_clear.then(|| (Instance::new(position, rotation, Vec3::ONE, [255; 3]), position, 0.5))
     };

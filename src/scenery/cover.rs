@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::Scenery;
+use super::{Painted, Scenery};
 use crate::recipe::{Site, Surface, SurfaceRules};
 use crate::source::{Network, Survey};
 
@@ -84,19 +84,24 @@ impl Scenery {
 
     /// The surface at a point of the ground, given the survey of that point.
     pub fn surface_in(&self, point: DVec3, normal: DVec3, survey: &Survey) -> Surface {
+        self.surface_under(self.painted(point.xz(), &mut None), point, normal, survey)
+    }
+
+    /// The same for one who knows how the point is painted.
+    pub fn surface_under(&self, painted: Option<Painted>, point: DVec3, normal: DVec3, survey: &Survey) -> Surface {
         if self.water_in(survey).is_some_and(|level| point.y < level) {
             return Surface::Water;
         }
-        self.cover_in(point, normal, survey).surface()
+        self.cover_under(painted, point, normal, survey).surface()
     }
 
     /// With roads and paint, and whatever water lies over it.
     #[inline]
-    pub fn cover_in(&self, point: DVec3, normal: DVec3, survey: &Survey) -> Cover {
-        let cover = match self.roads().filter(|roads| f64::from(survey.road) < roads.width / 2.0) {
+    pub fn cover_under(&self, painted: Option<Painted>, point: DVec3, normal: DVec3, survey: &Survey) -> Cover {
+        let cover = match self.roads().filter(|roads| f64::from(survey.road.max(survey.side)) < roads.width / 2.0) {
             Some(roads) => Cover(Cover::OVERLAYS.map(|overlay| (overlay == roads.surface).into())),
             None => self.cover(self.site(point, normal, survey), survey),
         };
-        self.paint.at(point.xz()).map_or(cover, |painted| painted.over(cover))
+        painted.map_or(cover, |painted| painted.over(cover))
     }
 }

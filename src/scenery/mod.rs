@@ -1,6 +1,7 @@
 //! What covers the ground and what stands on it. Like heights, these are pure functions of position.
 
 mod blend;
+mod built;
 mod countries;
 mod cover;
 mod paint;
@@ -8,6 +9,7 @@ mod placed;
 mod pools;
 mod scatter;
 mod solids;
+mod squares;
 
 use std::sync::Arc;
 
@@ -15,11 +17,14 @@ use glam::{DVec2, I64Vec2};
 use rpds::VectorSync;
 
 pub(crate) use self::blend::Blend;
+pub(crate) use self::built::{Bridge, Design, Settlement};
+use self::built::{Sites, StructureEdits};
+pub use self::built::{Structure, StructureKind, Village};
 use self::countries::Countries;
 pub(crate) use self::countries::Palette;
 pub(crate) use self::cover::Cover;
-pub(crate) use self::paint::Coating;
 use self::paint::Paint;
+pub(crate) use self::paint::{Coating, Painted};
 pub(crate) use self::placed::Placed;
 use self::placed::PropEdits;
 use self::pools::Pools;
@@ -29,7 +34,7 @@ use self::scatter::Scatter;
 pub(crate) use self::solids::{Sighting, Solids};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
-use crate::recipe::{Layer, NoiseLayer, Recipe, Roads, SurfaceRules};
+use crate::recipe::{Builder, Layer, NoiseLayer, Recipe, Roads, StructureId, SurfaceRules};
 use crate::settings::Settings;
 use crate::source::edited::Zone;
 use crate::source::{Budget, Geography, GridSlice, Kernel, Network, Source, Survey};
@@ -52,14 +57,23 @@ pub(crate) struct Scenery {
     pub prop_edits: PropEdits,
     pub pools: Pools,
     pub solids: Solids,
-    /// The areas of the edits that are roads.
-    pub laid_roads: VectorSync<Zone>,
+    pub laid_roads: VectorSync<LaidRoad>,
+    pub sites: Option<Sites>,
+    pub structure_edits: StructureEdits,
+}
+
+/// An edit that is a road or a bridge.
+#[derive(Clone)]
+pub(crate) struct LaidRoad {
+    pub zone: Zone,
+    pub bridge: Option<StructureId>,
 }
 
 impl Scenery {
     /// The `network` is the ground's, which the recipe may not have made.
     pub fn new(recipe: &Recipe, ground: &Grid, network: Option<Network>, budget: Budget) -> Self {
         let ([borders, stands], random) = recipe.scenery_streams();
+        let sites = Sites::new(recipe, network.as_ref(), budget.solids / 2);
         Self {
             rules: recipe.surface.clone(),
             borders: Pattern::new(borders, 420.0, 0.7),
@@ -71,8 +85,10 @@ impl Scenery {
             paint: Paint::new(ground).with_memory(budget),
             prop_edits: PropEdits::default(),
             pools: Pools::new(ground).with_memory(budget),
-            solids: Solids::new(budget),
+            solids: Solids::new(budget.solids >> u8::from(sites.is_some())),
             laid_roads: VectorSync::default(),
+            sites,
+            structure_edits: StructureEdits::default(),
         }
     }
 
@@ -87,7 +103,9 @@ impl Scenery {
             ground.drained().zip(self.geography.as_ref()).map(|(drained, geography)| Arc::new(geography.on(drained)));
         let geography = shared.or_else(|| self.geography.clone());
         let (paint, pools) = (self.paint.with_memory(budget), self.pools.with_memory(budget));
-        Self { geography, paint, pools, solids: Solids::new(budget), ..self.clone() }
+        let sites = self.sites.as_ref().map(|sites| sites.with_memory(budget.solids / 2));
+        let solids = Solids::new(budget.solids >> u8::from(sites.is_some()));
+        Self { geography, paint, pools, solids, sites, ..self.clone() }
     }
 
     /// Whether both come from one call of `new`, and so differ only by edits.
@@ -119,7 +137,28 @@ impl Scenery {
         Some((network.sea_level() + f64::from(survey.water)).max(self.rules.sea_level.unwrap_or(f64::MIN)))
     }
 
+    /// What villages and then edits have laid or cleared at a place. `near` keeps the last settlement at hand.
+    #[inline]
+    pub fn painted(&self, place: DVec2, near: &mut Option<Arc<Settlement>>) -> Option<Painted> {
+        let by_village = self.sites_near([place; 2]).next().and_then(|node| {
+            if near.as_ref().is_none_or(|near| near.node != node) {
+                *near = self.settlement(node);
+            }
+            near.as_ref()?.painted(place)
+        });
+        [by_village, self.paint.at(place)].into_iter().flatten().reduce(Painted::under)
+    }
+
+    /// One of the recipe's may have been demolished or undermined since.
+    pub fn structure(&self, id: StructureId) -> Option<Arc<Structure>> {
+        match id.0 {
+            Builder::Edit(_) => self.structure_edits.get(id),
+            Builder::Site(node, _) => self.settlement(node)?.structures.iter().find(|own| own.id == id).cloned(),
+        }
+    }
+
     pub fn hash_into(&self, hash: Random) -> Random {
+        let hash = self.sites.iter().fold(hash, |hash, sites| sites.hash_into(hash));
         let hash =
             hash.branch(self.random.clone().bits()).branch_text(&self.rules.clone().changes_from(Default::default()));
         let rules: Vec<_> = self.scatter.iter().map(|scatter| scatter.rule.clone()).collect();

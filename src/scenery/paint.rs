@@ -76,6 +76,18 @@ pub(crate) struct Painted {
 }
 
 impl Painted {
+    /// Some overlays, each at least so deep.
+    pub fn laying(overlays: [(Surface, f32); 2], cleared: f32) -> Self {
+        let least = |overlay| overlays.iter().find(|(own, _)| *own == overlay).map_or(0.0, |&(_, depth)| depth);
+        Self { depths: Cover::OVERLAYS.map(|overlay| [least(overlay), 1.0]), cleared, own: None }
+    }
+
+    /// With later paint on top.
+    pub fn under(self, later: Self) -> Self {
+        let covered = |k: usize| self.depths[k].map(|depth| depth.max(later.depths[k][0]).min(later.depths[k][1]));
+        Self { depths: std::array::from_fn(covered), cleared: self.cleared.max(later.cleared), ..later }
+    }
+
     pub fn over(&self, mut cover: Cover) -> Cover {
         cover
             .0

@@ -8,7 +8,8 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use super::paint::Painted;
 use super::{Cover, Placed, Scenery};
 use crate::random::Random;
-use crate::recipe::{BiomeSet, PropId, PropKind, Recipe, ScatterGrid, ScatterRule, Site, SolidShape};
+use crate::recipe::{BiomeSet, Bulk, PropId, PropKind, Recipe, ScatterGrid, ScatterRule, Site};
+use crate::solid::Solid;
 use crate::source::Survey;
 
 /// Woods thin out over this many metres below their highest ground.
@@ -94,14 +95,14 @@ impl Prop {
         self.height * self.kind.girth()
     }
 
-    /// What is solid lies within its radius of an upright line. These are the line's ends, the lower first.
-    pub(crate) fn axis(&self) -> [DVec3; 2] {
-        let ends = if self.kind.traits().solid == SolidShape::Ball {
-            [0.0; 2]
-        } else {
-            [-ROOT_DEPTH, self.height - self.radius()]
+    /// Its trunk or its ball. A shrub has neither.
+    pub fn solid(&self) -> Option<Solid> {
+        let heights = match self.kind.traits().solid {
+            Bulk::Nothing => return None,
+            Bulk::Trunk(_) => [-ROOT_DEPTH, self.height - self.radius()],
+            Bulk::Ball => [0.0; 2],
         };
-        ends.map(|height| self.position + DVec3::Y * height)
+        Some(Solid::upright(self.position, heights, self.radius()))
     }
 }
 

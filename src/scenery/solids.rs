@@ -11,7 +11,7 @@ use glam::{DVec2, I64Vec2, Vec3Swizzles};
 use super::{Prop, Scenery};
 use crate::inner_loop::set_bits;
 use crate::recipe::{Origin, TALLEST};
-use crate::source::{Budget, Store};
+use crate::source::Store;
 
 /// A square with more solids than this is searched afresh each time.
 const CAPACITY: usize = 24;
@@ -51,8 +51,8 @@ impl Solids {
     /// Of a square, in metres.
     pub const SIDE: f64 = 32.0;
 
-    pub fn new(budget: Budget) -> Self {
-        Self(Arc::new(Store::new(budget.solids, MISSES)))
+    pub fn new(bytes: usize) -> Self {
+        Self(Arc::new(Store::new(bytes, MISSES)))
     }
 
     pub fn has_room(&self) -> bool {
@@ -103,9 +103,9 @@ impl Scenery {
                 };
                 shared.outlines[count].store(bytemuck::cast(outline), Relaxed);
                 shared.feet[count].store(prop.position.y.to_bits(), Relaxed);
-                let [foot, top] = prop.axis();
-                low = low.min(foot.y - prop.radius() - MARGIN);
-                high = high.max(top.y + prop.radius() + MARGIN);
+                let [bottom, top] = prop.solid().map_or([0.0; 2], |solid| solid.bounds().map(|corner| corner.y));
+                low = low.min(bottom - MARGIN);
+                high = high.max(top + MARGIN);
                 count += 1;
             }
             shared.count.store(count as u32, Relaxed);

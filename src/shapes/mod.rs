@@ -1,12 +1,17 @@
 //! Meshes that are built in code.
 
+mod buildings;
+mod fields;
 pub mod plants;
+pub mod signs;
 
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 
+pub use self::buildings::Building;
+pub use self::fields::{FIELD_SAMPLES, Field};
 pub use self::plants::{PropDetail, PropMesh};
 
 #[repr(C)]
@@ -48,6 +53,11 @@ impl Paint {
     pub const fn new(colour: [u8; 3], gloss: u8) -> Self {
         Self { colour, openness: 255, tinted: 0, gloss, glow: 0, leafy: 0, card: [0; 2], cut_out: 0, sway: 0 }
     }
+
+    /// Stones, tiles or boards in level courses. `centimetres` are the height and the length of one.
+    pub const fn laid(colour: [u8; 3], centimetres: [u8; 2]) -> Self {
+        Self { card: centimetres, ..Self::new(colour, 0) }
+    }
 }
 
 /// A list of triangles in the making. Both sides of each are drawn.
@@ -68,6 +78,44 @@ impl Shape {
         let corners: Vec<_> =
             corners.into_iter().map(|(position, normal, paint)| self.vertex(position, normal, paint)).collect();
         self.indices.extend(corners[1..].windows(2).flat_map(|pair| [corners[0], pair[0], pair[1]]));
+    }
+
+    /// A flat convex polygon that faces away from `inside`.
+    pub fn face(&mut self, corners: &[Vec3], inside: Vec3, paint: Paint) {
+        let normal = (corners[2] - corners[0]).cross(corners[corners.len() - 1] - corners[1]);
+        let normal = normal * normal.dot(corners[0] - inside).signum();
+        self.polygon(corners.iter().map(|&corner| (corner, normal, paint)));
+    }
+
+    /// A closed solid through a row of outlines with equally many corners.
+    pub fn loft<const N: usize>(&mut self, outlines: &[[Vec3; N]], paint: Paint) {
+        let middle =
+            |outlines: &[[Vec3; N]]| outlines.as_flattened().iter().sum::<Vec3>() / (N * outlines.len()) as f32;
+        for (pair, k) in outlines.windows(2).flat_map(|pair| (0..N).map(move |k| (pair, k))) {
+            self.face(&[pair[0][k], pair[0][(k + 1) % N], pair[1][(k + 1) % N], pair[1][k]], middle(pair), paint);
+        }
+        for end in [outlines[0], outlines[outlines.len() - 1]] {
+            self.face(&end, middle(outlines), paint);
+        }
+    }
+
+    /// A box with sides of `size`, moved by `place`.
+    pub fn block(&mut self, place: Affine3A, size: Vec3, paint: Paint) {
+        let corner = |x, y, z| place.transform_point3(Vec3::new(x, y, z) * size / 2.0);
+        self.loft(
+            &[-1.0, 1.0]
+                .map(|z| [corner(-1.0, -1.0, z), corner(1.0, -1.0, z), corner(1.0, 1.0, z), corner(-1.0, 1.0, z)]),
+            paint,
+        );
+    }
+
+    /// Adds another, turned and then moved.
+    pub fn append(&mut self, other: Self, rotation: Quat, offset: Vec3) {
+        let first = self.vertices.len() as u32;
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+        for Vertex { position, normal, paint } in other.vertices {
+            self.vertex(offset + rotation * Vec3::from(position), rotation * Vec3::from(normal), paint);
+        }
     }
 
     /// A quad that leaves are cut out of. It runs from its first two corners to the other two.

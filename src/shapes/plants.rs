@@ -24,7 +24,8 @@ pub enum PropDetail {
     Far,
 }
 
-/// A prop that is 1 high, with its foot at the origin. Scale it by [`Prop::height`](crate::Prop::height).
+/// A prop that is 1 high, with its foot at the origin: scale it by [`Prop::height`](crate::Prop::height). A
+/// [structure's](crate::Terrain::structure_mesh) is in metres, and needs no tint.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PropMesh {
@@ -41,7 +42,12 @@ pub struct PropMesh {
 impl PropKind {
     /// Its mesh, which needs no texture. Each `variant` is another of the kind.
     pub fn mesh(self, detail: PropDetail, variant: u64) -> PropMesh {
-        let shape = grow(self, detail, variant, false);
+        grow(self, detail, variant, false).into()
+    }
+}
+
+impl From<Shape> for PropMesh {
+    fn from(shape: Shape) -> Self {
         let colour = |paint: Paint| {
             let shade = 0.7 + 0.3 * f32::from(paint.openness) / 255.0;
             (Vec3::from(paint.colour.map(f32::from)) * shade).to_array().map(|level| level as u8)

@@ -29,7 +29,7 @@ use glam::{DVec2, I64Vec2};
 
 pub(crate) use self::cache::{Budget, Store};
 pub(crate) use self::chord_errors::ChordErrors;
-pub(crate) use self::drainage::Drained;
+pub(crate) use self::drainage::{Crossroads, Drained};
 pub(crate) use self::function::Function;
 pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
@@ -37,7 +37,7 @@ pub(crate) use self::interval::Interval;
 pub(crate) use self::kernel::tests::simd_levels;
 pub(crate) use self::kernel::{Geography, Kernel, Survey, Tiling};
 pub(crate) use self::layered::Layered;
-pub(crate) use self::network::{Line, Network};
+pub(crate) use self::network::{Course, Line, Network};
 use self::ray::{Crossing, Observer, Span, Track};
 pub(crate) use self::refined::Refined;
 pub(crate) use self::remains::nearest_remains;

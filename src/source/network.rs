@@ -1,9 +1,11 @@
 //! A world's rivers and roads, whichever way they were laid. All that asks about them asks this.
 
-use glam::{DVec2, I64Vec2};
+use std::collections::HashSet;
 
-use super::drainage::{self, Drained};
-use super::kernel::Honeycomb;
+use glam::{DVec2, DVec3, I64Vec2};
+
+use super::drainage::{self, Drained, ValleyRoad};
+use super::kernel::{Honeycomb, HoneycombRoad};
 use super::{Source, Survey};
 use crate::recipe::{Recipe, Roads};
 
@@ -62,6 +64,23 @@ pub struct Line {
     pub ends: [DVec2; 2],
     pub width: f64,
     pub is_river: bool,
+}
+
+/// A stretch of road that others join only at its ends.
+#[derive(Clone)]
+pub enum Course {
+    Honeycomb(HoneycombRoad),
+    Drained(Box<ValleyRoad>),
+}
+
+impl Course {
+    /// Each fork has one such.
+    pub fn marks_fork(&self) -> bool {
+        match self {
+            Self::Honeycomb(road) => road.marks_fork,
+            Self::Drained(road) => road.marks_fork(),
+        }
+    }
 }
 
 impl Network {
@@ -131,6 +150,27 @@ impl Network {
         match self {
             Self::Honeycomb(honeycomb) => honeycomb.nearest_road(vertex, offset, reach, exists),
             Self::Drained(drained) => drained.nearest_road(vertex, offset, reach, exists),
+        }
+    }
+
+    /// Every road that comes within `reach` metres of a place along each axis, and more. `seen` keeps it from giving one twice.
+    pub fn each_course(&self, centre: DVec2, reach: f64, seen: &mut HashSet<I64Vec2>, mut visit: impl FnMut(Course)) {
+        match self {
+            Self::Honeycomb(honeycomb) => {
+                honeycomb.each_road(centre, 1.42 * reach, seen, |road| visit(Course::Honeycomb(road)))
+            }
+            Self::Drained(drained) => {
+                drained.each_road(centre, reach, seen, |road| visit(Course::Drained(road.into())))
+            }
+        }
+    }
+
+    /// The middle line of one of its own courses, before any edit. A height is NaN where it is just the ground's.
+    pub fn points_of(&self, course: &Course, is_fine: bool) -> Vec<DVec3> {
+        match (self, course) {
+            (Self::Honeycomb(honeycomb), Course::Honeycomb(road)) => honeycomb.points_of(road, is_fine),
+            (Self::Drained(drained), Course::Drained(road)) => drained.points_of(road, is_fine),
+            _ => unreachable!("a course is of the network that gave it"),
         }
     }
 

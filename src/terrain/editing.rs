@@ -6,12 +6,13 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::Terrain;
+use super::building::structure_of;
 use crate::error::{Error, Place, check_range};
 use crate::field::MAX_HEIGHT;
 use crate::random::Random;
 use crate::recipe::edit::{Action, own_material, own_prop};
-use crate::recipe::{Edit, Named, Origin, PropId, PropKind, Surface};
-use crate::scenery::{Coating, Placed, Scenery};
+use crate::recipe::{Edit, Named, Origin, PropId, PropKind, StructureId, Surface};
+use crate::scenery::{Coating, LaidRoad, Placed, Scenery};
 use crate::source::Source;
 use crate::source::edited::{Change, Edited, Log, Rectangle, Zone};
 
@@ -83,10 +84,13 @@ impl Terrain {
         Some(around.map(|corner| corner.clamp(self.grid.min, self.grid.max)))
     }
 
+    pub(crate) fn unedited_source(&self) -> &Arc<dyn Source> {
+        self.edited.as_ref().map_or(&self.source, |edited| &edited.inner)
+    }
+
     /// It has the same scenery, and no edits.
     pub(super) fn unedited_ground(&self) -> Self {
-        let Some(edited) = &self.edited else { return self.clone() };
-        Self { source: edited.inner.clone(), edited: None, ..self.clone() }
+        Self { source: self.unedited_source().clone(), edited: None, ..self.clone() }
     }
 
     fn draft(&self, more: &[Edit]) -> Result<Draft, Error> {
@@ -130,9 +134,9 @@ impl Terrain {
 
     /// Where it differs from another terrain, if edits are all that they differ by.
     pub(crate) fn changes_from<'a>(&'a self, other: &'a Self) -> Option<Vec<&'a Change>> {
-        let unedited = |terrain: &'a Self| terrain.edited.as_ref().map_or(&terrain.source, |edited| &edited.inner);
         let [own, others] = [self, other].map(|terrain| terrain.edited.as_ref().map(|edited| &edited.log));
-        let is_related = Arc::ptr_eq(unedited(self), unedited(other)) && self.scenery.has_same_rules(&other.scenery);
+        let is_related =
+            Arc::ptr_eq(self.unedited_source(), other.unedited_source()) && self.scenery.has_same_rules(&other.scenery);
         is_related.then(|| Log::differences(own, others))
     }
 }
@@ -151,6 +155,7 @@ impl Draft {
                 self.remove_prop(id);
                 return Ok(());
             }
+            &Action::Demolish(id) => self.demolish(id),
             Action::PlaceProp { kind, centre, height } => Some(self.place_prop(kind, *centre, *height, edit.turn())?),
             _ => Zone::of(edit)?.map(|area| self.change_area(edit, &area)).transpose()?,
         };
@@ -184,6 +189,12 @@ impl Draft {
         );
     }
 
+    fn demolish(&mut self, id: StructureId) -> Option<Change> {
+        let zone = Zone::rectangle(self.scenery.structure(id)?.rectangle());
+        Arc::make_mut(&mut self.scenery).structure_edits.demolish(id);
+        Some(Change { zone, spares_ground: true })
+    }
+
     /// `turn` is in degrees.
     fn place_prop(&mut self, kind: &Named<PropKind>, place: DVec2, height: f64, turn: f64) -> Result<Change, Error> {
         self.check_on_ground(&Zone::point(place))?;
@@ -202,11 +213,25 @@ impl Draft {
 
     fn change_area(&mut self, edit: &Edit, area: &Zone) -> Result<Change, Error> {
         self.check_on_ground(&area.reaching(edit.blend()))?;
-        let material = edit.material.as_ref().map(|material| self.coating(material)).transpose()?;
+        let mut material = edit.material.as_ref().map(|material| self.coating(material)).transpose()?;
+        let structure = structure_of(edit, material, &self.ground, &self.scenery)?;
+        let is_built = structure.is_some();
+        if let Some(structure) = structure {
+            material = None;
+            let scenery = Arc::make_mut(&mut self.scenery);
+            if matches!(edit.action, Action::Bridge { .. }) {
+                scenery.laid_roads.push_back_mut(LaidRoad { zone: area.clone(), bridge: Some(structure.id) });
+            }
+            scenery.structure_edits.build(structure)?;
+        }
         // A pad is level for a cell's diagonal past its area.
         let digs = edit.may_dig().then(|| area.reaching(edit.blend() + self.ground.grid().cell_size.length()));
         let breach = digs.and_then(|zone| self.scenery.breach(&self.ground, zone));
         let mut reach = self.ground.sculpt(edit, area)?;
+        if is_built {
+            // A bend's mitre stands out past a bridge's path.
+            reach = 2.0 + area.path().map_or(0.0, |(_, width)| width / 2.0);
+        }
         let [low, high] = self.ground.heights();
         check_range(
             "the greatest height or depth that the edits allow",
@@ -214,7 +239,7 @@ impl Draft {
             0.0..=MAX_HEIGHT.into(),
         )?;
 
-        let clears = edit.clear_props || matches!(edit.action, Action::Clear(_));
+        let clears = edit.clear_props || matches!(edit.action, Action::Clear(_) | Action::Building { .. });
         let verge = clears.then_some(reach.min(VERGE));
         if clears || material.is_some() {
             let scenery = Arc::make_mut(&mut self.scenery);
@@ -222,11 +247,11 @@ impl Draft {
             verge.inspect(|&verge| scenery.prop_edits.clear(&area.reaching(verge)));
         }
         if matches!(edit.action, Action::Road { .. }) {
-            Arc::make_mut(&mut self.scenery).laid_roads.push_back_mut(area.clone());
+            Arc::make_mut(&mut self.scenery).laid_roads.push_back_mut(LaidRoad { zone: area.clone(), bridge: None });
         }
         let pool = breach.and_then(|breach| Arc::make_mut(&mut self.scenery).flood(&self.ground, breach));
         let zone = pool.map_or_else(|| area.reaching(reach), |pool| pool.reaching(pool.reach().max(reach)));
-        Ok(Change { zone, is_one_prop: false })
+        Ok(Change { zone, spares_ground: is_built && !clears })
     }
 
     fn coating(&self, material: &Named<Surface>) -> Result<Coating, Error> {
@@ -257,5 +282,5 @@ impl Draft {
 }
 
 fn one_prop(place: DVec2) -> Change {
-    Change { zone: Zone::point(place), is_one_prop: true }
+    Change { zone: Zone::point(place), spares_ground: true }
 }

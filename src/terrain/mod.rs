@@ -1,5 +1,6 @@
 //! The one type that users hold.
 
+mod building;
 mod editing;
 mod surveys;
 

@@ -71,6 +71,14 @@ impl Terrain {
         self.edited.as_ref().is_some_and(|edited| edited.may_touch([at; 2]))
     }
 
+    /// Whether an edit may have moved the ground in a rectangle, or has demolished what the recipe built there.
+    pub(crate) fn may_have_cut_roads(&self, rectangle: Rectangle) -> bool {
+        let is_demolished = |node| self.scenery.structure_edits.has_demolished_at(node);
+        self.edited
+            .as_ref()
+            .is_some_and(|edited| edited.may_touch(rectangle) || self.scenery.sites_near(rectangle).any(is_demolished))
+    }
+
     /// Whether an edit may have moved or painted the ground in a rectangle.
     #[inline]
     pub(crate) fn has_changed_land(&self, rectangle: Rectangle) -> bool {

@@ -38,7 +38,7 @@ const PIT_RADIUS: f64 = 15.0;
 pub(super) const BASIN_STEPS: u32 = 36_000;
 pub(super) const BASIN_RADIUS: f64 = 400.0;
 
-/// Drives a [`Buggy`] towards a target, round trunks, boulders, steep ground, holes and deep water.
+/// Drives a [`Buggy`] towards a target, round solids, steep ground, holes and deep water.
 ///
 /// It sees some tens of metres ahead. If a range or a shore holds it up, it searches for a route round
 /// that, a little at each step.
@@ -166,7 +166,7 @@ impl Autopilot {
             }
             let (course, pace) = dodge(
                 terrain,
-                buggy.place(),
+                buggy.position(),
                 [heading, self.course, self.swerve],
                 speed.max(0.0),
                 remaining,
@@ -251,6 +251,16 @@ impl Autopilot {
         let mut heights = [[0.0; SAMPLES.len()]; TURNS.len()];
         terrain.heights(points.as_flattened(), heights.as_flattened_mut());
         let here = buggy.position().y - RIDE_HEIGHT;
+        if terrain.built_solids_around(buggy.place(), range).next().is_some() {
+            // A deck or a floor is ground too, unless it is well overhead.
+            for (place, height) in points.as_flattened().iter().zip(heights.as_flattened_mut()) {
+                let above = place.extend(here + 1.0 + 0.1 * place.distance(buggy.place())).xzy();
+                *height = terrain
+                    .floor_below(above)
+                    .filter(|floor| floor.structure.is_some())
+                    .map_or(*height, |floor| floor.point.y);
+            }
+        }
         let hazards: [f64; TURNS.len()] =
             std::array::from_fn(|k| hazard(here, heights[k], points[k].map(|at| terrain.water_surface(at)), range));
 

@@ -25,7 +25,7 @@ const CLEARANCE: f64 = 1.0;
 /// A four-wheel-drive buggy with long-travel suspension.
 ///
 /// It is plain data: a copy is a snapshot, and the same controls then give the same bits on any
-/// platform. It remembers the 64 heights and the props around it for up to a second, so call
+/// platform. It remembers the 64 heights and the solids around it for up to a second, so call
 /// [`recover`](Self::recover) when you move it to another terrain. It notices [edits](Terrain::edited) at once.
 ///
 /// ```
@@ -177,14 +177,7 @@ impl Buggy {
         self.wheels.each_mut().map(|wheel| {
             let steer = if wheel.is_front() { steer } else { (0.0, 1.0) };
             let footing = wheel.reach_for(ground, solids, &self.body, axes, steer, &self.settings);
-            obstacles::add_wheel(
-                solids,
-                &self.body,
-                wheel.centre,
-                wheel.on_boulder,
-                self.settings.wheel_radius,
-                solver,
-            );
+            obstacles::add_wheel(solids, &self.body, wheel, self.settings.wheel_radius, solver);
             match &footing {
                 Some(footing) => footing.bump_stop(&self.body).into_iter().for_each(|stop| solver.add_contact(stop)),
                 None if is_perched => {}
@@ -224,7 +217,7 @@ impl Buggy {
     /// Keeps up what changes slowly.
     fn take_notes(&mut self, terrain: &Terrain, up: DVec3) {
         if let Some(wheel) = self.wheels.get_mut((self.steps % SURFACE_STEPS) as usize)
-            && !wheel.on_boulder
+            && wheel.on_solid.is_none()
             && let Some(contact) = &mut wheel.contact
         {
             let survey = terrain.survey(contact.point.xz());
@@ -304,7 +297,7 @@ impl Buggy {
     pub fn is_lost(&self, terrain: &Terrain) -> bool {
         let position = self.body.position;
         let mut ground = GroundSampler { terrain, footprint: &self.footprint, queries: 0 };
-        position.y < terrain.height_range().start() - 10.0
+        position.y < terrain.height_range().start().min(terrain.structure_heights()[0]) - 10.0
             || ground.within(position, 0.0).is_some_and(|below| below.drop < -3.0)
     }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::autopilot::{BASIN_RADIUS, BASIN_STEPS};
 use super::confinement::Confinement;
 use super::{Autopilot, Buggy, Controls, bearing, compass};
-use crate::query::RoadPoint;
+use crate::query::{LANE_OFFSET, RoadPoint};
 use crate::random::Random;
 use crate::terrain::Terrain;
 
@@ -81,7 +81,7 @@ impl RoadWalk {
     }
 
     fn lane(self, terrain: &Terrain) -> DVec3 {
-        let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| 0.21 * roads.width);
+        let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| LANE_OFFSET * roads.width);
         self.point + DVec3::new(right.x, 0.0, right.y)
     }
 }
@@ -106,6 +106,17 @@ impl Cruise {
             ahead: None,
             basin: Confinement::default(),
         }
+    }
+
+    /// The middle of the right-hand lane along a [route](Terrain::road_route), for [`Autopilot::controls_along`].
+    pub fn lane_along(terrain: &Terrain, route: &[DVec3]) -> Vec<DVec3> {
+        let offset = terrain.scenery.roads().map_or(0.0, |roads| LANE_OFFSET * roads.width);
+        let lane = |(index, &point): (usize, &DVec3)| {
+            let way =
+                (route[(index + 1).min(route.len() - 1)] - route[index.saturating_sub(1)]).xz().normalize_or_zero();
+            point + (way.perp() * offset).extend(0.0).xzy()
+        };
+        route.iter().enumerate().map(lane).collect()
     }
 
     /// Whether it has been within 400 m of one place for 5 minutes or more, as in a box canyon. It goes on trying,

@@ -23,7 +23,7 @@ const POINTS: [DVec3; 11] = [
     DVec3::new(0.5, 1.1, 0.65),
 ];
 /// Metres.
-const HALF_TYRE_WIDTH: f64 = 0.18;
+pub(super) const HALF_TYRE_WIDTH: f64 = 0.18;
 /// Metres. A ball at the centre of mass that just fits inside the floor.
 const CORE_RADIUS: f64 = 0.18;
 /// A point this many metres deep went in through a wall, not through the triangle above it.

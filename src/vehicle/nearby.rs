@@ -1,96 +1,80 @@
-//! The trunks and boulders near a place, kept without allocating.
+//! The solids near a place, kept without allocating.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::STEP;
 use super::body::Body;
-use crate::recipe;
-use crate::scenery::Prop;
+use crate::solid::Solid;
 use crate::terrain::Terrain;
 
 /// Metres from the centre of mass within which every part of a buggy lies, with the largest wheels.
 pub(super) const BUGGY_RADIUS: f64 = 2.5;
-/// Metres around a buggy in which it gathers props. At 70 km/h they last a third of a second.
+/// Metres around a buggy in which it gathers solids. At 70 km/h they last a third of a second.
 pub(super) const GATHER_RADIUS: f64 = 10.0;
 
-/// The part of a prop that stops a buggy.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Solid {
-    pub foot: DVec3,
-    /// Metres. A boulder has no trunk.
-    radius: f32,
-    trunk_height: f32,
+/// What has an outline on the map.
+pub(super) trait Outlined: Copy {
+    /// It fills the unused room of a list.
+    const NONE: Self;
+
+    /// Metres from an (x, z) to the outline.
+    fn gap(&self, place: DVec2) -> f64;
 }
 
-impl Solid {
-    const NONE: Self = Self { foot: DVec3::ZERO, radius: 0.0, trunk_height: 0.0 };
+impl Outlined for Solid {
+    const NONE: Self = Self::upright(DVec3::ZERO, [0.0; 2], 0.0);
 
-    fn of(prop: Prop) -> Self {
-        let trunk_height = if prop.kind.traits().solid == recipe::SolidShape::Ball { 0.0 } else { prop.height as f32 };
-        Self { foot: prop.position, radius: prop.radius() as f32, trunk_height }
-    }
-
-    pub fn radius(&self) -> f64 {
-        self.radius.into()
-    }
-
-    pub fn trunk_height(&self) -> f64 {
-        self.trunk_height.into()
-    }
-
-    pub fn is_boulder(&self) -> bool {
-        self.trunk_height == 0.0
-    }
-
-    /// Metres from an (x, z) to its outline, seen from above.
-    pub fn distance(&self, place: DVec2) -> f64 {
-        self.foot.xz().distance(place) - self.radius()
+    #[inline]
+    fn gap(&self, place: DVec2) -> f64 {
+        if self.is_box() { self.distance_on_map(place) } else { self.origin.xz().distance(place) - self.radius }
     }
 }
 
 /// The solids whose outlines come within `radius` metres of `centre`.
 pub(super) fn solids_around(terrain: &Terrain, centre: DVec2, radius: f64) -> impl Iterator<Item = Solid> {
-    terrain.solid_props_around(centre, radius).map(Solid::of).filter(move |solid| solid.distance(centre) < radius)
+    // Saved runs depend on this rounding.
+    let rounded = |solid: Solid| Solid { radius: (solid.radius as f32).into(), ..solid };
+    terrain.solids_around(centre, radius).map(rounded).filter(move |solid| solid.gap(centre) < radius)
 }
 
-/// The `N` solids nearest to a place, nearest first.
+/// The `N` that are nearest to a place, nearest first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Nearest<const N: usize> {
+pub(super) struct Nearest<T, const N: usize> {
     place: DVec2,
     /// Metres from the place within which none is missing.
     complete: f64,
     count: usize,
-    solids: [Solid; N],
+    items: [T; N],
 }
 
-/// What a buggy remembers. Where props crowd it, it gathers them more often.
-pub(super) type Nearby = Nearest<8>;
+/// What a buggy remembers. Where solids crowd it, it gathers them more often.
+pub(super) type Nearby = Nearest<Solid, 8>;
 
-impl<const N: usize> Nearest<N> {
-    pub const EMPTY: Self = Self { place: DVec2::ZERO, complete: 0.0, count: 0, solids: [Solid::NONE; N] };
+impl<T: Outlined, const N: usize> Nearest<T, N> {
+    pub const EMPTY: Self = Self { place: DVec2::ZERO, complete: 0.0, count: 0, items: [T::NONE; N] };
 
-    pub fn among(solids: impl Iterator<Item = Solid>, place: DVec2, complete: f64) -> Self {
+    pub fn among(items: impl Iterator<Item = T>, place: DVec2, complete: f64) -> Self {
         let mut nearest = Self { place, complete, ..Self::EMPTY };
-        solids.for_each(|solid| nearest.insert(solid));
+        items.for_each(|item| nearest.insert(item));
         nearest
     }
 
-    fn insert(&mut self, mut solid: Solid) {
-        for kept in &mut self.solids[..self.count] {
-            if solid.distance(self.place) < kept.distance(self.place) {
-                std::mem::swap(kept, &mut solid);
+    fn insert(&mut self, mut item: T) {
+        for kept in &mut self.items[..self.count] {
+            if item.gap(self.place) < kept.gap(self.place) {
+                std::mem::swap(kept, &mut item);
             }
         }
         if self.count < N {
-            self.solids[self.count] = solid;
+            self.items[self.count] = item;
             self.count += 1;
         } else {
-            self.complete = self.complete.min(solid.distance(self.place));
+            self.complete = self.complete.min(item.gap(self.place));
         }
     }
 
-    pub fn solids(&self) -> &[Solid] {
-        &self.solids[..self.count]
+    pub fn items(&self) -> &[T] {
+        &self.items[..self.count]
     }
 }
 
@@ -107,15 +91,6 @@ pub(super) enum InReach<'a> {
 }
 
 impl InReach<'_> {
-    #[inline]
-    pub fn for_each_boulder(self, mut visit: impl FnMut(&Solid)) {
-        self.for_each(|solid| {
-            if solid.is_boulder() {
-                visit(solid);
-            }
-        });
-    }
-
     #[inline]
     pub fn for_each(self, mut visit: impl FnMut(&Solid)) {
         match self {
@@ -141,10 +116,7 @@ impl Nearby {
                 return InReach::Crowd { terrain, place, reach };
             }
         }
-        let near = |solid: &Solid| {
-            let touching = reach + solid.radius();
-            solid.foot.xz().distance_squared(place) < touching * touching
-        };
-        InReach::Held(&self.solids[..self.solids().iter().rposition(near).map_or(0, |last| last + 1)])
+        let count = self.items().iter().rposition(|solid| solid.gap(place) < reach).map_or(0, |last| last + 1);
+        InReach::Held(&self.items[..count])
     }
 }

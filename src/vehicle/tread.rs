@@ -10,6 +10,7 @@ use glam::{DMat3, DVec3, I64Vec2, Vec3Swizzles};
 use super::ground::GroundSampler;
 use crate::grid::{CORNERS, Cells, Half, TriangleId};
 use crate::inner_loop::{each, greater, lesser};
+use crate::recipe::Surface;
 use crate::source::solid;
 
 /// Metres from the middle of the tread to a shoulder.
@@ -36,7 +37,8 @@ pub(super) struct Tread {
     pub offset: DVec3,
     pub normal: DVec3,
     pub triangle: TriangleId,
-    pub on_boulder: bool,
+    /// What the solid that it rests on is made of.
+    pub on_solid: Option<Surface>,
 }
 
 impl TyreTravel {
@@ -91,13 +93,7 @@ impl TyreTravel {
         let in_plane = (1.0 - camber * camber).max(0.0).sqrt() / self.radius;
         let normal = DVec3::new(camber, (lift - point.y) * in_plane, -point.z * in_plane);
         let bears = normal.y > LEAST_FACING && face.dot(up) > 0.0;
-        bears.then(|| Tread {
-            lift,
-            offset: self.axes * point,
-            normal: self.axes * normal,
-            triangle,
-            on_boulder: false,
-        })
+        bears.then(|| Tread { lift, offset: self.axes * point, normal: self.axes * normal, triangle, on_solid: None })
     }
 
     /// Keeps the triangle if it holds either shoulder higher than `best` does.

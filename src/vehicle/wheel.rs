@@ -35,11 +35,11 @@ const CORNERING: [f64; 2] = [11.0, 16.0];
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TyreContact {
-    /// The point of the ground or of a boulder, in metres.
+    /// The point of the ground or of a solid, in metres.
     pub point: DVec3,
     /// The unit direction in which the ground pushes. On a face it is the triangle's normal.
     pub normal: DVec3,
-    /// The triangle that bears the tyre, or that lies under the point on a boulder.
+    /// The triangle that bears the tyre, or that lies under the point on a solid.
     pub triangle: TriangleId,
     /// What the ground is made of. It is looked up 15 times a second.
     pub surface: Surface,
@@ -57,7 +57,7 @@ pub(super) struct Wheel {
     pub surface: Surface,
     /// The share of its grip that it has on that.
     pub grip: f64,
-    pub on_boulder: bool,
+    pub on_solid: Option<Surface>,
     pub contact: Option<TyreContact>,
     /// The last step's friction, from which the solver starts.
     impulse: DVec2,
@@ -98,7 +98,7 @@ impl Wheel {
             tread_speed: 0.0,
             surface: Surface::Grass,
             grip: Surface::Grass.traits().grip,
-            on_boulder: false,
+            on_solid: None,
             contact: None,
             impulse: DVec2::ZERO,
         })
@@ -109,7 +109,7 @@ impl Wheel {
     }
 
     fn bearing_surface(&self) -> Surface {
-        if self.on_boulder { Surface::Rock } else { self.surface }
+        self.on_solid.unwrap_or(self.surface)
     }
 
     /// Finds the ground and moves the hub to it. `steer` is the sine and cosine of the wheel's angle.
@@ -132,7 +132,7 @@ impl Wheel {
         let sweep = TyreTravel { hub: body.position + hub, axes, radius: settings.wheel_radius, reach: TOP - middle };
         let on_ground = sweep.lower(ground);
         let tread = obstacles::highest_tread(solids, &sweep, ground, on_ground);
-        self.on_boulder = tread.is_some_and(|tread| tread.on_boulder);
+        self.on_solid = tread.and_then(|tread| tread.on_solid);
         let Some(tread) = tread else {
             self.centre.y = (self.centre.y - DROOP_SPEED * STEP).max(bottom);
             self.contact = None;
@@ -144,7 +144,7 @@ impl Wheel {
         let slip = self.contact.map_or(0.0, |contact| contact.slip);
         self.contact =
             Some(TyreContact { point: sweep.hub + offset, normal, triangle, surface: self.bearing_surface(), slip });
-        let arm = hub + if self.on_boulder { offset } else { offset.reject_from_normalized(axle) };
+        let arm = hub + if self.on_solid.is_some() { offset } else { offset.reject_from_normalized(axle) };
         Some(Footing { tread, height, arm, facing: normal.dot(up), up, axle })
     }
 
@@ -179,7 +179,7 @@ impl Wheel {
         let arm = footing.arm + footing.up * ROLL_CENTRE;
         let speed = body.velocity_at(arm).dot(along).abs();
         let material = self.bearing_surface().traits();
-        let grip = if self.on_boulder { material.grip } else { self.grip };
+        let grip = if self.on_solid.is_some() { material.grip } else { self.grip };
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
         let limit = settings.grip * grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));

@@ -194,6 +194,10 @@ impl Viewer {
         match self.tools.tool {
             // A trunk is thin, so near enough counts.
             Tool::Fell => terrain.sweep_sphere_with_props(&ray, 0.5).ok()?,
+            Tool::Block | Tool::Bridge => terrain
+                .cast_ray_with_props(&ray)
+                .filter(|hit| hit.prop.is_none())
+                .or_else(|| terrain.cast_ray(&ray).map(Impact::on_ground)),
             _ => terrain.cast_ray(&ray).map(Impact::on_ground),
         }
     }

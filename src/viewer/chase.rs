@@ -96,6 +96,11 @@ impl Chase {
         if let Some(hit) = Ray::between(aim, eye).ok().and_then(|ray| terrain.cast_ray(&ray)) {
             eye = above_ground(terrain, hit.point.lerp(eye, (2.5 - hit.distance).max(0.0) / distance));
         }
+        // So would a wall or a roof.
+        let wall = Ray::between(aim, eye).ok().and_then(|ray| terrain.sweep_sphere_with_props(&ray, 0.3).ok()?);
+        if let Some(wall) = wall.filter(|wall| wall.structure.is_some()) {
+            eye = aim + (eye - aim).clamp_length_max(wall.distance.max(1.5));
+        }
         let mut camera = Camera::looking_at(eye, aim);
         camera.rotation *= DQuat::from_rotation_x(lift);
         camera

@@ -1,6 +1,6 @@
 //! Who has the wheel: the user, or an autopilot until the user touches a control.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::pedals::Pedals;
 use crate::{Autopilot, Buggy, Controls, Cruise, Terrain};
@@ -19,18 +19,24 @@ impl Driver {
         self.pilots = is_cruising.then(|| (Cruise::new(), Autopilot::new(DVec2::NAN)));
     }
 
+    /// For another route.
+    pub fn start_afresh(&mut self) {
+        self.set_cruising(self.is_cruising());
+    }
+
     /// Whether the autopilot that has the wheel can find no way on.
     pub fn is_trapped(&self) -> bool {
         self.pilots.is_some_and(|(cruise, autopilot)| cruise.is_trapped() || autopilot.is_trapped())
     }
 
-    /// An autopilot goes to the `destination`, or with none along the roads.
+    /// An autopilot goes to the `destination`, by the `lane` if there is one, or with none along the roads.
     pub fn controls(
         &mut self,
         terrain: &Terrain,
         buggy: &Buggy,
         pedals: Pedals,
         destination: Option<DVec2>,
+        lane: &[DVec3],
     ) -> Controls {
         self.pilots.take_if(|_| pedals.is_touched());
         match (&mut self.pilots, destination) {
@@ -39,7 +45,7 @@ impl Driver {
             (Some((cruise, autopilot)), Some(destination)) => {
                 *cruise = Cruise::new();
                 autopilot.set_target(destination);
-                autopilot.controls(terrain, buggy)
+                autopilot.controls_along(terrain, buggy, lane)
             }
         }
     }
@@ -55,9 +61,11 @@ fn any_input_takes_the_wheel_back() {
         let mut driver = Driver::default();
         let mut input = super::input::Input::default();
         driver.set_cruising(true);
-        assert!(driver.controls(&terrain, &buggy, input.pedals(), None).throttle > 0.0 && driver.is_cruising());
+        assert!(driver.controls(&terrain, &buggy, input.pedals(), None, &[]).throttle > 0.0 && driver.is_cruising());
         input.pressed.push(key);
         let pedals = input.pedals();
-        assert!(driver.controls(&terrain, &buggy, pedals, None) == pedals.controls(&buggy) && !driver.is_cruising());
+        assert!(
+            driver.controls(&terrain, &buggy, pedals, None, &[]) == pedals.controls(&buggy) && !driver.is_cruising()
+        );
     }
 }

@@ -78,13 +78,20 @@ impl Editor {
     }
 
     fn ground(&mut self, form: &mut Form) {
-        let Recipe { layers, rivers, drainage, regions, roads, .. } = &mut self.draft;
+        let Recipe { layers, rivers, drainage, regions, roads, bridges, villages, .. } = &mut self.draft;
         list(form, "layer", layers, |layer| layer.kind());
         let added = form.menu("Add a layer", Layer::KINDS.iter().copied());
         layers.extend(added.and_then(|index| Layer::of_kind(Layer::KINDS[index])));
         switched(form, "rivers", rivers);
         switched(form, "drainage", drainage);
         switched(form, "roads", roads);
+        if drainage.is_some() {
+            switched(form, "bridges", bridges);
+            list(form, "village", villages, |rule| rule.style.name());
+            villages.extend(form.button("Add a village").then(Default::default));
+        } else {
+            (*bridges, *villages) = Default::default();
+        }
         let mut number = 0;
         regions.retain(|region| {
             number += 1;

@@ -10,6 +10,7 @@ use super::hud::Tone;
 use super::viewpoint::Viewpoint;
 use crate::chunk::{Pace, Scheduler};
 use crate::grid::cells_between;
+use crate::scenery::Village;
 use crate::terrain::Terrain;
 
 /// The pixels along a tile's side.
@@ -18,6 +19,15 @@ const TILE: u32 = 64;
 const WIDTHS: [f64; 3] = [2600.0, 30_000.0, 100_000.0];
 /// About so many pixels of tiles are across each.
 const PIXELS: [f64; 3] = [192.0, 576.0, 448.0];
+
+/// A click chooses a village that is within this share of the map's width.
+const VILLAGE_REACH: f64 = 0.035;
+
+#[derive(Clone)]
+struct Tile {
+    pixels: Vec<[u8; 3]>,
+    villages: Vec<Village>,
+}
 
 /// Which of those maps it is of, and its index.
 type TileKey = (usize, I64Vec2);
@@ -29,6 +39,8 @@ pub struct MapView {
     pub is_large: bool,
     /// The corners of the last [`MapPicture`].
     pub picture: [[f64; 2]; 2],
+    /// Each with its name.
+    pub villages: Vec<([f64; 2], String)>,
     pub route: Vec<[f64; 2]>,
     pub goals: Vec<([f64; 2], Tone)>,
     /// In radians, clockwise from the top.
@@ -52,9 +64,9 @@ pub struct Minimap {
     /// Whether the large map has room for regions.
     pub is_wide: bool,
     terrain: Terrain,
-    tiles: Scheduler<TileKey, Vec<[u8; 3]>>,
+    tiles: Scheduler<TileKey, Tile>,
     /// Those on show, which stay until new ones come.
-    shown: HashMap<TileKey, Vec<[u8; 3]>>,
+    shown: HashMap<TileKey, Tile>,
     /// The first and the last tile of the picture.
     corners: [TileKey; 2],
     is_picture_new: bool,
@@ -67,11 +79,15 @@ fn widths(terrain: &Terrain, view: usize) -> [f64; 2] {
     [width, width * f64::from(TILE) / PIXELS[view]]
 }
 
-fn maker(terrain: Terrain) -> impl Fn(TileKey) -> Vec<[u8; 3]> {
+fn maker(terrain: Terrain) -> impl Fn(TileKey) -> Tile {
     move |(view, index)| {
         let side = widths(&terrain, view)[1];
-        terrain
-            .relief_map((index.as_dvec2() + 0.5) * side, side / f64::from(TILE), UVec2::splat(TILE))
+        let [min, middle, max] = [0.0, 0.5, 1.0].map(|share| (index.as_dvec2() + share) * side);
+        let pixels = terrain.relief_map(middle, side / f64::from(TILE), UVec2::splat(TILE));
+        // The widest map has no room for names.
+        let villages = if view < 2 { terrain.villages_in(min, max) } else { Ok(Vec::new()) };
+        pixels
+            .and_then(|pixels| Ok(Tile { pixels, villages: villages? }))
             .expect("a tile is small, and near the ground")
     }
 }
@@ -132,7 +148,7 @@ impl Minimap {
         let mut pixels = vec![[0; 4]; size.element_product()];
         for ((_, index), tile) in &self.shown {
             let corner = (index - first).as_usizevec2() * side;
-            for (row, line) in pixels.chunks_mut(size.x).skip(corner.y).zip(tile.chunks(side)) {
+            for (row, line) in pixels.chunks_mut(size.x).skip(corner.y).zip(tile.pixels.chunks(side)) {
                 for (pixel, &[red, green, blue]) in row[corner.x..].iter_mut().zip(line) {
                     *pixel = [red, green, blue, 255];
                 }
@@ -148,11 +164,31 @@ impl Minimap {
         MapView {
             is_large: scale > 0,
             picture: [first, last + 1].map(|corner| on_map(corner.as_dvec2() * side)),
+            villages: self
+                .villages()
+                .into_iter()
+                .map(|village| (on_map(village.centre.xz()), village.name.clone()))
+                .collect(),
             route: route.iter().copied().map(on_map).collect(),
             goals: goals.iter().map(|&(at, tone)| (on_map(at), tone)).collect(),
             heading: view.heading,
             ..MapView::default()
         }
+    }
+
+    /// Those of the tiles on show, in a fixed order.
+    fn villages(&self) -> Vec<&Village> {
+        let [(scale, first), (_, last)] = self.corners;
+        cells_between(first, last)
+            .filter_map(|index| self.shown.get(&(scale, index)))
+            .flat_map(|tile| &tile.villages)
+            .collect()
+    }
+
+    /// The village that a click at an (x, z) means.
+    pub fn village_near(&self, at: DVec2) -> Option<&Village> {
+        let reach = VILLAGE_REACH * widths(&self.terrain, self.scale())[0];
+        self.villages().into_iter().find(|village| village.centre.xz().distance(at) < reach.max(200.0))
     }
 
     /// The (x, z) of a place in the [`MapView`].

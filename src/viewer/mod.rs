@@ -22,6 +22,7 @@ mod options;
 mod pedals;
 mod play;
 mod rally;
+mod satnav;
 mod sketch;
 mod still;
 mod tool_panel;
@@ -69,7 +70,7 @@ const WELCOME_TIME: f64 = 12.0;
 const HOURS_PER_SECOND: f64 = 1.5;
 
 const KEYS: &[(&str, &str)] = &[
-    ("M, click", "map, set a destination"),
+    ("M, click", "map, choose a village or a place"),
     ("1  2  3", "wireframe, levels, queried quad"),
     ("B, Ctrl+Z Y S", "build, undo, redo, save"),
     ("G  [  ]", "change the world, time of day"),
@@ -295,6 +296,7 @@ impl Viewer {
         let view = play.viewpoint();
         let route: Vec<_> = play.rally.checkpoints_left().iter().map(|checkpoint| checkpoint.xz()).collect();
         let checkpoint = route.first().map(|&at| (at, Tone::Accent));
+        let route = play.satnav.as_ref().map_or(route, satnav::Satnav::line_on_map);
         let goals: Vec<_> =
             checkpoint.into_iter().chain(play.destination().map(|at| (at, Tone::Destination))).collect();
         let dashboard = play.speed().map(|speed| hud::dashboard(speed, play.is_cruising(), play.rally.standing()));
@@ -303,7 +305,8 @@ impl Viewer {
             error: self.editor.error.clone(),
             statistics: if hud.shows_statistics { self.figures() } else { Vec::new() },
             keys: if hud.help_left > 0.0 { [play.keys(), KEYS].concat() } else { Vec::new() },
-            dashboard: dashboard.unwrap_or_default(),
+            dashboard: dashboard
+                .map_or_else(Vec::new, |own| play.satnav.iter().flat_map(|satnav| satnav.lines()).chain(own).collect()),
             compass: hud::compass(view),
             goal: goals.first().map(|&goal| hud::goal(view, goal)),
             map: self.sketch.shown_on(self.minimap.view(view, &route, &goals), &self.editor.draft),
@@ -319,7 +322,11 @@ impl Viewer {
     pub fn click_map(&mut self, on_map: [f64; 2], jumps: bool) {
         let terrain = &self.world.terrain;
         let at = self.minimap.place(self.play.viewpoint(), on_map);
-        let message = if jumps { self.play.jump(terrain, at) } else { Ok(self.play.set_destination(terrain, at)) };
+        let village = self.minimap.village_near(at);
+        let at = village.map_or(at, |village| village.centre.xz());
+        let name = village.map(|village| village.name.clone());
+        let message =
+            if jumps { self.play.jump(terrain, at) } else { Ok(self.play.set_destination(terrain, at, name)) };
         self.minimap.is_large &= !jumps;
         self.notify(message.unwrap_or_else(|error| error.to_string()));
     }

@@ -15,6 +15,7 @@ use super::input::{Command, Input};
 use super::marks;
 use super::pedals::Pedals;
 use super::rally::Rally;
+use super::satnav::Satnav;
 use super::trails::Trails;
 use super::viewpoint::{Viewpoint, floor, towards};
 use super::world::World;
@@ -23,6 +24,8 @@ use super::world::World;
 const WALKING_DISTANCE: f64 = 150.0;
 /// A destination within this many metres has been reached.
 const ARRIVED: f64 = 15.0;
+/// A destination within this many metres of a road is reached by road.
+const BY_ROAD: f64 = 60.0;
 const PICKING_DISTANCE: f64 = 50_000.0;
 
 const NO_GROUND: &str = "There is no ground there";
@@ -56,6 +59,8 @@ pub struct Play {
     trails: Trails,
     /// It is also the destination.
     picked: Option<DVec3>,
+    /// The way there, if it is by road.
+    pub(super) satnav: Option<Satnav>,
     show_queries: bool,
     /// Smoothed.
     queries_per_second: f64,
@@ -86,6 +91,7 @@ impl Play {
             rally: Rally::new(stage),
             trails: Trails::default(),
             picked: None,
+            satnav: None,
             show_queries: view.queries,
             queries_per_second: 0.0,
         };
@@ -124,11 +130,24 @@ impl Play {
         Ok(format!("Stage {}: the clock starts with the throttle.{best}", self.rally.key.seed))
     }
 
-    /// Returns what to tell the user.
-    pub(super) fn set_destination(&mut self, terrain: &Terrain, at: DVec2) -> String {
+    /// It may be a village, with a `name`. Returns what to tell the user.
+    pub(super) fn set_destination(&mut self, terrain: &Terrain, at: DVec2, name: Option<String>) -> String {
         let Some(ground) = floor(terrain, at) else { return NO_GROUND.into() };
-        self.picked = Some(DVec3::new(at.x, ground, at.y));
-        format!("The destination is {}", in_whole_metres(at))
+        let name = name.unwrap_or_else(|| in_whole_metres(at));
+        let here = self.viewpoint().position.xz();
+        let by_road = terrain.nearest_road(at.x, at.y, BY_ROAD).map(|_| Satnav::new(terrain, here, at, name.clone()));
+        let message = match &by_road {
+            Some(Ok(satnav)) => format!(
+                "The destination is {} by road. The cruise will drive there",
+                satnav.summary().replacen(&name, &format!("{name},"), 1)
+            ),
+            Some(Err(_)) => format!("The destination is {name}, but no road leads there from here"),
+            None => format!("The destination is {name}"),
+        };
+        self.satnav = by_road.and_then(Result::ok);
+        self.picked = Some(self.satnav.as_ref().map_or(DVec3::new(at.x, ground, at.y), Satnav::end));
+        self.driver.start_afresh();
+        message
     }
 
     /// Returns what to tell the user.
@@ -197,6 +216,7 @@ impl Play {
         self.rally.stop();
         self.driver.set_cruising(true);
         let here = self.viewpoint().position.xz();
+        self.satnav.iter_mut().for_each(|satnav| _ = satnav.replan(terrain, here));
         // A click beside the buggy was meant for the window, and not as a journey.
         self.picked.take_if(|goal| goal.xz().distance(here) < 3.0 * ARRIVED);
         Ok(match self.destination() {
@@ -208,7 +228,7 @@ impl Play {
     /// Picks the ground under a pixel and sends the fleet there. It returns what to tell the user.
     pub(super) fn pick(&mut self, terrain: &Terrain, scene: &Scene, pixel: DVec2, size: UVec2) -> Option<String> {
         let hit = terrain.cast_ray(&ray_through(scene, pixel, size)?);
-        self.picked = hit.map(|hit| hit.point);
+        (self.picked, self.satnav) = (hit.map(|hit| hit.point), None);
         hit.map(|hit| format!("Picked triangle {}, {:.1} m away, as the destination", hit.triangle, hit.distance))
     }
 
@@ -224,12 +244,18 @@ impl Play {
         scene.buggies.clear();
         scene.marks.clear();
         scene.sprites.clear();
+        self.satnav.take_if(|_| self.picked.is_none());
         if let Some(convoy) = &mut self.convoy {
+            if self.satnav.as_mut().is_some_and(|satnav| satnav.follow(terrain, convoy.buggy.position().xz())) {
+                self.driver.start_afresh();
+            }
+            self.picked = self.satnav.as_ref().map(Satnav::end).or(self.picked);
+            let lane = self.satnav.as_ref().map_or(&[][..], |satnav| &satnav.lane);
             let pedals = if self.mode == Mode::Driving { input.pedals() } else { Pedals::default() };
             let queries = convoy.queries();
             convoy.destination = self.picked;
             convoy.advance(terrain, seconds, |buggy| {
-                let controls = self.driver.controls(terrain, buggy, pedals, self.picked.map(DVec3::xz));
+                let controls = self.driver.controls(terrain, buggy, pedals, self.picked.map(DVec3::xz), lane);
                 if !self.rally.step(terrain, buggy, controls) {
                     drive(terrain, buggy, controls);
                 }

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::grid::CORNERS;
 use crate::settings::{settings, table};
-use crate::{Area, Edit, Error, HeightField, Impact, PropKind, RouteSettings, Surface, Terrain};
+use crate::{Area, BuildingStyle, Edit, Error, HeightField, Impact, PropKind, RouteSettings, Surface, Terrain};
 
 /// A brush that is dragged acts again after this share of its radius.
 const DAB_SPACING: f64 = 0.5;
@@ -50,8 +50,14 @@ table! {
         Clear = "clear" => dragged("Click or drag to clear trees and rocks.", &["radius", "square", "turn"]),
         /// One more prop.
         Plant = "plant" => clicked("Click to place a tree or a rock.", &["prop", "height"]),
-        /// One prop fewer.
-        Fell = "fell" => clicked("Click a trunk or a boulder to remove it.", &[]),
+        /// One prop or structure fewer.
+        Fell = "fell" => clicked("Click a trunk, a boulder or anything built to remove it.", &[]),
+        /// A box.
+        Block = "block" => clicked("Click to stand a block on the ground, or on another.", &["length", "breadth", "tallness", "turn", "lift", "material"]),
+        /// A house.
+        Building = "building" => clicked("Click to build a house.", &["length", "breadth", "tallness", "turn", "style"]),
+        /// A deck on piers.
+        Bridge = "bridge" => clicked("Click each bank, then press Enter or Build.", &["width", "lift", "material"]),
         /// A road.
         Road = "road" => clicked("Click along the way, then press Enter or Build.", &["width", "material", "find_way", "max_grade"]),
         /// A ditch.
@@ -71,7 +77,7 @@ settings! {
         depth: f64 = 4.0, in 0.1..=1000.0;
         /// A square in place of a disc.
         square: bool = false;
-        /// The width of a road or a trench, in metres.
+        /// The width of a road, a bridge or a trench, in metres.
         width: f64 = 7.0, in 0.5..=100.0;
         /// What is laid.
         material: Surface = Surface::Gravel, but ["water"];
@@ -83,13 +89,21 @@ settings! {
         prop: PropKind = PropKind::Broadleaf;
         /// In metres.
         height: f64 = 12.0, in 0.1..=70.0;
+        /// In metres.
+        length: f64 = 10.0, in 1.0..=100.0;
+        /// In metres.
+        breadth: f64 = 7.0, in 1.0..=100.0;
+        /// In metres.
+        tallness: f64 = 8.0, in 1.0..=100.0;
+        /// How a house looks.
+        style: BuildingStyle = BuildingStyle::Gabled;
         /// The map's size, as a share of its true one.
         scale: f64 = 1.0, in 0.001..=1000.0;
         /// It multiplies the map's heights once more.
         steepness: f64 = 1.0, in 0.1..=10.0;
         /// In degrees, clockwise.
         turn: f64 = 0.0, in -180.0..=180.0;
-        /// Metres from the land up to the map's border.
+        /// Metres from the land up to a block, to a bridge's next point, or to the map's border.
         lift: f64 = 0.0, in -5000.0..=5000.0;
     }
 }
@@ -97,7 +111,7 @@ settings! {
 pub struct Tools {
     pub tool: Tool,
     pub brush: Brush,
-    /// The road or trench so far.
+    /// The road, bridge or trench so far.
     pub way: Vec<DVec3>,
     /// As it is being typed.
     pub map_name: String,
@@ -132,7 +146,8 @@ impl Tools {
         self.stroke = self.tool.usage().drags.then_some([point; 2]);
         match self.tool {
             Tool::Road | Tool::Trench => self.extend_way(terrain, point).map(|()| None),
-            Tool::Fell => Ok(aim.prop.map(|prop| Edit::remove_prop(prop.id))),
+            Tool::Bridge => self.extend_way(terrain, point.with_y(tidy(point.y + self.brush.lift))).map(|()| None),
+            Tool::Fell => Ok(aim.prop.map(|prop| Edit::remove_prop(prop.id)).or(aim.structure.map(Edit::demolish))),
             Tool::Stamp => Ok(self.stamp(terrain, point.xz())),
             _ => Ok(self.dab(point.xz(), point.y)),
         }
@@ -161,7 +176,8 @@ impl Tools {
     }
 
     fn dab(&self, place: DVec2, level: f64) -> Option<Edit> {
-        let Brush { radius, strength, depth, material, .. } = self.brush;
+        let Brush { radius, strength, depth, material, length, breadth, tallness, turn, lift, style, .. } = self.brush;
+        let size = DVec3::new(length, tallness, breadth);
         let area = match self.is_square() {
             true => Area::rectangle(place, DVec2::splat(2.0 * radius)),
             false => Area::disc(place, radius),
@@ -179,9 +195,13 @@ impl Tools {
             Tool::Paint => Edit::paint(area, material),
             Tool::Clear => Edit::clear(area),
             Tool::Plant => Edit::place_prop(self.brush.prop, place, self.brush.height),
-            Tool::Fell | Tool::Road | Tool::Trench | Tool::Stamp => return None,
+            Tool::Block => Edit::block(place.extend(tidy(level + lift + tallness / 2.0)).xzy(), size)
+                .with_turn(turn)
+                .with_material(material),
+            Tool::Building => Edit::building(place, size).with_turn(turn).with_style(style),
+            Tool::Fell | Tool::Road | Tool::Bridge | Tool::Trench | Tool::Stamp => return None,
         };
-        Some(if self.is_square() { edit.with_turn(self.brush.turn) } else { edit })
+        Some(if self.is_square() { edit.with_turn(turn) } else { edit })
     }
 
     fn extend_way(&mut self, terrain: &Terrain, point: DVec3) -> Result<(), Error> {
@@ -198,7 +218,7 @@ impl Tools {
         Ok(())
     }
 
-    /// The road or trench along the way so far.
+    /// The road, bridge or trench along the way so far.
     pub fn finish_way(&self, terrain: &Terrain) -> Option<Edit> {
         let Brush { width, depth, material, .. } = self.brush;
         let legs =
@@ -210,6 +230,7 @@ impl Tools {
         let banks = tidy(BANK_RUN * cuts.reduce(f64::max)?).max(width);
         Some(match self.tool {
             Tool::Road => Edit::road(&self.way, width).with_blend(banks).with_material(material).clearing_props(),
+            Tool::Bridge => Edit::bridge(&self.way, width).with_material(material).clearing_props(),
             _ => Edit::trench(&Vec::from_iter(self.way.iter().map(|point| point.xz())), width, depth).clearing_props(),
         })
     }
@@ -245,7 +266,8 @@ impl Tools {
         match (self.tool, &self.map) {
             (Tool::Stamp, Some((_, map))) => rectangle(map.width() * scale),
             (Tool::Stamp | Tool::Plant | Tool::Fell, _) => circle(1.5),
-            (Tool::Road | Tool::Trench, _) => circle(width / 2.0),
+            (Tool::Block | Tool::Building, _) => rectangle(DVec2::new(self.brush.length, self.brush.breadth)),
+            (Tool::Road | Tool::Bridge | Tool::Trench, _) => circle(width / 2.0),
             _ if self.is_square() => rectangle(DVec2::splat(2.0 * radius)),
             _ => circle(radius),
         }

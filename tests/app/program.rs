@@ -37,10 +37,8 @@ fn with_no_display_it_says_so_and_makes_a_shot_that_overwrites_nothing() {
 #[test]
 fn with_no_arguments_it_opens_on_a_road_of_the_mainland_and_says_so() {
     let said = succeeds(program(tempdir().unwrap().path(), "").env("WGPU_BACKEND", "noop"));
-    let place = said
-        .lines()
-        .find_map(|line| line.strip_prefix("Opening --world mainland --seed 1 --heading 302 --at "))
-        .expect(&said);
+    let place =
+        said.lines().find_map(|line| line.strip_prefix("Opening --world mainland --seed 1 --at ")).expect(&said);
     let [x, z] = <[f64; 2]>::try_from(Vec::from_iter(place.split(',').map(|part| part.parse().unwrap()))).unwrap();
     assert_eq!(crate::common::preset("mainland", 1).surface(x, z), Some(everground::Surface::Asphalt));
 }

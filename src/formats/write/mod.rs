@@ -142,7 +142,7 @@ impl Terrain {
             let fault = note!("only a .glb takes ", colours, "; for a height map, use ", splat_maps, "");
             return Err(Error::file_noting(path, fault));
         }
-        let companions = Companion::wanted(options);
+        let companions = Companion::wanted(self, options);
         if options.props {
             // Too many are refused before anything is written.
             drop(self.props_in(tiles[0].1.origin(), tiles[0].1.origin() + tiles[0].1.width())?);

@@ -1,4 +1,4 @@
-//! What lies and stands on a region: colours for its mesh, splat maps and a list of props.
+//! What lies and stands on a region: colours for its mesh, splat maps and lists of props and of solids.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use super::mesh;
 use super::region::Region;
 use crate::recipe::Surface;
 use crate::scenery::{Blend, Cover, Prop};
+use crate::solid::Solid;
 use crate::source::Survey;
 use crate::terrain::Terrain;
 
@@ -25,6 +26,8 @@ const CHANNELS: [&[Surface]; 2] = [
 pub(super) enum Companion {
     Splat(usize),
     Props,
+    /// Those of structures.
+    Solids,
 }
 
 /// Whether a file is named as a splat map is.
@@ -33,22 +36,32 @@ pub(in crate::formats) fn is_splat_map(path: &Path) -> bool {
 }
 
 impl Companion {
-    pub const ALL: [Self; 3] = [Self::Splat(0), Self::Splat(1), Self::Props];
+    pub const ALL: [Self; 4] = [Self::Splat(0), Self::Splat(1), Self::Props, Self::Solids];
 
-    pub fn wanted(options: &ExportOptions) -> Vec<Self> {
+    pub fn wanted(terrain: &Terrain, options: &ExportOptions) -> Vec<Self> {
         let splats = [Self::Splat(0), Self::Splat(1)].into_iter().filter(|_| options.splat_maps);
-        splats.chain(options.props.then_some(Self::Props)).collect()
+        splats
+            .chain(options.props.then_some(Self::Props))
+            .chain((options.props && terrain.has_structures()).then_some(Self::Solids))
+            .collect()
     }
 
     pub fn path(self, heights: &Path) -> PathBuf {
         heights.with_extension(match self {
             Self::Splat(index) => format!("splat{index}.png"),
             Self::Props => "props.csv".into(),
+            Self::Solids => "solids.csv".into(),
         })
     }
 
     pub fn note(self) -> String {
-        let Self::Splat(index) = self else { return "A prop's turn is radians, anticlockwise from above".into() };
+        let index = match self {
+            Self::Splat(index) => index,
+            Self::Props => return "A prop's turn is radians, anticlockwise from above".into(),
+            Self::Solids => {
+                return "A solid is a box with a centre and three half-edges, and all within its radius of that".into();
+            }
+        };
         let channels = "RGBA".chars().zip(CHANNELS[index]).map(|(channel, surface)| format!("{channel} {surface}"));
         format!("Splat map {index}: {}; import it as linear data", channels.collect::<Vec<_>>().join(", "))
     }
@@ -64,6 +77,7 @@ impl Companion {
         match self {
             Self::Splat(index) => write_splat(out, sampler, tile, CHANNELS[index]),
             Self::Props => write_props(out, sampler.terrain, tile, whole, options),
+            Self::Solids => write_solids(out, sampler.terrain, tile),
         }
     }
 }
@@ -71,7 +85,15 @@ impl Companion {
 fn cover(terrain: &Terrain, region: &Region, vertex: &mesh::Vertex) -> (Cover, Survey) {
     let point = terrain.grid.point(region.vertex(vertex.column, vertex.row), vertex.height);
     let survey = terrain.survey(point.xz());
-    (terrain.scenery.cover_in(point, vertex.normal.as_dvec3(), &survey), survey)
+    (
+        terrain.scenery.cover_under(
+            terrain.scenery.painted(point.xz(), &mut None),
+            point,
+            vertex.normal.as_dvec3(),
+            &survey,
+        ),
+        survey,
+    )
 }
 
 /// Linear RGB, as glTF has it. Water shows as a colour on its bed.
@@ -129,6 +151,28 @@ fn write_props(
         let [x, y, z] = tile.turned((prop.position - DVec3::new(shift.x, 0.0, shift.y)).into());
         write!(out, "{},{name},{},{x:.3},{y:.3},{z:.3},", prop.id, prop.kind)?;
         writeln!(out, "{:.3},{:.3},{:.4},{:.4}", prop.height, prop.radius(), prop.turn, prop.variety)?;
+    }
+    Ok(())
+}
+
+/// A tile has every solid that reaches over it. Half-edges need no word on a rotation's axes or handedness.
+fn write_solids(out: &mut impl Write, terrain: &Terrain, tile: &Region) -> io::Result<()> {
+    let [min, max] =
+        [tile.first, tile.vertex(tile.columns - 1, tile.rows - 1)].map(|vertex| terrain.grid.position(vertex));
+    let shift = (min - tile.origin()).extend(0.0).xzy();
+    writeln!(out, "id,name,kind,surface,x,y,z,ax,ay,az,bx,by,bz,cx,cy,cz,radius")?;
+    for structure in terrain.structures_in(min, max).map_err(io::Error::other)? {
+        let is_over = |solid: &&Solid| (solid.bounds()[0].xz().cmple(max) & solid.bounds()[1].xz().cmpge(min)).all();
+        for solid in structure.solids().iter().filter(is_over) {
+            write!(out, "{},{},{},{}", structure.id, structure.name(), structure.kind, solid.surface)?;
+            let half_edges = DVec3::AXES.map(|axis| solid.rotation * (axis * (solid.core[1] - solid.core[0]) / 2.0));
+            for [x, y, z] in
+                [solid.centre() - shift].into_iter().chain(half_edges).map(|vector| tile.turned(vector.into()))
+            {
+                write!(out, ",{x:.4},{y:.4},{z:.4}")?;
+            }
+            writeln!(out, ",{:.4}", solid.radius)?;
+        }
     }
     Ok(())
 }

@@ -13,6 +13,11 @@ const CUT_COST: f64 = 2.0;
 /// Water and holes are looked for in every cell, but at most this often between two points.
 const MAX_PROBES: f64 = 32.0;
 
+/// Metres from the ground up to a deck, below which a route cannot pass under it.
+const HEADROOM: f64 = 4.5;
+/// In metres: the radius of a ball that must pass the structures, and how far its middle is above the way.
+const BERTH: [f64; 2] = [1.1, 1.6];
+
 pub(crate) struct Legs<'a> {
     pub terrain: &'a Terrain,
     pub settings: &'a RouteSettings,
@@ -51,6 +56,16 @@ impl<'a> Legs<'a> {
         self.samples += self.places.len();
         self.heights.resize(self.places.len(), 0.0);
         self.terrain.heights(&self.places, &mut self.heights);
+        // A route goes over a bridge where the ground under that is wet, missing or close.
+        for index in 0..if self.earthworks == 0.0 && self.terrain.has_structures() { self.places.len() } else { 0 } {
+            let ground = self.places[index].extend(self.heights[index]).xzy();
+            let deck = self.terrain.deck_height(ground.xz());
+            if let Some(deck) =
+                deck.filter(|&deck| !self.is_dry(ground) || (0.0..HEADROOM).contains(&(deck - ground.y)))
+            {
+                self.heights[index] = deck;
+            }
+        }
         self.sampled()
     }
 
@@ -81,7 +96,18 @@ impl<'a> Legs<'a> {
             let starts = [from].into_iter().chain(self.sampled());
             starts.zip(self.sampled()).map(|(from, to)| self.even_cost(from, to)).sum::<Option<f64>>()?
         };
-        self.is_unbroken(from, to).then_some(cost)
+        (!self.is_walled(from, to) && self.is_unbroken(from, to)).then_some(cost)
+    }
+
+    /// Whether a structure stands in the way of one who follows the points that have just been sampled.
+    fn is_walled(&self, from: DVec3, to: DVec3) -> bool {
+        let (middle, reach) = (from.midpoint(to).xz(), from.xz().distance(to.xz()) / 2.0 + BERTH[0]);
+        self.terrain.built_solids_around(middle, reach).any(|(solid, ..)| {
+            [from].into_iter().chain(self.sampled()).zip(self.sampled()).any(|(from, to)| {
+                let (way, length) = (to - from).normalize_and_length();
+                solid.sweep(from + DVec3::Y * BERTH[1], way, BERTH[0]).is_some_and(|distance| distance <= length)
+            })
+        })
     }
 
     fn is_unbroken(&mut self, from: DVec3, to: DVec3) -> bool {

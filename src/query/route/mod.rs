@@ -47,9 +47,10 @@ impl RouteSettings {
 }
 
 impl Terrain {
-    /// Points on the ground that lead from one (x, z) to another within a grade limit, round water and holes.
+    /// Points on the ground that lead from one (x, z) to another within a grade limit, round water, holes and structures, and
+    /// over bridges. To keep to the roads, ask [`road_route`](Self::road_route), which is far quicker.
     ///
-    /// It prefers short, gentle and straight ways, and is the same on every machine. Props do not count.
+    /// It prefers short, gentle and straight ways, and is the same on every machine. Trunks and boulders do not count.
     pub fn find_route(&self, from: DVec2, to: DVec2, settings: &RouteSettings) -> Result<Vec<DVec3>, Error> {
         settings.check()?;
         self.search_route(from, to, Legs::new(self, settings, 0.0))
@@ -57,7 +58,7 @@ impl Terrain {
 
     fn search_route(&self, from: DVec2, to: DVec2, mut legs: Legs<'_>) -> Result<Vec<DVec3>, Error> {
         let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
-            let point = self.height(place.x, place.y).map(|height| DVec3::new(place.x, height, place.y));
+            let point = legs.ground([place].into_iter()).find(|point| !point.y.is_nan());
             let refusal =
                 |cause| Error::NoRoute { message: format!("its {name} at {:?} is {cause}", place.to_array()) };
             let point = point.ok_or_else(|| refusal("not on the ground"))?;

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::write::Datum;
 use super::{Action, Area, Curve, Edit, Outline};
 use crate::error::{Error, check_range};
 use crate::recipe::{Surface, TALLEST};
+use crate::settings::check_name;
 
 /// In metres.
 const PLACES: RangeInclusive<f64> = -1e16..=1e16;
@@ -20,6 +21,11 @@ const MAX_POINTS: usize = 1 << 14;
 const MAX_TANGLE: f64 = 4096.0;
 const SHORTEST_LEG: f64 = 8.0;
 const MAX_NAME_BYTES: usize = 4096;
+/// For a side of a block, a side of a building, a bridge's width, and its length.
+const BLOCK_SIDES: RangeInclusive<f64> = 0.01..=1000.0;
+const BUILDING_SIDES: RangeInclusive<f64> = 1.0..=100.0;
+const BRIDGE_WIDTHS: RangeInclusive<f64> = 0.5..=50.0;
+const BRIDGE_LENGTHS: RangeInclusive<f64> = 0.1..=2000.0;
 
 impl Edit {
     /// The most metres of roads and paths that a terrain's edits may have together. Each takes about 40 bytes.
@@ -80,6 +86,9 @@ impl Edit {
             let name = format_args!("the {kind}'s {key}");
             let range = match (key, &datum) {
                 (_, Datum::Places(places)) => check_path(kind, places.iter().copied()).map(|()| PLACES)?,
+                (_, Datum::Points(points)) if matches!(self.action, Action::Bridge { .. }) => {
+                    check_bridge(points).map(|()| PLACES)?
+                }
                 (_, Datum::Points(points)) => {
                     check_path(kind, points.iter().map(|point| point.xz()))?;
                     if let Some(step) =
@@ -95,10 +104,17 @@ impl Edit {
                     points.iter().try_for_each(|point| check_range(name, point.y, HEIGHTS)).map(|()| PLACES)?
                 }
                 (_, Datum::Name(text)) => {
+                    (key == "name").then(|| check_name(name, text)).transpose()?;
                     check_range(format_args!("the length of {name} in bytes"), text.len(), 1..=MAX_NAME_BYTES)?;
                     continue;
                 }
+                ("centre", Datum::Triple(centre)) => {
+                    check_range("the height of the block's centre", centre.y, HEIGHTS).map(|()| PLACES)?
+                }
                 ("centre", _) => PLACES,
+                ("size", _) if matches!(self.action, Action::Block { .. }) => BLOCK_SIDES,
+                ("size", _) if matches!(self.action, Action::Building { .. }) => BUILDING_SIDES,
+                ("width", _) if matches!(self.action, Action::Bridge { .. }) => BRIDGE_WIDTHS,
                 ("radius" | "size" | "width", _) => LENGTHS,
                 ("blend", _) => 0.0..=*LENGTHS.end(),
                 ("height", _) if matches!(self.action, Action::PlaceProp { .. }) => 0.1..=50.0 * TALLEST,
@@ -117,4 +133,23 @@ fn check_path(kind: &str, places: impl ExactSizeIterator<Item = DVec2> + Clone) 
     check_range(format_args!("the {kind}'s number of points"), places.len(), 2..=MAX_POINTS)?;
     let length: f64 = places.clone().zip(places.skip(1)).map(|(from, to)| from.distance(to)).sum();
     check_range(format_args!("the length of the {kind}'s path"), length, LENGTHS)
+}
+
+fn check_bridge(points: &[DVec3]) -> Result<(), Error> {
+    check_range("the bridge's number of points", points.len(), 2..=1024)?;
+    points.iter().try_for_each(|point| check_range("the height of a bridge's point", point.y, HEIGHTS))?;
+    let legs: Vec<_> = points.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    check_range("the bridge's length", legs.iter().map(|leg| leg.xz().length()).sum(), BRIDGE_LENGTHS)?;
+    for (number, leg) in (1..).zip(&legs) {
+        check_range(format_args!("the length of the bridge's leg {number}"), leg.xz().length(), BRIDGE_LENGTHS)?;
+        check_range(format_args!("the grade of the bridge's leg {number}"), leg.y / leg.xz().length(), -1.0..=1.0)?;
+    }
+    match legs.windows(2).position(|pair| pair[0].xz().normalize().dot(pair[1].xz().normalize()) < -0.02) {
+        Some(index) => Err(Error::out_of_range(
+            format_args!("the bridge's turn at point {}", index + 2),
+            format_args!("over 90°"),
+            "gentler: spread it over more points",
+        )),
+        None => Ok(()),
+    }
 }

@@ -17,9 +17,10 @@ pub(crate) use self::named::{own_material, own_prop};
 pub use self::read::KeyValue;
 pub(super) use self::read::{Dialect, Keys};
 pub(super) use self::write::Datum;
-use super::{PropId, PropKind, ScatterGrid, Surface};
+use super::{Builder, BuildingStyle, PropId, PropKind, ScatterGrid, StructureId, Surface};
 use crate::error::Error;
 use crate::field::HeightField;
+use crate::random::Random;
 
 /// One change to a place, for [`Terrain::edited`](crate::Terrain::edited) or a recipe. All lengths are metres.
 ///
@@ -42,6 +43,9 @@ pub struct Edit {
     slope: Option<DVec2>,
     turn: Option<f64>,
     scale: Option<DVec2>,
+    /// That of a kind of structure of the user's own.
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) style: Option<BuildingStyle>,
     /// It means something only for a path.
     pub(crate) curve: Curve,
 }
@@ -59,6 +63,10 @@ pub(crate) enum Action {
     RemoveProp(PropId),
     PlaceProp { kind: Named<PropKind>, centre: DVec2, height: f64 },
     Stamp(Arc<Stamp>),
+    Block { centre: DVec3, size: DVec3 },
+    Bridge { points: Arc<[DVec3]>, width: f64 },
+    Building { centre: DVec2, size: DVec3 },
+    Demolish(StructureId),
 }
 
 #[derive(Clone, Debug)]
@@ -99,6 +107,8 @@ impl Edit {
             slope: None,
             turn: None,
             scale: None,
+            name: None,
+            style: None,
             curve: Curve::Tight,
         }
     }
@@ -167,6 +177,35 @@ impl Edit {
         Self::of(Action::PlaceProp { kind: kind.into(), centre, height })
     }
 
+    /// A solid box, whose whole sides along x, y and z are `size`. It stays where it is put, in the air too.
+    pub fn block(centre: DVec3, size: DVec3) -> Edit {
+        Self::of(Action::Block { centre, size })
+    }
+
+    /// A deck in straight legs between points that lie on top of it, with parapets beside its `width`, and piers down to the
+    /// ground. It counts as a road.
+    pub fn bridge(points: &[DVec3], width: f64) -> Edit {
+        Self::of(Action::Bridge { points: points.into(), width })
+    }
+
+    /// A house that stands on the ground at an (x, z), and clears it of props. Its ridge runs along x and is `size.y` high, and its
+    /// door faces +z.
+    pub fn building(centre: DVec2, size: DVec3) -> Edit {
+        Self::of(Action::Building { centre, size })
+    }
+
+    /// Removes one structure, of an edit or of the recipe. It is no error if that is gone already.
+    pub fn demolish(id: StructureId) -> Edit {
+        Self::of(Action::Demolish(id))
+    }
+
+    /// The id of what a [block](Self::block), a [bridge](Self::bridge) or a [building](Self::building) builds. It goes by
+    /// the edit alone, so the same edit twice builds one structure.
+    pub fn structure_id(&self) -> Option<StructureId> {
+        let builds = matches!(self.action, Action::Block { .. } | Action::Bridge { .. } | Action::Building { .. });
+        builds.then(|| StructureId(Builder::Edit(self.hash_into(Random::new(0)).bits())))
+    }
+
     /// Blends a height map into the land, with its middle at `centre` and `lift` added to its heights.
     ///
     /// As text, the edit has only the name `file` and a hash of the map. See [`with_map`](Self::with_map).
@@ -216,7 +255,7 @@ impl Edit {
         Self { slope: Some(slope), ..self }
     }
 
-    /// Turns a rectangle, a stamp or a placed prop clockwise, as seen from above.
+    /// Turns a rectangle, a stamp, a placed prop, a block or a building clockwise, as seen from above.
     #[must_use]
     pub fn with_turn(self, degrees: f64) -> Edit {
         Self { turn: Some(degrees), ..self }
@@ -228,7 +267,20 @@ impl Edit {
         Self { scale: Some(DVec2::new(across, up)), ..self }
     }
 
-    /// Also [paints](Self::paint) its area.
+    /// Makes a block, a bridge or a building a kind of your own, for your engine to draw. It becomes the structure's
+    /// [`name`](crate::Structure::name).
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Edit {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Sets how a building looks.
+    #[must_use]
+    pub fn with_style(self, style: BuildingStyle) -> Edit {
+        Self { style: Some(style), ..self }
+    }
+
+    /// Also [paints](Self::paint) its area. A block, or the deck of a bridge, is made of it instead.
     #[must_use]
     pub fn with_material(self, material: impl Into<Named<Surface>>) -> Edit {
         Self { material: Some(material.into()), ..self }
@@ -323,6 +375,10 @@ impl Edit {
             Action::RemoveProp(_) => "remove_prop",
             Action::PlaceProp { .. } => "place_prop",
             Action::Stamp(_) => "stamp",
+            Action::Block { .. } => "block",
+            Action::Bridge { .. } => "bridge",
+            Action::Building { .. } => "building",
+            Action::Demolish(_) => "demolish",
         }
     }
 
@@ -336,7 +392,10 @@ impl Edit {
             Action::Stamp(_) => &["blend", "turn", "scale", "material", "clear_props"],
             Action::Paint(_) => &["material", "clear_props"],
             Action::PlaceProp { .. } => &["turn"],
-            Action::Hole(_) | Action::Clear(_) | Action::RemoveProp(_) => &[],
+            Action::Block { .. } => &["turn", "material", "clear_props", "name"],
+            Action::Bridge { .. } => &["material", "clear_props", "name"],
+            Action::Building { .. } => &["turn", "style", "name"],
+            Action::Hole(_) | Action::Clear(_) | Action::RemoveProp(_) | Action::Demolish(_) => &[],
         };
         keys.contains(&key) || (key == "turn" && matches!(self.area(), Some(Area(Outline::Rectangle { .. }))))
     }

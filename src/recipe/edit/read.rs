@@ -9,7 +9,7 @@ use toml::de::DeValue;
 use super::{Action, Area, Curve, Edit, Named, Stamp, own_material, own_prop};
 use crate::error::{Error, check_range};
 use crate::recipe::item::{Item, cleaned, not_toml};
-use crate::recipe::{Origin, PropId, PropKind, Recipe, Surface};
+use crate::recipe::{Builder, BuildingStyle, Origin, PropId, PropKind, Recipe, StructureId, Surface};
 
 const KINDS: &[&str] = &[
     "raise",
@@ -24,8 +24,13 @@ const KINDS: &[&str] = &[
     "remove_prop",
     "place_prop",
     "stamp",
+    "block",
+    "bridge",
+    "building",
+    "demolish",
 ];
-const OPTIONAL_KEYS: &[&str] = &["blend", "slope", "turn", "scale", "material", "clear_props"];
+const OPTIONAL_KEYS: &[&str] = &["blend", "slope", "turn", "scale", "material", "clear_props", "style", "name"];
+const POINTS: &str = "a list of [x, height, z], such as [[0, 20, 0], [100, 25, 50]]";
 /// Room for the longest path with the longest numbers.
 const MAX_LINE_BYTES: usize = 1 << 21;
 
@@ -154,6 +159,10 @@ impl<'a> Keys<'a> {
         self.needed("centre", pair)
     }
 
+    fn triple(&mut self, name: &'static str) -> Result<DVec3, Error> {
+        self.needed(name, |item| item.numbers("[x, height, z], such as [8, 6, 12]").map(DVec3::from))
+    }
+
     fn points<const N: usize, T: From<[f64; N]>>(&mut self, what: &str) -> Result<Vec<T>, Error> {
         self.needed("points", |list| {
             list.elements(what)?.iter().map(|point| point.numbers(what).map(T::from)).collect()
@@ -181,10 +190,13 @@ impl<'a> Keys<'a> {
                 Action::Crater { centre: self.centre()?, radius: self.number("radius")?, depth: self.number("depth")? }
             }
             "flatten" => Action::Flatten { area: self.area()?, height: self.number("height")? },
-            "road" => {
-                let points: Vec<DVec3> =
-                    self.points("a list of [x, height, z], such as [[0, 20, 0], [100, 25, 50]]")?;
-                Action::Road { points: points.into(), width: self.number("width")? }
+            "road" => Action::Road { points: self.points(POINTS)?.into(), width: self.number("width")? },
+            "bridge" => Action::Bridge { points: self.points(POINTS)?.into(), width: self.number("width")? },
+            "block" => Action::Block { centre: self.triple("centre")?, size: self.triple("size")? },
+            "building" => Action::Building { centre: self.centre()?, size: self.triple("size")? },
+            "demolish" => {
+                let id = self.needed("id", |id| id.words()?.parse().map(Some).map_err(|error| id.error(error)))?;
+                Action::Demolish(id.unwrap_or(StructureId(Builder::Edit(0))))
             }
             "hole" => Action::Hole(self.area()?),
             "paint" => self.needed("material", |_| Ok(())).and_then(|()| self.area()).map(Action::Paint)?,
@@ -256,6 +268,8 @@ impl Edit {
         edit.scale = keys.optional("scale", Item::one_or_two)?;
         edit.material = keys.optional("material", |material| dialect.material(material))?;
         edit.clear_props = keys.optional("clear_props", Item::flag)?.unwrap_or_default();
+        edit.style = keys.optional("style", |style| style.one_of(BuildingStyle::ALL, BuildingStyle::name))?;
+        edit.name = keys.optional("name", Item::words)?.map(Arc::from);
 
         keys.finish(table, kind, |key| edit.takes(key) || !OPTIONAL_KEYS.contains(&key))?;
         edit.check().map(|()| edit).map_err(|error| table.error(error))

@@ -6,15 +6,17 @@ use glam::{DVec2, DVec3};
 
 use super::{Action, Area, Curve, Edit, Outline};
 use crate::random::Random;
-use crate::recipe::PropId;
+use crate::recipe::{PropId, StructureId};
 
 pub(crate) enum Datum<'a> {
     Number(f64),
     Pair(DVec2),
+    Triple(DVec3),
     Places(&'a [DVec2]),
     Points(&'a [DVec3]),
     Name(&'a str),
     Id(PropId),
+    Structure(StructureId),
     Hash(u64),
     True,
 }
@@ -27,6 +29,7 @@ impl Display for Datum<'_> {
         match self {
             Self::Number(number) => write!(f, "{number:?}"),
             Self::Pair(pair) => write!(f, "{:?}", pair.to_array()),
+            Self::Triple(triple) => write!(f, "{:?}", triple.to_array()),
             Self::Places(places) => write!(f, "{:?}", bytemuck::cast_slice::<_, [f64; 2]>(places)),
             Self::Points(points) => write!(f, "{:?}", bytemuck::cast_slice::<_, [f64; 3]>(points)),
             Self::Name(name) => {
@@ -41,6 +44,7 @@ impl Display for Datum<'_> {
                 write!(f, "\"{}\"", name.chars().map(escaped).collect::<String>())
             }
             Self::Id(id) => write!(f, "\"{id}\""),
+            Self::Structure(id) => write!(f, "\"{id}\""),
             Self::Hash(hash) => write!(f, "\"{hash:016x}\""),
             Self::True => f.write_str("true"),
         }
@@ -52,6 +56,7 @@ impl Datum<'_> {
         match self {
             Self::Number(number) => std::slice::from_ref(number),
             Self::Pair(pair) => pair.as_ref(),
+            Self::Triple(triple) => triple.as_ref(),
             Self::Places(places) => bytemuck::cast_slice(places),
             Self::Points(points) => bytemuck::cast_slice(points),
             _ => &[],
@@ -89,7 +94,12 @@ impl Edit {
             &Action::Crater { centre, radius, depth } => {
                 keys.extend([("centre", Pair(centre)), ("radius", Number(radius)), ("depth", Number(depth))]);
             }
-            Action::Road { points, width } => keys.extend([("points", Points(points)), ("width", Number(*width))]),
+            Action::Road { points, width } | Action::Bridge { points, width } => {
+                keys.extend([("points", Points(points)), ("width", Number(*width))]);
+            }
+            &Action::Block { centre, size } => keys.extend([("centre", Triple(centre)), ("size", Triple(size))]),
+            &Action::Building { centre, size } => keys.extend([("centre", Pair(centre)), ("size", Triple(size))]),
+            Action::Demolish(id) => keys.push(("id", Structure(*id))),
             Action::Hole(_) | Action::Paint(_) | Action::Clear(_) => {}
             Action::RemoveProp(id) => {
                 keys.push(("id", Id(*id)));
@@ -117,6 +127,8 @@ impl Edit {
             ("blend", self.blend.map(Datum::Number)),
             ("material", self.material.as_ref().map(|material| Datum::Name(material.name()))),
             ("clear_props", self.clear_props.then_some(Datum::True)),
+            ("style", self.style.map(|style| Datum::Name(style.name()))),
+            ("name", self.name.as_deref().map(Datum::Name)),
         ];
         keys.into_iter().filter_map(|(name, datum)| Some((name, datum?)))
     }
@@ -140,6 +152,7 @@ impl Edit {
             match datum {
                 Datum::Name(name) => hash.branch_text(name),
                 Datum::Id(id) => hash.branch_text(&id.to_string()),
+                Datum::Structure(id) => hash.branch_text(&id.to_string()),
                 Datum::Hash(bits) => hash.branch(*bits),
                 _ => datum.numbers().iter().fold(hash, |hash, number| hash.branch((number + 0.0).to_bits())),
             }

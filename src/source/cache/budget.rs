@@ -14,7 +14,7 @@ pub(crate) struct Budget {
     pub slabs: usize,
     /// The control points of ground in two tiers. Other ground has that much more for slabs.
     pub controls: usize,
-    /// Where trunks and boulders stand.
+    /// Where trunks and boulders stand, and what stands round junctions.
     pub solids: usize,
     /// What piles of edits come to.
     pub piled_heights: usize,

@@ -19,10 +19,12 @@ use crate::source::kernel::lanes::{Real, select};
 // Lengths are in metres.
 /// How far a valley's floor and its road stand above the water, and how deep a ford is.
 pub const BANK: f32 = 1.3;
-const CROWN: f32 = 1.6;
+pub const CROWN: f32 = 1.6;
 const FORD: f32 = 0.18;
 /// A road climbs out of a ford over this far from the bank.
 const FORD_RAMP: f32 = 30.0;
+/// Where there are bridges, a road's bank falls away between these distances from the water.
+pub const ABUTMENT: [f32; 2] = [2.0, 7.0];
 /// The greatest depths of a river and of a lake.
 const DEPTHS: [f32; 2] = [1.8, 7.0];
 pub const DEEPEST: f32 = DEPTHS[0] + DEPTHS[1] + 1.0;
@@ -116,12 +118,18 @@ impl<'a, S: Simd> Nearest<'a, S> {
         let depth = channel + smoothstep((afloat - 20.0) * (1.0 / 160.0)) * DEPTHS[1];
         let bed = level + shape.sea_level + (ease_out(ashore * (1.0 / SHORE[0])) * (0.7 * BANK) - depth);
         let ground = towards(ground, bed, shore, SHORE);
-        let crown = smoothstep((shore - 0.5) * (1.0 / FORD_RAMP)) * (CROWN + FORD) - FORD;
-        towards(ground, self.road.level + shape.sea_level + crown, self.road.gap, shape.verge) + 0.0
+        let (crown, gap) = if shape.has_bridges {
+            let [level_to, verge] = shape.verge;
+            let undercut = shore.rsub(ABUTMENT[1]) * ((verge - level_to) / (ABUTMENT[1] - ABUTMENT[0])) + level_to;
+            (shore.constant(CROWN), self.road.gap.max(undercut))
+        } else {
+            (smoothstep((shore - 0.5) * (1.0 / FORD_RAMP)) * (CROWN + FORD) - FORD, self.road.gap)
+        };
+        towards(ground, self.road.level + shape.sea_level + crown, gap, shape.verge) + 0.0
     }
 
     /// Writes the water and the road at one of the vertices.
-    pub fn describe(&self, lane: usize, survey: &mut Survey) {
+    pub fn describe(&self, shape: &Shape, lane: usize, survey: &mut Survey) {
         // A survey's distances have greater limits, which they run on to at the end.
         let stretched =
             |gap: f32, known: f32, limit: f32| gap + (gap - (known - 5.0)).max(0.0) * ((limit - known) / 5.0);
@@ -130,6 +138,10 @@ impl<'a, S: Simd> Nearest<'a, S> {
             survey.road = stretched(road.gap[lane], KNOWN[0], Survey::NOWHERE.road);
             let is_fork = pieces[road.index[lane] as usize].kind == FORK;
             survey.side = if is_fork { survey.road.max(0.5) } else { survey.road.copysign(road.side[lane]) };
+            if shape.has_bridges && river.gap[lane] < ABUTMENT[1] {
+                // No paving lies under a deck.
+                survey.side = Survey::NOWHERE.side;
+            }
         }
         if river.gap[lane] < KNOWN[1] {
             let Piece { ends: [from, to], kind } = pieces[river.index[lane] as usize];

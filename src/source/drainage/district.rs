@@ -240,7 +240,7 @@ impl Land {
         let tile = self.tile();
         let range = self.district.valleys().iter().fold(self.hillslopes.range(), |[low, high], valley| {
             let floors = valley.profile.range(valley.part_near(tile.centre(), radius_of(tile)));
-            [low.min(floors[0]), high.max(floors[1] + BANK)]
+            [low.min(floors[0]), high.max(floors[1] + BANK + shape.terrace())]
         });
         around_points(shape, range)
     }

@@ -22,7 +22,9 @@ use crate::source::kernel::lanes::Real;
 // Lengths are in metres.
 /// Rivers and roads leave their curves this far from the middle of a confluence or a junction.
 const RIVER_MOUTH: f32 = 70.0;
-const ROAD_MOUTH: f32 = 70.0;
+pub const ROAD_MOUTH: f32 = 70.0;
+/// See [`Valley::has_road_part`].
+pub const ROAD_PARTS: usize = 5;
 /// The swing of the meanders that even a pad has.
 const RIPPLE: f32 = 8.0;
 /// About how far it is from one hairpin to the next but one.
@@ -118,7 +120,7 @@ impl Tracer<'_> {
             self.trace_river(valley);
         }
         if valley.has_road() && self.radii[0] >= 0.0 && valley.may_have_lines_near(self.centre, self.radii[0]) {
-            self.trace_road(valley);
+            (0..ROAD_PARTS).filter(|&part| valley.has_road_part(part)).for_each(|part| self.trace_road(valley, part));
         }
     }
 
@@ -129,9 +131,10 @@ impl Tracer<'_> {
         let first = [RIVER_MOUTH, PAD][usize::from(river.is_spring)] * f32::from(1 - river.is_lake);
         let last = valley.length - if runs_on { RIVER_MOUTH } else { 0.0 };
         let slack = self.radii[1] + 1.2 * river.half_widths[1] + ROUNDNESS * river.wavelength;
-        let end = self.follow(valley, kind, [first, last], river.wavelength / 26.0, slack);
+        self.follow(valley, kind, [first, last], river.wavelength / 26.0, slack);
         let node = valley.way * valley.length;
         if runs_on && self.is_near(valley, node, self.radii[1] + river.half_widths[2] + RIVER_MOUTH) {
+            let end = valley.profile.range([valley.length; 2])[0];
             let curve = fillet(node, [-valley.way, river.next_way], RIVER_MOUTH);
             self.draw(valley, kind, 10, &|share| {
                 let half_width = river.half_widths[1] + share * (river.half_widths[2] - river.half_widths[1]);
@@ -141,24 +144,26 @@ impl Tracer<'_> {
         }
     }
 
-    fn trace_road(&mut self, valley: &Valley) {
-        let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 70.0 } else { 9.0 };
-        let along = valley.locate(self.centre).x;
-        let is_by_pad = along.min(valley.length - along) < PAD + self.radii[0];
-        let slack = self.radii[0] + if is_by_pad { 140.0 } else { 1.3 * ROUNDNESS * HAIRPIN_WAVELENGTH };
-        let end = self.follow(valley, ROAD, [ROAD_MOUTH, valley.length - ROAD_MOUTH], step, slack);
-        let start = valley.profile.range([0.0; 2])[0];
-        let ends = [(Vec2::ZERO, valley.way, start), (valley.way * valley.length, -valley.way, end)];
-        for (Junction { offset, next_way, arms }, (node, way, level)) in valley.junctions.into_iter().zip(ends) {
-            let middle = node + offset;
-            if next_way == Vec2::ZERO || !self.is_near(valley, middle, self.radii[0] + ROAD_MOUTH) {
-                continue;
-            }
+    pub fn trace_road(&mut self, valley: &Valley, part: usize) {
+        if part == 0 {
+            let step = if valley.profile.has_headwall() { HAIRPIN_WAVELENGTH / 70.0 } else { 9.0 };
+            let along = valley.locate(self.centre).x;
+            let is_by_pad = along.min(valley.length - along) < PAD + self.radii[0];
+            let slack = self.radii[0] + if is_by_pad { 140.0 } else { 1.3 * ROUNDNESS * HAIRPIN_WAVELENGTH };
+            return self.follow(valley, ROAD, [ROAD_MOUTH, valley.length - ROAD_MOUTH], step, slack);
+        }
+        let (end, turn) = ((part - 1) / 2, (part - 1) % 2);
+        let Junction { offset, next_ways, arms, terrace, .. } = valley.junctions[end];
+        let (along, way) = [(0.0, valley.way), (valley.length, -valley.way)][end];
+        let middle = valley.way * along + offset;
+        if self.is_near(valley, middle, self.radii[0] + ROAD_MOUTH) {
+            let level = valley.profile.range([along; 2])[0] + terrace;
             let joint = |(at, way): (Vec2, Vec2)| Joint { at, way, level, half_width: 0.0 };
-            let curve = fillet(middle, [way, next_way], ROAD_MOUTH);
+            let curve = fillet(middle, [way, next_ways[turn]], ROAD_MOUTH);
             match arms {
                 1 => self.draw(valley, FORK, 36, &|share| joint(teardrop(middle + way * ROAD_MOUTH, way, share))),
-                _ => self.draw(valley, if arms == 2 { ROAD } else { FORK }, 16, &|share| joint(curve(share))),
+                2 => self.draw(valley, ROAD, 16, &|share| joint(curve(share))),
+                _ => self.draw(valley, FORK, [12, 8][turn], &|share| joint(curve(share))),
             }
         }
     }
@@ -167,8 +172,8 @@ impl Tracer<'_> {
         ((valley.origin - self.centre).as_vec2() + offset).length_squared() < radius * radius
     }
 
-    /// Traces the part of a line that is within `slack` along the valley. Returns the level of the valley's far end.
-    fn follow(&mut self, valley: &Valley, kind: u32, [first, last]: [f32; 2], step: f32, slack: f32) -> f32 {
+    /// Traces the part of a line that is within `slack` along the valley.
+    fn follow(&mut self, valley: &Valley, kind: u32, [first, last]: [f32; 2], step: f32, slack: f32) {
         let count = ((last - first) / step.max(self.coarseness)) as i32 + 1;
         let step = (last - first) / count as f32;
         let middle = valley.locate(self.centre).x - first;
@@ -184,7 +189,6 @@ impl Tracer<'_> {
                 self.join(valley, kind, &mut previous, joint);
             }
         }
-        valley.profile.range([valley.length; 2])[0]
     }
 
     fn draw(&mut self, valley: &Valley, kind: u32, pieces: u8, joint: &dyn Fn(f32) -> Joint) {
@@ -272,7 +276,7 @@ fn road<V: Real>(valley: &Valley, along: Dual<V>) -> Joints<V> {
         moved = moved.plus(share.scaled(valley.way.dot(junction.offset)));
         aside = aside.plus(share.scaled(valley.way.perp_dot(junction.offset)));
     }
-    let level = valley.profile.height(along.value - hurry.value * EASING);
+    let level = valley.profile.height(along.value - hurry.value * EASING) + valley.terrace(along.value);
     Joints { along: moved, aside, level, half_width: level.constant(0.0) }
 }
 

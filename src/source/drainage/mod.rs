@@ -14,6 +14,7 @@
 mod chance;
 mod channels;
 mod control;
+mod crossroads;
 mod cuts;
 mod detail;
 mod district;
@@ -34,6 +35,7 @@ use fearless_simd::Level;
 use glam::I64Vec2;
 
 use self::control::Ranges;
+pub use self::crossroads::{Crossroads, ValleyRoad};
 use self::detail::Detail;
 use self::memory::Memory;
 pub use self::plan::SPACING;
@@ -67,6 +69,7 @@ struct Shape {
     level: Level,
     settings: Drainage,
     roads: Option<Roads>,
+    has_bridges: bool,
     sea_level: f32,
     /// A vertex's index is a place in metres times 2 to this power, over 4.
     cell_shift: u32,
@@ -91,6 +94,11 @@ struct Shape {
 }
 
 impl Shape {
+    /// Metres by which the floor and the roads are higher round a junction.
+    fn terrace(&self) -> f32 {
+        if self.has_bridges { valley::TERRACE } else { 0.0 }
+    }
+
     #[inline(always)]
     fn vertex_at(&self, place: I64Vec2) -> I64Vec2 {
         place << self.cell_shift >> 2
@@ -115,11 +123,13 @@ impl Drained {
         let (layers, noise, layered) =
             Kernel::on_drainage(recipe, spacing, [sea_level - 200.0, sea_level + f64::from(ceiling) + 400.0]);
         let revision = Random::new(revision_of(&recipe.briefest_settings()))
-            .branch_tables("drainage", std::slice::from_ref(settings));
+            .branch_tables("drainage", std::slice::from_ref(settings))
+            .branch(recipe.bridges.is_some().into());
         let shape = Shape {
             level: Level::new(),
             settings: settings.clone(),
             roads: recipe.roads.clone(),
+            has_bridges: recipe.roads.is_some() && recipe.bridges.is_some(),
             sea_level: sea_level as f32,
             cell_shift: cells.ilog2() - 2,
             keys: [0, 1, 2].map(|key| random.branch(key).bits()),

@@ -20,9 +20,9 @@ use crate::source::kernel::scalar::Scalar;
 // Lengths are in metres.
 /// Between neighbouring nodes, and between their rows.
 pub const SPACING: i64 = 9000;
-const ROW: i64 = 7794;
+pub const ROW: i64 = 7794;
 /// A node is moved this far at most, so no two edges meet at under 28°.
-const JITTER: f32 = 0.22 * SPACING as f32;
+pub const JITTER: f32 = 0.22 * SPACING as f32;
 /// No part of a valley is further than this from its first node.
 pub const LONGEST: i64 = 14_000;
 /// The lowest node that a road goes to.
@@ -32,6 +32,8 @@ const JUNCTION_OFFSET: f32 = 130.0;
 /// The nodes along a side. That leaves four rings round the valleys that lie within 12 km of the middle.
 const SIDE: usize = 18;
 const NODES: usize = SIDE * SIDE;
+/// The node of the cell that a plan is made around.
+const MIDDLE: usize = (SIDE / 2 - 1) * (SIDE + 1);
 /// Rivers stop gathering width when they have so many reaches above them.
 const REACHES: u8 = 3;
 
@@ -74,6 +76,17 @@ fn inner_nodes(rings: usize) -> impl Iterator<Item = usize> {
     (rings..SIDE - rings).flat_map(move |row| row * SIDE + rings..(row + 1) * SIDE - rings)
 }
 
+/// The place of a cell's node, and its chances.
+#[inline(always)]
+pub fn node_at(key: u64, cell: I64Vec2) -> (I64Vec2, Chances) {
+    let chances = Chances::of(key, cell);
+    let jitter = Vec2::new(chances.signed(0), chances.signed(1));
+    // It takes the square to a disc.
+    let jitter = jitter * (1.0 - 0.293 * jitter.yx() * jitter.yx()) * (JITTER / 1.02);
+    let stagger = (cell.y & 1) * SPACING / 2 - SPACING / 4;
+    (I64Vec2::new(cell.x * SPACING + stagger, cell.y * ROW) + rounded(jitter.as_dvec2()).1, chances)
+}
+
 impl<'a> Plan<'a> {
     pub fn around(shape: &'a Shape, centre: I64Vec2) -> Self {
         let first = centre.div_euclid(I64Vec2::new(SPACING, ROW)) - (SIDE as i64 / 2 - 1);
@@ -92,13 +105,7 @@ impl<'a> Plan<'a> {
         };
         for node in 0..NODES {
             let cell = first + I64Vec2::new((node % SIDE) as i64, (node / SIDE) as i64);
-            let chances = Chances::of(shape.keys[0], cell);
-            let jitter = Vec2::new(chances.signed(0), chances.signed(1));
-            // It takes the square to a disc.
-            let jitter = jitter * (1.0 - 0.293 * jitter.yx() * jitter.yx()) * (JITTER / 1.02);
-            let stagger = (cell.y & 1) * SPACING / 2 - SPACING / 4;
-            plan.places[node] = I64Vec2::new(cell.x * SPACING + stagger, cell.y * ROW) + rounded(jitter.as_dvec2()).1;
-            plan.chances[node] = chances;
+            (plan.places[node], plan.chances[node]) = node_at(shape.keys[0], cell);
         }
         shape.ranges.sample(&plan.places, &mut plan.controls);
         for node in 0..NODES {
@@ -338,12 +345,27 @@ impl<'a> Plan<'a> {
             widest = if -middle.dot(from) > widest.0 { (-middle.dot(from), middle) } else { widest };
         }
         let roads = self.roads(node);
+        let arms = roads.count_ones() as u16;
         let next = after(roads, way);
+        let across = after(roads, next);
+        // Each pair of arms has one curve, but for those that face each other among six.
+        let has_curves = [arms != 2 || next > way, arms > 4 || (arms == 4 && across > way)];
         Junction {
             offset: (widest.1 * JUNCTION_OFFSET).round(),
-            // Two arms need only one curve between them.
-            next_way: if roads.count_ones() == 2 && next < way { Vec2::ZERO } else { unit(next) },
-            arms: roads.count_ones(),
+            next_ways: [0, 1].map(|turn| if has_curves[turn] { unit([next, across][turn]) } else { Vec2::ZERO }),
+            arms,
+            is_first_of_fork: (arms > 2 && next < way).into(),
+            terrace: self.shape.terrace(),
         }
+    }
+
+    /// Its place, its floor, and whether rivers join there.
+    pub fn middle_node(&self) -> (I64Vec2, f32, bool) {
+        (self.places[MIDDLE], self.floor(MIDDLE), self.inflows[MIDDLE].count_ones() > 1)
+    }
+
+    /// For each road at that node: the junction's offset, and the road's way.
+    pub fn middle_arms(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
+        ways(self.roads(MIDDLE)).map(|way| (self.junction(MIDDLE, way).offset, self.run(MIDDLE, way).normalize()))
     }
 }

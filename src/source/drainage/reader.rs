@@ -23,7 +23,7 @@ const SIDE: usize = (1 << BLOCK_SHIFT) + 3;
 /// Lines are remembered by squares of 2 to this power metres.
 pub const SQUARE_SHIFT: u32 = 6;
 /// More pieces than the busiest junction brings to one square.
-const MAX_PIECES: usize = 160;
+const MAX_PIECES: usize = 176;
 
 /// Of one that is made for some of its spans, only what those read means anything.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -11,7 +11,7 @@ use super::plan::{LONGEST, Plan};
 use super::reader::{Reader, SQUARE_SHIFT, middle_of};
 use super::valley::Valley;
 use super::{BATCH, Drained, NEAR_FLOOR};
-use crate::grid::{Cells, cells_between};
+use crate::grid::cells_between;
 use crate::source::kernel::{Biomes, Exposure};
 use crate::source::network::{Found, close_in};
 use crate::source::{Line, Survey, nearest_remains};
@@ -20,7 +20,7 @@ use crate::source::{Line, Survey, nearest_remains};
 /// A district knows the lines that are within this of it.
 const IN_DISTRICT: f32 = 2000.0;
 /// One plan gives the valleys that start in a square of this side.
-const PLAN_SIDE: i64 = 24_000;
+pub const PLAN_SIDE: i64 = 24_000;
 /// A search for a road ends here.
 const FURTHEST: f64 = 256e3;
 
@@ -55,7 +55,7 @@ impl Drained {
         let near = (0..vertices.len()).fold(0, |bits, k| bits | u64::from(clearances[k] < NEAR_FLOOR) << k);
         if near != 0 {
             dispatch!(self.shape.level, simd => self.each_nearest(simd, reader, vertices, near, #[inline(always)] |indices, nearest| {
-                indices.iter().enumerate().for_each(|(lane, &index)| nearest.describe(lane, &mut out[index]));
+                indices.iter().enumerate().for_each(|(lane, &index)| nearest.describe(&self.shape, lane, &mut out[index]));
             }));
         }
     }
@@ -81,23 +81,20 @@ impl Drained {
     }
 
     /// Each valley that may have a line within `radius` of a place, once.
-    fn each_valley(&self, centre: I64Vec2, radius: f32, visit: &mut dyn FnMut(&Valley)) {
+    pub(super) fn each_valley(&self, centre: I64Vec2, radius: f32, visit: &mut dyn FnMut(&Valley)) {
         if radius <= IN_DISTRICT {
             return Reader::new(self).outline(centre).1.valleys().iter().for_each(visit);
         }
         let square = |place: I64Vec2| place.div_euclid(I64Vec2::splat(PLAN_SIDE));
         let reach = radius as i64 + LONGEST;
-        let Cells { first, last } = Cells { first: square(centre - reach), last: square(centre + reach) };
-        for index in cells_between(first, last) {
-            let middle = index * PLAN_SIDE + PLAN_SIDE / 2;
-            let whole = [PLAN_SIDE as f32; 2];
-            Plan::around(&self.shape, middle).valleys(
-                middle,
-                whole,
-                |node| square(node) == index,
-                |valley| visit(&valley),
-            );
-        }
+        cells_between(square(centre - reach), square(centre + reach)).for_each(|index| self.valleys_from(index, visit));
+    }
+
+    /// Those that start in a square of [`PLAN_SIDE`].
+    pub(super) fn valleys_from(&self, square: I64Vec2, visit: &mut dyn FnMut(&Valley)) {
+        let middle = square * PLAN_SIDE + PLAN_SIDE / 2;
+        let is_inside = |node: I64Vec2| node.div_euclid(I64Vec2::splat(PLAN_SIDE)) == square;
+        Plan::around(&self.shape, middle).valleys(middle, [PLAN_SIDE as f32; 2], is_inside, |valley| visit(&valley));
     }
 
     /// See [`Network::nearest_road`](crate::source::Network::nearest_road).

@@ -30,6 +30,10 @@ const ROAD_CLEARANCE: f32 = 58.0;
 pub const HAIRPIN_SWING: f32 = 135.0;
 /// The same for a road's gentle bends.
 pub const ROAD_SWING: f32 = 15.0;
+/// Where there are bridges, the floor and the roads stand so much higher round a junction, which lifts the decks clear
+/// of the water. That fades out between two distances from the node.
+pub const TERRACE: f32 = 2.6;
+const TERRACE_EDGE: [f32; 2] = [330.0, PAD];
 const LAKE_LENGTH: f32 = 1300.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -73,9 +77,12 @@ pub struct River {
 pub struct Junction {
     /// From the node.
     pub offset: Vec2,
-    /// The way of the arm that this road curves into, unless that arm has the curve.
-    pub next_way: Vec2,
-    pub arms: u32,
+    /// The ways of the next arm and of the next but one, which this road curves into unless that arm has the curve.
+    pub next_ways: [Vec2; 2],
+    pub arms: u16,
+    pub is_first_of_fork: u16,
+    /// See [`TERRACE`].
+    pub terrace: f32,
 }
 
 /// Where some places are in a valley.
@@ -140,6 +147,18 @@ impl Valley {
         self.junctions[0].arms > 0
     }
 
+    /// Parts 1 to 4 are the curves at its junctions, and part 0 is the road between those.
+    pub fn has_road_part(&self, part: usize) -> bool {
+        self.has_road() && (part == 0 || self.junctions[(part - 1) / 2].next_ways[(part - 1) % 2] != Vec2::ZERO)
+    }
+
+    /// How far its floor and its road are above its profile.
+    #[cfg_attr(optimised, inline(always))]
+    pub fn terrace<V: Real>(&self, along: V) -> V {
+        let [near, far] = TERRACE_EDGE;
+        smoothstep(along.min(along.rsub(self.length)).rsub(far) * (1.0 / (far - near))) * self.junctions[0].terrace
+    }
+
     /// A place in its frame, as `along` and `aside`.
     pub fn locate(&self, place: I64Vec2) -> Vec2 {
         let offset = (place - self.origin).as_vec2();
@@ -194,7 +213,7 @@ impl Valley {
         let distance = squared.sqrt();
         let outwards = [(past * east - aside * south) / distance, (past * south + aside * east) / distance];
         let clearance = distance - self.half_floor(on_axis, freedom.value);
-        Some(Siting { clearance, squared, outwards, floor: self.profile.height(on_axis) })
+        Some(Siting { clearance, squared, outwards, floor: self.profile.height(on_axis) + self.terrace(on_axis) })
     }
 
     /// From the axis to the edge of the flat floor, which holds the river and the road.

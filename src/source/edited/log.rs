@@ -25,7 +25,8 @@ struct Entry {
 /// Where one edit makes a difference.
 pub(crate) struct Change {
     pub zone: Zone,
-    pub is_one_prop: bool,
+    /// Whether only what stands on the ground has changed.
+    pub spares_ground: bool,
 }
 
 impl Log {

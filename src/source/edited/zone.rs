@@ -69,6 +69,16 @@ impl Zone {
                 path(points.iter().map(|point| point.extend(0.0).xzy()).collect(), *width)
             }
             (Action::Road { points, width }, _) => path(points.to_vec(), *width),
+            (Action::Bridge { points, width }, _) => {
+                // Points close together keep the curve to the straight legs.
+                let steps = points.windows(2).flat_map(|leg| {
+                    let count = (leg[0].distance(leg[1]) / 8.0).ceil();
+                    (1..=count as u32).map(move |step| leg[0].lerp(leg[1], f64::from(step) / count))
+                });
+                path([points[0]].into_iter().chain(steps).collect(), *width)
+            }
+            (&Action::Block { centre, size }, _) => (centre.xz(), turned(size.xz())),
+            (&Action::Building { centre, size }, _) => (centre, turned(size.xz())),
             (Action::Stamp(stamp), _) => {
                 let size = stamp.map()?.width() * edit.scale().x;
                 check_range("the stamp's longer side", size.max_element(), 0.0..=MAX_STAMP_SIDE)?;

@@ -36,7 +36,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use self::dual::Dual;
-pub use self::geography::{Biomes, Geography, Honeycomb, Survey};
+pub use self::geography::{Biomes, Geography, Honeycomb, HoneycombRoad, Survey};
 use self::layers::{Compiled, Operation};
 use self::layout::{Each, Layout};
 use self::octave::Octaves;

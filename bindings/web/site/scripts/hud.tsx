@@ -11,7 +11,7 @@ export function setMapPicture(picture: ImageData): void {
   mapPicture.getContext("2d")?.putImageData(picture, 0, 0);
 }
 
-function drawMap({ isLarge, picture, route, goals, heading, line, lineWidth }: MapView): void {
+function drawMap({ isLarge, picture, villages, route, goals, heading, line, lineWidth }: MapView): void {
   const canvas = element(isLarge ? "large-map" : "small-map", HTMLCanvasElement);
   const side = canvas.clientWidth;
   // Setting its size also clears it.
@@ -36,12 +36,21 @@ function drawMap({ isLarge, picture, route, goals, heading, line, lineWidth }: M
   Object.assign(context, { strokeStyle: "#fff6", lineWidth: lineWidth * side, lineCap: "round", lineJoin: "round" });
   context.stroke();
   trace(route, side);
-  Object.assign(context, { strokeStyle: "#fffa", lineWidth: 1.5 }).stroke();
+  const colour = (tone: string): string => getComputedStyle(canvas).getPropertyValue(`--${tone}`);
+  Object.assign(context, { strokeStyle: colour(goals[0]?.[1] ?? "accent"), lineWidth: 2.5 }).stroke();
+  for (const [[x, y], name] of villages) {
+    context.beginPath();
+    context.arc(x * side, y * side, 3, 0, 2 * Math.PI);
+    paint("#fff");
+    Object.assign(context, { font: "11px sans-serif", textAlign: "center", strokeStyle: "#000a", lineWidth: 3 });
+    context.strokeText(name, x * side, y * side - 7);
+    context.fillText(name, x * side, y * side - 7);
+  }
   const inFrame = (share: number): number => Math.max(5 - side / 2, Math.min(side / 2 - 5, share * side));
   for (const [[x, y], tone] of goals) {
     context.beginPath();
     context.arc(inFrame(x), inFrame(y), 4, 0, 2 * Math.PI);
-    paint(getComputedStyle(canvas).getPropertyValue(`--${tone}`));
+    paint(colour(tone));
   }
   trace(
     [0, 2.5, -2.5, 0].map((turn) => [Math.sin(heading + turn), -Math.cos(heading + turn)]),

@@ -88,6 +88,8 @@ export interface Bearing {
 export interface MapView {
   isLarge: boolean;
   picture: [Point, Point];
+  /** Each with its name. */
+  villages: [Point, string][];
   route: Point[];
   goals: [Point, Tone][];
   heading: number;

@@ -70,7 +70,14 @@ impl Hud {
             }
             let outline = Stroke::new(1.0, Color32::BLACK);
             let route = map.route.iter().copied().map(on_screen).collect();
-            painter.line(route, Stroke::new(1.5, Color32::from_white_alpha(170)));
+            painter.line(route, Stroke::new(2.5, colour(map.goals.first().map_or(Tone::Plain, |goal| goal.1))));
+            for (at, name) in &map.villages {
+                painter.circle(on_screen(*at), 3.0, Color32::WHITE, outline);
+                let label = painter.layout_no_wrap(name.clone(), FontId::proportional(11.0), Color32::WHITE);
+                let place = Align2::CENTER_BOTTOM.anchor_size(on_screen(*at) - Vec2::Y * 5.0, label.size());
+                painter.rect_filled(place.expand2(Vec2::X * 2.0), 2.0, Color32::from_black_alpha(130));
+                painter.galley(place.min, label, Color32::WHITE);
+            }
             for &(at, tone) in &map.goals {
                 painter.circle(frame.shrink(5.0).clamp(on_screen(at)), 4.0, colour(tone), outline);
             }
@@ -81,7 +88,7 @@ impl Hud {
             if map.is_large {
                 let hint = match &map.pen {
                     Some(pen) => format!("Drag to draw {pen}. Ctrl+Z takes that back."),
-                    None => "Click for a destination. Right-click to jump there.".into(),
+                    None => "Click a village or a place to go to. Right-click to jump there.".into(),
                 };
                 let band = Rect { min: frame.left_bottom() - egui::vec2(0.0, 20.0), ..frame };
                 painter.rect_filled(band, 0.0, Color32::from_black_alpha(150));

@@ -24,6 +24,7 @@ pub use self::biomes::Biomes;
 pub use self::floor::Finish;
 pub use self::honeycomb::Honeycomb;
 use self::land::Land;
+pub use self::pieces::HoneycombRoad;
 pub use self::survey::Survey;
 use super::dual::Dual;
 use super::lanes::Real;

@@ -1,15 +1,16 @@
 //! Roads and rivers as lines in the world, a piece at a time.
 
+use std::collections::HashSet;
 use std::f64::consts::PI;
 
-use glam::I64Vec2;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, I64Vec2, Vec2};
 
 use super::honeycomb::Honeycomb;
-use super::lattice::{LatticePlace, to_corner, to_nodes, unit};
+use super::lattice::{LatticePlace, STRETCH, to_corner, to_nodes, unit};
 use super::plan::{CORNER_NODES, Plan, WAYS};
 use super::rivers::Reach;
 use super::roads::{self, Arc, LOOP_TRIM, OFFSET, TRIM};
+use crate::grid::cells_between;
 use crate::source::kernel::dual::Dual;
 use crate::source::kernel::scalar::Scalar;
 use crate::source::network::{Found, Line};
@@ -71,7 +72,62 @@ fn half_angle(arc: &Arc) -> f64 {
     if arc.is_loop { 5.0 * PI / 6.0 } else { PI / 6.0 }
 }
 
+/// One of the [pieces of road](Piece::roads) that start at a cell's first corner.
+#[derive(Clone, Copy)]
+pub struct HoneycombRoad {
+    cell: [u32; 2],
+    index: usize,
+    /// A vertex near it, which its points are worked out from.
+    anchor: I64Vec2,
+    /// Of the arcs at a fork, one stands for it.
+    pub marks_fork: bool,
+}
+
 impl Honeycomb {
+    /// See [`Network::each_course`](crate::source::Network::each_course).
+    pub fn each_road(
+        &self,
+        centre: DVec2,
+        reach: f64,
+        seen: &mut HashSet<I64Vec2>,
+        mut visit: impl FnMut(HoneycombRoad),
+    ) {
+        let anchor = (centre / self.cell_size).as_i64vec2();
+        let (cell, within) = self.lattice.plain_point(anchor, DVec2::ZERO);
+        let (middle, _) = self.lattice.warped_point(cell, within);
+        // The warp moves no point by over half an edge.
+        let edges = reach / self.rivers.spacing;
+        let rings = I64Vec2::splat((1.16 * (STRETCH * edges).min(edges + 1.0)) as i64 + 2);
+        let mut plan = Plan::BLANK;
+        for step in cells_between(-rings, rings + 1) {
+            let cell = [0, 1].map(|axis| middle[axis].wrapping_add(step[axis] as u32));
+            if seen.insert(cell.map(i64::from).into()) {
+                self.planner.plan(cell, &mut plan);
+                let mut is_unmarked = roads::dead_end(&plan, CORNER_NODES[0]).is_none();
+                for (index, piece) in Piece::roads(&plan).enumerate() {
+                    let marks_fork =
+                        matches!(piece, Piece::Arc(Arc { forks: true, .. })) && std::mem::take(&mut is_unmarked);
+                    visit(HoneycombRoad { cell, index, anchor, marks_fork });
+                }
+            }
+        }
+    }
+
+    /// Their heights are NaN, since only the ground knows them. A coarse line has just enough points to measure it by.
+    pub fn points_of(&self, road: &HoneycombRoad, is_fine: bool) -> Vec<DVec3> {
+        let mut plan = Plan::BLANK;
+        self.planner.plan(road.cell, &mut plan);
+        let piece = Piece::roads(&plan).nth(road.index).expect("it was listed");
+        let place = self.lattice.plain_point(road.anchor, DVec2::ZERO);
+        let count = (piece.length() * if is_fine { self.rivers.spacing / 7.0 } else { 10.0 }).ceil();
+        let point = |step: u32| {
+            let offset = self.point_of(&plan, &piece, f64::from(step) / count, place).offset;
+            let at = road.anchor.as_dvec2() * self.cell_size + offset;
+            DVec3::new(at.x, f64::NAN, at.y)
+        };
+        (0..=count as u32).map(point).collect()
+    }
+
     /// `place` is before the warp.
     pub(super) fn point_of(&self, plan: &Plan, piece: &Piece, share: f64, place: LatticePlace) -> Found {
         let [point, way] = piece.at(plan, share).map(to_nodes);
@@ -86,7 +142,7 @@ impl Honeycomb {
         let spacing = self.rivers.spacing;
         let mut plan = Plan::BLANK;
         let rings = I64Vec2::splat((1.16 * reach / spacing) as i64 + 4);
-        for step in crate::grid::cells_between(-rings, rings) {
+        for step in cells_between(-rings, rings) {
             self.planner.plan([0, 1].map(|axis| place.0[axis].wrapping_add(step[axis] as u32)), &mut plan);
             let node = CORNER_NODES[0];
             let river = (plan.linked >> node & 1 == 1).then(|| Piece::River(Reach::new(&plan, node)));

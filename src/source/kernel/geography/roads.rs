@@ -40,7 +40,7 @@ pub struct Arc {
     pub radius: f32,
     pub is_loop: bool,
     /// Whether it is one of three.
-    forks: bool,
+    pub forks: bool,
 }
 
 /// How far to the left of its edge a road runs.

@@ -1,0 +1,114 @@
+//! The way by road to the destination: what is left of it, and its next turn.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::hud::{Tone, distance};
+use crate::{Cruise, Error, Terrain};
+
+// Lengths are in metres.
+/// Further than this from its route, it looks for another, and again whenever the user has gone as far.
+const ASTRAY: f64 = 120.0;
+/// A turn is measured between the points that are so far before and after a junction.
+const JUNCTION: f64 = 130.0;
+/// Radians of turning that still count as straight on.
+const STRAIGHT_ON: f64 = 0.45;
+/// The most points of the route that the map is given.
+const MAP_POINTS: usize = 300;
+
+pub struct Satnav {
+    name: String,
+    /// The middle of the right-hand lane.
+    pub lane: Vec<DVec3>,
+    /// From each of its points to its end.
+    remaining: Vec<f64>,
+    /// The index of the point at each junction, and what to do there.
+    turns: Vec<(usize, &'static str)>,
+    /// The index of the point that the user is nearest to.
+    reached: usize,
+    planned_at: DVec2,
+}
+
+impl Satnav {
+    pub fn new(terrain: &Terrain, from: DVec2, to: DVec2, name: String) -> Result<Self, Error> {
+        let lane = Cruise::lane_along(terrain, &terrain.road_route(from, to)?);
+        let mut remaining = vec![0.0; lane.len()];
+        (1..lane.len()).rev().for_each(|k| remaining[k - 1] = remaining[k] + lane[k].distance(lane[k - 1]));
+        let [min, max] = lane.iter().fold([from; 2], |[min, max], point| [min.min(point.xz()), max.max(point.xz())]);
+        let turn = |junction: DVec3| {
+            let index = nearest(&lane, junction.xz());
+            let at = |metres: f64| {
+                lane[remaining.partition_point(|&left| left > remaining[index] - metres).min(lane.len() - 1)].xz()
+            };
+            let angle = (at(-JUNCTION) - at(-1.5 * JUNCTION))
+                .try_normalize()?
+                .angle_to((at(1.5 * JUNCTION) - at(JUNCTION)).try_normalize()?);
+            let words =
+                ["left", "straight on", "right"][usize::from(angle > -STRAIGHT_ON) + usize::from(angle > STRAIGHT_ON)];
+            (lane[index].distance(junction) < 0.8 * JUNCTION).then_some((index, words))
+        };
+        // A route that is too long to list its junctions still has its distance.
+        let mut turns: Vec<_> =
+            terrain.junctions_in(min - JUNCTION, max + JUNCTION).into_iter().flatten().filter_map(turn).collect();
+        turns.sort();
+        Ok(Self { name, lane, remaining, turns, reached: 0, planned_at: from })
+    }
+
+    pub fn end(&self) -> DVec3 {
+        self.lane[self.lane.len() - 1]
+    }
+
+    /// Says whether it has had to take another route.
+    pub fn follow(&mut self, terrain: &Terrain, place: DVec2) -> bool {
+        let first = self.reached.saturating_sub(8);
+        self.reached = first + nearest(&self.lane[first..self.lane.len().min(first + 60)], place);
+        let is_astray = [self.lane[self.reached].xz(), self.planned_at].iter().all(|at| at.distance(place) > ASTRAY);
+        is_astray && self.replan(terrain, place)
+    }
+
+    /// It keeps its route if there is no other, and says whether there was.
+    pub fn replan(&mut self, terrain: &Terrain, place: DVec2) -> bool {
+        self.planned_at = place;
+        Self::new(terrain, place, self.end().xz(), self.name.clone()).map(|other| *self = other).is_ok()
+    }
+
+    /// The name and the metres that are left.
+    pub fn summary(&self) -> String {
+        format!("{} {}", self.name, distance(self.remaining[self.reached]))
+    }
+
+    /// For the dashboard.
+    pub fn lines(&self) -> impl Iterator<Item = (String, Tone)> {
+        let next = self.turns.iter().find(|(index, _)| *index >= self.reached);
+        let turn = next.map(|&(index, words)| {
+            format!("{words} in {}", distance(self.remaining[self.reached] - self.remaining[index]))
+        });
+        [(self.summary(), Tone::Destination)].into_iter().chain(turn.map(|turn| (turn, Tone::Plain)))
+    }
+
+    /// What is left of it, with more points where it is near.
+    pub fn line_on_map(&self) -> Vec<DVec2> {
+        let (near, far) = self.lane[self.reached..].split_at(MAP_POINTS.min(self.lane.len() - self.reached));
+        let points = near.iter().step_by(3).chain(far.iter().step_by(far.len() / MAP_POINTS + 1));
+        points.chain(self.lane.last()).map(|point| point.xz()).collect()
+    }
+}
+
+fn nearest(points: &[DVec3], place: DVec2) -> usize {
+    let gap = |index: &usize| points[*index].xz().distance_squared(place);
+    (0..points.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_default()
+}
+
+#[cfg(test)]
+#[test]
+fn it_calls_the_turns_of_a_laid_network_and_finds_another_way_for_one_who_strays() {
+    let road = |points: &[[f64; 2]]| {
+        crate::Edit::road(&Vec::from_iter(points.iter().map(|&[x, z]| DVec3::new(x, 0.0, z))), 7.0)
+    };
+    let roads = [road(&[[0.0, 0.0], [2e3, 0.0]]), road(&[[1e3, -1e3], [1e3, 1e3]])];
+    let terrain = Terrain::from_recipe(&Default::default()).unwrap().with_edits(&roads).unwrap();
+    let said = |satnav: &Satnav| Vec::from_iter(satnav.lines().map(|(line, _)| line));
+    let mut satnav = Satnav::new(&terrain, DVec2::new(-100.0, 0.0), DVec2::new(1e3, 600.0), "South".into()).unwrap();
+    assert!(said(&satnav)[0] == "South 1.6 km" && said(&satnav)[1].starts_with("right in 99"), "{:?}", said(&satnav));
+    assert!(!satnav.follow(&terrain, DVec2::X * 50.0) && satnav.follow(&terrain, DVec2::X * 1500.0));
+    assert!(said(&satnav)[0] == "South 1.1 km" && said(&satnav)[1].starts_with("left in 49"), "{:?}", said(&satnav));
+}
