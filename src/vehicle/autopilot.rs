@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::confinement::Confinement;
 use super::detour::Detour;
 use super::dodge::dodge;
+use super::manoeuvre::Manoeuvre;
 use super::pursuit::Pursuit;
 use super::scout::Scout;
 use super::{Buggy, Controls, bearing, compass, wrapped};
@@ -64,6 +65,7 @@ pub struct Autopilot {
     pit: Confinement,
     basin: Confinement,
     pursuit: Pursuit,
+    manoeuvre: Option<Manoeuvre>,
 }
 
 impl Autopilot {
@@ -86,6 +88,7 @@ impl Autopilot {
             pit: Confinement::default(),
             basin: Confinement::default(),
             pursuit: Pursuit::default(),
+            manoeuvre: None,
         }
     }
 
@@ -178,6 +181,10 @@ impl Autopilot {
         }
         self.steps_to_look -= 1;
 
+        self.manoeuvre = Manoeuvre::next(self.manoeuvre, terrain, buggy, wrapped(self.course - self.swerve - heading));
+        if let Some(manoeuvre) = &mut self.manoeuvre {
+            return manoeuvre.controls(terrain, buggy, speed);
+        }
         let turn = wrapped(self.course - heading);
         if self.backing_steps > 0 {
             self.backing_steps -= 1;

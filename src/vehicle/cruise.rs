@@ -17,6 +17,8 @@ const JOINING: f64 = 9.0;
 const LOST: f64 = 30.0;
 /// Metres that it leans to one side as it looks ahead, which chooses that arm of a fork.
 const LEAN: f64 = 1.2;
+/// The cosine of the most that a road turns from one point to the next.
+const SMOOTH: f64 = 0.6;
 /// It may change sides after this many points.
 const LEAN_POINTS: u32 = 150;
 /// Steps in a basin after which it tries another way out: 100 s.
@@ -76,8 +78,21 @@ impl RoadWalk {
     /// About [`SPACING`] metres on. `None` if an edit has made a hole there, or drowned the road.
     pub fn next(self, terrain: &Terrain) -> Option<Self> {
         let lean = LEAN.copysign(Random::new((self.steps / LEAN_POINTS).into()).between(-1.0, 1.0));
-        let place = self.point.xz() + self.direction * SPACING + self.direction.perp() * lean;
-        Some(Self { steps: self.steps.wrapping_add(1), ..Self::join(terrain, place, self.direction, SPACING)? })
+        let ahead = |(metres, lean): (f64, f64)| {
+            Self::join(
+                terrain,
+                self.point.xz() + self.direction * metres + self.direction.perp() * lean,
+                self.direction,
+                SPACING,
+            )
+        };
+        // Where two curves of a junction cross, it keeps to its own.
+        let mut tries =
+            [(SPACING, lean), (SPACING, 0.0), (0.6 * SPACING, 0.0), (1.4 * SPACING, 0.0)].into_iter().map(ahead);
+        let first = tries.next()??;
+        let is_smooth = |next: &Self| next.direction.dot(self.direction) > SMOOTH;
+        let next = [first].into_iter().chain(tries.flatten()).find(is_smooth).unwrap_or(first);
+        Some(Self { steps: self.steps.wrapping_add(1), ..next })
     }
 
     fn lane(self, terrain: &Terrain) -> DVec3 {

@@ -15,6 +15,7 @@ mod fleet;
 mod ground;
 mod handling;
 mod hull;
+mod manoeuvre;
 mod nearby;
 mod obstacles;
 mod pose;

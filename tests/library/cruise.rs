@@ -58,7 +58,8 @@ fn cruise_on(name: &str, seed: u64, metres: f64) -> Vec<f64> {
             if steps.is_multiple_of(30) {
                 let surface = terrain.surface(at.x, at.z).unwrap();
                 assert!(
-                    matches!(surface, Surface::Asphalt | Surface::Water),
+                    matches!(surface, Surface::Asphalt | Surface::Water)
+                        || terrain.floor_below(at).unwrap().structure.is_some(),
                     "it left the road at {at} on seed {seed}"
                 );
                 widest = widest.max(road_near(&terrain, at.xz()).distance(at.xz()));

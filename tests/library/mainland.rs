@@ -156,7 +156,10 @@ fn it_is_the_same_land_on_other_cells() {
             // Crags follow the finest noise, which coarse cells lack.
             assert!((height(&own, at) - height(&other, at)).abs() < 1.0 + 2.0 * cell_size, "at {at} on {cell_size} m");
             let [first, second] = [&own, &other].map(|terrain| terrain.nearest_road(at.x, at.y, 1e4).unwrap().point);
-            assert!((first.xz().distance(at) - second.xz().distance(at)).abs() < 6.0);
+            // A road keeps clear of its brook's meanders, and coarse cells widen those.
+            assert!(
+                (first.xz().distance(at) - second.xz().distance(at)).abs() < 0.1 + 12.0 * (cell_size - 1.0).max(0.0)
+            );
         }
         // Coarse cells widen a brook, which changes its meanders.
         assert!(cell_size > 1.0 || (level(&own, river).unwrap() - level(&other, river).unwrap()).abs() < 0.05);

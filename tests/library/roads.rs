@@ -20,8 +20,8 @@ struct Journey {
     /// The greatest change of slope from one metre to the next, and the greatest slope across.
     roughest: f64,
     camber: f64,
-    longest_ford: f64,
-    fords: u32,
+    longest_crossing: f64,
+    crossings: u32,
     junctions: u32,
     passes: u32,
     /// Kilometres with a river within 500 m to one side.
@@ -32,17 +32,29 @@ struct Journey {
     highest: f64,
 }
 
+/// The height of the ground, or of the deck over it.
+fn paving(terrain: &Terrain, at: DVec2) -> (f64, bool) {
+    let floor = terrain.floor_below(at.extend(height(terrain, at) + 9.0).xzy()).unwrap();
+    (floor.point.y, floor.structure.is_some())
+}
+
 fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
     let mut way = terrain.nearest_road(at.x, at.y, 1.0).unwrap().direction;
     let mut journey = Journey { tightest: f64::MAX, ..Journey::default() };
-    let (mut y, mut wading, mut biomes, mut profile) = (height(terrain, at), 0.0, HashSet::new(), Vec::new());
+    let (mut y, mut wading, mut biomes, mut profile) = (paving(terrain, at).0, 0.0, HashSet::new(), Vec::new());
     let mut earlier = (way, y);
     for step in 0..(length / STEP) as u32 {
         let ahead = at + way * STEP;
         let next = terrain.nearest_road(ahead.x, ahead.y, 3.0).unwrap_or_else(|| panic!("the road ends at {at}"));
         let (new_way, run) = (next.direction * next.direction.dot(way).signum(), next.point.xz().distance(at));
         journey.steepest = journey.steepest.max((next.point.y - y).abs() / run);
-        journey.tightest = journey.tightest.min(run / way.angle_to(new_way).abs());
+        // Where two curves of a junction cross, it may step from one to the other.
+        let radius = run / way.angle_to(new_way).abs();
+        if radius < journey.tightest
+            && (radius > 12.0 || terrain.junctions_in(at - 140.0, at + 140.0).unwrap().is_empty())
+        {
+            journey.tightest = radius;
+        }
         if step % 12 == 0 {
             journey.hairpins += u32::from(earlier.0.dot(new_way) < -0.5 && (next.point.y - earlier.1).abs() > 4.0);
             (earlier, journey.highest) = ((new_way, next.point.y), journey.highest.max(y));
@@ -50,19 +62,23 @@ fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
         (at, way, y, journey.length) = (next.point.xz(), new_way, next.point.y, journey.length + run);
 
         let sides = [-1.0, 1.0].map(|side| at + way.perp() * side * (HALF_WIDTH - 0.4));
-        let [before, after, left, right] = [at - way, at + way, sides[0], sides[1]].map(|at| height(terrain, at));
-        journey.roughest = journey.roughest.max((before + after - 2.0 * y).abs());
+        let [before, after, left, right] = [at - way, at + way, sides[0], sides[1]].map(|at| paving(terrain, at).0);
+        // A deck has a lip of 3 cm.
+        let is_on_bridge = [at - way, at + way].into_iter().any(|at| paving(terrain, at).1);
+        journey.roughest =
+            journey.roughest.max((before + after - 2.0 * y).abs() - if is_on_bridge { 0.035 } else { 0.0 });
         journey.camber = journey.camber.max((left - right).abs() / sides[0].distance(sides[1]));
         let side = sides[step as usize % 2];
         assert!(
-            matches!(terrain.surface(side.x, side.y), Some(Surface::Asphalt | Surface::Water)),
+            is_on_bridge || matches!(terrain.surface(side.x, side.y), Some(Surface::Asphalt | Surface::Water)),
             "unpaved at {side}"
         );
         let depth = level(terrain, at).map_or(0.0, |level| level - y);
         assert!(depth < 0.25, "{depth} m of water on the road at {at}");
-        journey.fords += u32::from(depth > 0.0 && wading == 0.0);
-        wading = if depth > 0.0 { wading + run } else { 0.0 };
-        journey.longest_ford = journey.longest_ford.max(wading);
+        let is_crossing = depth > 0.0 || is_on_bridge;
+        journey.crossings += u32::from(is_crossing && wading == 0.0);
+        wading = if is_crossing { wading + run } else { 0.0 };
+        journey.longest_crossing = journey.longest_crossing.max(wading);
 
         if step % 5 == 0 {
             for prop in terrain.props_in(at - 7.0, at + 7.0).unwrap() {
@@ -89,29 +105,32 @@ fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
 #[test]
 fn the_continents_roads_are_gentle_smooth_clear_and_endless() {
     // An hour's drive each.
-    let [fords, junctions, passes, biomes] =
+    let [crossings, junctions, passes, biomes] =
         check_journeys(&on_many_continents(|terrain, place| drive(terrain, place, 80e3)));
-    assert!(fords > 0.05 && junctions > 0.05 && passes > 0.01 && biomes > 2.9);
+    assert!(crossings > 0.05 && junctions > 0.05 && passes > 0.01 && biomes > 2.9);
 }
 
 #[test]
 fn the_mainlands_are_too_and_climb_to_passes_by_hairpins() {
     let journeys = on_many_mainlands(|terrain, place| drive(terrain, place, 80e3));
-    let [fords, junctions, passes, biomes] = check_journeys(&journeys);
+    let [crossings, junctions, passes, biomes] = check_journeys(&journeys);
     let hairpins: u32 = journeys.iter().map(|journey| journey.hairpins).sum();
     let highest = journeys.iter().map(|journey| journey.highest).fold(0.0, f64::max);
     println!("{hairpins} hairpins, up to {highest:.0} m");
-    assert!(fords > 0.03 && junctions > 0.02 && passes > 0.01 && biomes > 2.5 && hairpins > 100 && highest > 1400.0);
+    assert!(
+        crossings > 0.03 && junctions > 0.02 && passes > 0.01 && biomes > 2.5 && hairpins > 100 && highest > 1400.0
+    );
 }
 
-/// Returns the fords, junctions and passes in a kilometre, and the biomes in a journey.
+/// Returns the crossings, junctions and passes in a kilometre, and the biomes in a journey.
 fn check_journeys(journeys: &[Journey]) -> [f64; 4] {
     let worst = |part: fn(&Journey) -> f64| journeys.iter().map(part).fold(f64::MIN, f64::max);
     let total = |part: fn(&Journey) -> f64| journeys.iter().map(part).sum::<f64>();
     let (kilometres, steepest, tightest) = (total(|j| j.length) / 1e3, worst(|j| j.steepest), -worst(|j| -j.tightest));
-    let (roughest, camber, longest_ford) = (worst(|j| j.roughest), worst(|j| j.camber), worst(|j| j.longest_ford));
-    let [fords, junctions, passes, beside] = [
-        |j: &Journey| j.fords.into(),
+    let (roughest, camber, longest_crossing) =
+        (worst(|j| j.roughest), worst(|j| j.camber), worst(|j| j.longest_crossing));
+    let [crossings, junctions, passes, beside] = [
+        |j: &Journey| j.crossings.into(),
         |j: &Journey| j.junctions.into(),
         |j: &Journey| j.passes.into(),
         |j: &Journey| j.beside_rivers.into(),
@@ -119,14 +138,14 @@ fn check_journeys(journeys: &[Journey]) -> [f64; 4] {
     .map(|part| total(part) / kilometres);
     let biomes = total(|j| j.biomes as f64) / journeys.len() as f64;
     println!(
-        "{kilometres:.0} km: grade {steepest:.3}, radius {tightest:.0} m, roughness {roughest:.4}, camber {camber:.3}, ford {longest_ford:.0} m"
+        "{kilometres:.0} km: grade {steepest:.3}, radius {tightest:.0} m, roughness {roughest:.4}, camber {camber:.3}, crossing {longest_crossing:.0} m"
     );
     println!(
-        "per km: {fords:.3} fords, {junctions:.3} at junctions, {passes:.3} passes, {beside:.2} by rivers; {biomes:.1} biomes"
+        "per km: {crossings:.3} crossings, {junctions:.3} at junctions, {passes:.3} passes, {beside:.2} by rivers; {biomes:.1} biomes"
     );
     assert!(kilometres > 3000.0 && steepest <= 0.12 && tightest > 8.0 && roughest < 0.04 && camber < 0.13);
-    assert!(longest_ford < 300.0 && beside > 0.3);
-    [fords, junctions, passes, biomes]
+    assert!(longest_crossing < 400.0 && beside > 0.3);
+    [crossings, junctions, passes, biomes]
 }
 
 #[test]
@@ -152,13 +171,13 @@ fn the_nearest_road_is_the_nearest_asphalt() {
             };
             let road = terrain.nearest_road(at.x, at.y, 100.0).unwrap();
             let (distance, foot) = (road.point.xz().distance(at), road.point.xz());
-            let is_forded = ring(distance).any(|at| level(terrain, at).is_some());
+            let is_forded = paving(terrain, foot).1 || ring(distance).any(|at| level(terrain, at).is_some());
             assert!(
                 is_forded || ((distance - HALF_WIDTH).max(0.0) - paved).abs() < 0.8,
                 "{distance} and {paved} m at {at}"
             );
             assert!((foot - at).dot(road.direction).abs() < 0.05 && (road.direction.length() - 1.0).abs() < 1e-9);
-            assert_eq!(road.point.y, height(terrain, foot));
+            assert!((road.point.y - paving(terrain, foot).0).abs() < 1e-9);
             assert_eq!(terrain.nearest_road(at.x, at.y, distance - 0.01), None);
         }
         // From afar, no road that a search from elsewhere finds is nearer.

@@ -10,4 +10,5 @@ mod large;
 mod props;
 mod queries;
 mod set_up;
+mod structures;
 mod support;
