@@ -90,14 +90,17 @@ fn place_model(vertex: ModelVertex, model: Model) -> ModelPoint {
         colour *= mix(blade_albedo(origin) * (1.45 + 0.6 * fract(model.shown.y * 7.0)), vec3f(0.7), vertex.finish.x);
     }
     var finish = vertex.finish;
+    var skin = local;
     if abs(model.tint.a - 0.8) < 0.01 {
         // Lamps come on as the sun goes down.
         finish.z *= saturate(1.3 - 10.0 * globals.to_sun.y);
-        colour = mix(colour, vec3f(1.0, 0.56, 0.2), finish.z);
+        colour = mix(colour, vec3f(0.62, 0.27, 0.06), finish.z);
+        // Plaster and crops have a finer grain than bark.
+        skin *= select(7.0, 1.0, vertex.card.y > 0.0);
     }
     let normal = rotated(model.rotation, normalize(vertex.normal / model.scale));
     let card = vec4f(vertex.card.xyz, f32(abs(model.tint.a - 0.5) < 0.1) + room - 1.0);
-    return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), finish, local, card);
+    return ModelPoint(vec4f(origin + reach, 1.0), origin + reach, normal, vec4f(colour, vertex.colour.a), finish, skin, card);
 }
 
 // How much of a pixel the leaves of a card cover, and how light they are. Too small to draw, they fill their outline.
@@ -180,12 +183,13 @@ fn model_fragment(point: ModelPoint) -> @location(0) vec4f {
     } else if facet.z > facet.y {
         skin = Footprint(point.local.xy, across.xy, down.xy);
     }
-    let grain = tile(soft_noise, skin, 8.0) * (1.0 - gloss);
+    let has_courses = point.card.z == 0.0 && point.card.y > 0.0;
+    let grain = tile(soft_noise, skin, 8.0) * (1.0 - gloss) * select(1.0, 0.4, has_courses);
     var leaves = vec2f(1.0);
     if QUALITY > 0 {
         leaves = cut_out(point.card, 0.7 * length(fwidth(point.card.xy)) + 1e-4);
     }
-    if point.card.z == 0.0 && point.card.y > 0.0 {
+    if has_courses {
         leaves.y = courses(point.local, normalize(point.normal), 2.55 * point.card.xy, 0.5 * (length(across) + length(down)));
     }
     let albedo = leaves.y * point.colour.rgb * max(1.0 + grain.a * (0.9 + 1.1 * leafy) + grain.r * 0.4, 0.2);

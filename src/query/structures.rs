@@ -21,7 +21,7 @@ const TALLEST: f64 = 35.0;
 /// A ray is halved until it is this short on the map.
 const STRETCH: f64 = 256.0;
 /// The longest side of a rectangle that structures are listed in, and of one for villages.
-const MAX_SIDES: [f64; 2] = [1e5, 1e6];
+const MAX_SIDES: [f64; 2] = [1e5, 5e5];
 /// A search for a village ends here.
 const FURTHEST: f64 = 256e3;
 
@@ -78,7 +78,7 @@ impl Terrain {
     }
 
     /// The villages whose centres are in the (x, z) rectangle from `min` up to, but not including, `max`. Its sides are at
-    /// most 1,000 km long.
+    /// most 500 km long.
     pub fn villages_in(&self, min: DVec2, max: DVec2) -> Result<Vec<Village>, Error> {
         check_rectangle([min, max], MAX_SIDES[1])?;
         let is_inside = |village: &Village| (village.centre.xz().cmpge(min) & village.centre.xz().cmplt(max)).all();

@@ -15,7 +15,7 @@ const ROOF_THICKNESS: f32 = 0.16;
 /// A spire's solid is so many boxes, one on another.
 const SPIRE_STEPS: u32 = 4;
 
-const TIMBER: [u8; 3] = [112, 74, 44];
+const TIMBER: [u8; 3] = [112, 80, 52];
 const PLINTH: Paint = Paint::laid([128, 122, 112], [24, 50]);
 const FRAME: Paint = Paint::new([226, 222, 212], 0);
 const PANE: Paint = Paint::new([34, 42, 52], 200);
@@ -37,13 +37,13 @@ impl Building {
     pub fn new(style: BuildingStyle, size: DVec3, footing: f64, random: &mut Random) -> Self {
         let (walls, roofs): (&[_], &[_]) = match style {
             Gabled => (
-                &[[226, 218, 198], [222, 196, 146], [232, 228, 218], [212, 176, 152], [196, 200, 184]],
-                &[[150, 72, 48], [166, 88, 54], [126, 62, 46], [104, 72, 60]],
+                &[[204, 196, 176], [196, 168, 118], [210, 206, 196], [186, 150, 126], [168, 172, 154]],
+                &[[118, 66, 50], [128, 78, 56], [100, 58, 46], [86, 66, 58]],
             ),
-            Chalet => (&[[230, 226, 216], [220, 212, 194]], &[[84, 76, 72], [108, 66, 50], [96, 92, 90]]),
-            Cottage => (&[[150, 144, 132], [132, 128, 120], [222, 220, 212]], &[[72, 76, 84], [88, 88, 90]]),
-            Adobe => (&[[202, 164, 120], [186, 142, 102], [222, 204, 176]], &[[170, 136, 100]]),
-            Tower => (&[[228, 222, 206]], &[[74, 92, 88], [132, 64, 46]]),
+            Chalet => (&[[208, 204, 194], [198, 190, 172]], &[[76, 70, 66], [92, 62, 50], [86, 82, 80]]),
+            Cottage => (&[[150, 144, 132], [132, 128, 120], [200, 198, 190]], &[[72, 76, 84], [88, 88, 90]]),
+            Adobe => (&[[176, 136, 98], [160, 116, 84], [204, 190, 166]], &[[170, 136, 100]]),
+            Tower => (&[[206, 200, 184]], &[[66, 82, 78], [104, 58, 46]]),
         };
         let [wall_colour, roof_colour] = [walls, roofs].map(|colours| random.choose(colours));
         Self { style, size, footing, wall_colour, roof_colour, seed: random.bits() }
@@ -127,7 +127,7 @@ impl Mason<'_> {
         let (Vec3 { x, z, .. }, eaves) = (self.half, self.eaves);
         let wall = if style == Cottage { Paint::laid(wall_colour, [22, 46]) } else { Paint::new(wall_colour, 36) };
         let (split, upper) = match style {
-            Chalet => ((STOREY + 0.2).min(eaves), Paint::laid(self.random.choose(&[TIMBER, [88, 58, 38]]), [20, 255])),
+            Chalet => ((STOREY + 0.2).min(eaves), Paint::laid(self.random.choose(&[TIMBER, [90, 66, 46]]), [20, 255])),
             _ => (eaves.min(1.0), wall),
         };
         self.band([-footing as f32, split], 0.0, wall);

@@ -17,10 +17,13 @@ use crate::source::{Budget, Crossroads, Drained, Geography, Source};
 const DECK_LIP: f64 = 0.03;
 /// Between the road and each parapet.
 const FOOTWAY: f64 = 1.0;
+/// Bridges and houses stand along the roads that are within this of the node.
+const ROADS: f32 = 590.0;
 /// Nothing is built nearer to a river's edge, where its bank is steep.
 pub(super) const RIVERSIDE: f64 = 15.0;
-/// Most trees are felled this near to a house.
-const GARDEN: f64 = 30.0;
+/// All but a share of the trees are felled this near to a house, and this near to the middle of a village.
+const GLADE: [f64; 2] = [45.0, 170.0];
+const SPARED: f64 = 0.14;
 /// The numbers in ids start here for signposts and for a village, so that a change to one part renames no other.
 const FIRST_SIGNPOST: u16 = 100;
 pub(super) const FIRST_OF_VILLAGE: u16 = 200;
@@ -31,6 +34,8 @@ pub(crate) struct Settlement {
     pub structures: Vec<Arc<Structure>>,
     /// The plots count from here.
     origin: DVec2,
+    /// The middle of its village.
+    green: Option<DVec2>,
     pub(super) houses: Vec<Plot>,
     pub(super) lanes: Vec<Plot>,
     pub(super) fields: Vec<Plot>,
@@ -115,7 +120,7 @@ impl Surveyor<'_> {
 
 impl Settlement {
     /// No part of it is further from its node along either axis, in metres.
-    pub const REACH: f64 = 620.0;
+    pub const REACH: f64 = 800.0;
 
     /// Its lanes, houses and fields are lost in samples that are more metres apart.
     pub const GRAIN: f64 = 32.0;
@@ -137,25 +142,12 @@ impl Settlement {
     }
 
     fn lay_out(&mut self, scenery: &Scenery, sites: &Sites, crossroads: &Crossroads, surveyor: &Surveyor<'_>) {
-        let lines = surveyor.ground.roads_around(crossroads.node, Self::REACH as f32 - 60.0);
+        let lines = surveyor.ground.roads_around(crossroads.node, ROADS);
         if surveyor.ground.has_bridges() {
             let palette = scenery.countries.palette(&surveyor.geography.survey(self.origin));
             let colour = palette.of(surveyor.roads.surface).to_array().map(|level| level as u8);
             self.structures.extend(surveyor.bridges(sites, &lines, colour).into_iter().map(Arc::new));
         }
-        let village = scenery.village_at(sites, self.node, crossroads).map(|(village, rule)| {
-            // It grows round its nearest bridge.
-            let centre = village.centre.xz() - self.origin;
-            let middles =
-                self.structures.iter().map(|bridge| bridge.bounds[0].midpoint(bridge.bounds[1]).xz() - self.origin);
-            let nearest = middles.min_by(|a, b| a.distance(centre).total_cmp(&b.distance(centre)));
-            (
-                nearest
-                    .filter(|bridge| bridge.distance(centre) < 250.0)
-                    .map_or(centre, |bridge| bridge.lerp(centre, 0.3)),
-                rule,
-            )
-        });
         if crossroads.mouths.len() > 2 && !sites.rules.is_empty() {
             for (plot, sign) in
                 (FIRST_SIGNPOST..).zip(&crossroads.mouths).filter_map(|(number, &arm)| surveyor.signpost(number, arm))
@@ -164,7 +156,8 @@ impl Settlement {
                 self.structures.push(sign.into());
             }
         }
-        if let Some((focus, rule)) = village {
+        if let Some((village, rule)) = scenery.village_at((sites, surveyor.ground), self.node, crossroads) {
+            let focus = *self.green.insert(village.centre.xz() - self.origin);
             self.lay_village(surveyor, rule, &lines, focus, sites.random_at(self.node).branch_text("layout"));
         }
     }
@@ -175,11 +168,11 @@ impl Settlement {
         let nearest = |plots: &[Plot]| plots.iter().map(|plot| plot.gap(at)).fold(f64::MAX, f64::min);
         let [house, lane, field] = [&self.houses, &self.lanes, &self.fields].map(|plots| nearest(plots));
         let bare = (house - 0.6).min(lane).min(field - 1.0);
-        if house > GARDEN && bare > 4.0 {
+        if house > GLADE[0] && bare > 4.0 && self.green.is_none_or(|green| green.distance(at) > GLADE[1]) {
             return None;
         }
         let patch = (place / 11.0).floor().as_i64vec2();
-        let is_spared = bare > 4.0 && Random::new(patch.x as u64).branch(patch.y as u64).between(0.0, 1.0) < 0.4;
+        let is_spared = bare > 4.0 && Random::new(patch.x as u64).branch(patch.y as u64).between(0.0, 1.0) < SPARED;
         let depth = |gap: f64| (0.5 - gap / 4.0).clamp(0.0, 1.0) as f32;
         let depths = [(Surface::Dirt, depth(bare)), (Surface::Gravel, depth(lane))];
         Some(Painted::laying(depths, if is_spared { 0.5 } else { 1.0 }))

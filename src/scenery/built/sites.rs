@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use arc_swap::ArcSwapOption;
-use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
 use super::Settlement;
 use super::names::name_of;
@@ -13,11 +13,14 @@ use crate::random::Random;
 use crate::recipe::{BiomeSet, Bridges, Recipe, VillageRule};
 use crate::scenery::Scenery;
 use crate::source::edited::Rectangle;
-use crate::source::{Crossroads, Drained, Network};
+use crate::source::{Crossroads, Drained, Line, Network};
 
 /// About the bytes of a village with its bridges.
 const SETTLEMENT_BYTES: usize = 50_000;
 const MAX_SLOTS: usize = 512;
+/// In metres: how far from its node a village looks for a bridge, and about how far from that its centre is.
+const BRIDGE_SEARCH: f32 = 480.0;
+const BRIDGEHEAD: f64 = 35.0;
 
 /// A village of a recipe's [rules](crate::VillageRule).
 #[derive(Clone, Debug, PartialEq)]
@@ -121,26 +124,45 @@ impl Scenery {
 
     /// The village at a node, without its houses.
     pub fn village(&self, node: I64Vec2) -> Option<Village> {
-        let sites = self.sites.as_ref().filter(|sites| !sites.rules.is_empty())?;
-        Some(self.village_at(sites, node, &self.crossroads(node)?)?.0)
+        let land @ (_, drained) = self.built_land().filter(|(sites, _)| !sites.rules.is_empty())?;
+        Some(self.village_at(land, node, &drained.crossroads(node)?)?.0)
     }
 
     pub(super) fn village_at<'a>(
         &self,
-        sites: &'a Sites,
+        (sites, drained): (&'a Sites, &Drained),
         node: I64Vec2,
         crossroads: &Crossroads,
     ) -> Option<(Village, &'a VillageRule)> {
         let mut random = sites.random_at(node);
         let is_meeting_place = crossroads.mouths.len() > 2 || crossroads.is_confluence;
         let luck = random.between(0.0, if is_meeting_place { 1.0 } else { 2.0 });
-        // The arm that is nearest to the rivers is the likeliest to have a bridge.
-        let from_rivers = |point: &DVec3| point.xz().distance_squared(crossroads.node.as_dvec2());
-        let mouths = crossroads.mouths.iter().map(|&(point, _)| point);
-        let centre = mouths.min_by(|a, b| from_rivers(a).total_cmp(&from_rivers(b))).filter(|_| luck < 1.0)?;
-        let survey = self.natural_survey(DVec2::new(centre.x, centre.z));
+        (luck < 1.0).then_some(())?;
+        let survey = self.natural_survey(crossroads.node.as_dvec2());
         let (rule, _) = sites.rules.iter().find(|(_, biomes)| biomes.share(&survey) >= 0.5)?;
         let name = name_of(rule.style, node, sites.random.clone().bits(), &mut random);
-        (luck < rule.share).then_some((Village { name, centre }, rule))
+        (luck < rule.share).then(|| (Village { name, centre: centre_at(drained, crossroads) }, rule))
     }
+}
+
+/// By the bridge over the widest river, on the junction's side of it. With none, it is where an arm leaves the junction.
+fn centre_at(drained: &Drained, crossroads: &Crossroads) -> DVec3 {
+    let origin = crossroads.node.as_dvec2().extend(0.0).xzy();
+    let rivers = drained.rivers_around(crossroads.node, BRIDGE_SEARCH);
+    let width_under = |point: DVec3| {
+        let is_under = |river: &&Line| {
+            let (start, along) = (river.ends[0] - point.xz(), river.ends[1] - river.ends[0]);
+            (start + along * (-start.dot(along) / along.length_squared()).clamp(0.0, 1.0)).length()
+                < river.width / 2.0 + 5.0
+        };
+        rivers.iter().find(is_under).map(|river| river.width)
+    };
+    let roads = drained.roads_around(crossroads.node, BRIDGE_SEARCH);
+    let crossings =
+        roads.iter().flat_map(|line| line.iter().filter_map(move |&point| Some((width_under(point)?, point, line))));
+    let Some((width, crossing, line)) = crossings.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+        return crossroads.mouths[0].0;
+    };
+    let near = line.iter().filter(|point| point.distance(crossing) < width + BRIDGEHEAD);
+    origin + *near.min_by(|a, b| a.xz().length_squared().total_cmp(&b.xz().length_squared())).unwrap_or(&crossing)
 }

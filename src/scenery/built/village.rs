@@ -153,13 +153,25 @@ impl Layout<'_> {
             let set_back = frontage.half_width + between(2.8, 4.5) + half_size[usize::from(!is_gable_on)];
             let plot = Plot { centre: frontage.place + frontage.outwards * set_back, east, half_size };
             let Some(heights) = self.site(&plot) else { continue };
-            let rise = |depth: f64| Building::pitch(style) * depth / 2.0;
             if is_church {
                 let tower = if style == BuildingStyle::Adobe { (style, 15.0) } else { (BuildingStyle::Tower, 27.0) };
-                self.build(&plot, 2.4, heights, style, DVec3::new(16.2, 6.5 + rise(depth), depth));
+                let nave = if style == BuildingStyle::Chalet { BuildingStyle::Gabled } else { style };
+                self.build(
+                    &plot,
+                    2.4,
+                    heights,
+                    nave,
+                    DVec3::new(16.2, 6.5 + Building::pitch(nave) * depth / 2.0, depth),
+                );
                 self.build(&plot, -8.1, heights, tower.0, DVec3::new(4.8, tower.1, 4.8));
             } else {
-                self.build(&plot, 0.0, heights, style, DVec3::new(width, 2.7 * storeys + 0.5 + rise(depth), depth));
+                self.build(
+                    &plot,
+                    0.0,
+                    heights,
+                    style,
+                    DVec3::new(width, 2.7 * storeys + 0.5 + Building::pitch(style) * depth / 2.0, depth),
+                );
             }
             self.settlement.houses.push(plot);
             built += 1 + u32::from(is_church);

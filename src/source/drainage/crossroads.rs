@@ -11,6 +11,7 @@ use super::survey::PLAN_SIDE;
 use super::valley::Valley;
 use super::{Drained, SPACING};
 use crate::grid::cells_between;
+use crate::source::Line;
 
 /// Where roads meet, on the level ground round a node of the plan.
 pub struct Crossroads {
@@ -85,6 +86,21 @@ impl Drained {
             let parts = (0..ROAD_PARTS).filter(|&part| valley.has_road_part(part));
             lines.extend(parts.flat_map(|part| self.lines_of(valley, part, centre, radius, 0.0)));
         });
+        lines
+    }
+
+    /// The same for the rivers, in coarse lines.
+    pub fn rivers_around(&self, centre: I64Vec2, radius: f32) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let visit = &mut |&Piece { ends, .. }: &Piece| {
+            lines.push(Line {
+                ends: ends.map(|end| end.at.as_dvec2()),
+                width: (2.0 * ends[0].half_width).into(),
+                is_river: true,
+            });
+        };
+        let mut tracer = Tracer { level: self.shape.level, centre, radii: [-1.0, radius], coarseness: 25.0, visit };
+        self.each_valley(centre, radius, &mut |valley| tracer.trace(valley));
         lines
     }
 
