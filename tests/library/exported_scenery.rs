@@ -83,3 +83,21 @@ fn each_prop_is_listed_in_one_tile() {
         assert!(listed == expected && listed.len() > 50, "{} for {}", listed.len(), expected.len());
     }
 }
+
+#[test]
+fn the_solids_of_structures_are_listed_beside_the_props() {
+    use everground::glam::DVec3;
+    let block = everground::Edit::block(DVec3::new(10.0, 3.0, 20.0), DVec3::new(8.0, 2.0, 4.0))
+        .with_turn(90.0)
+        .with_name("crate");
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = ExportOptions::new(DVec2::ZERO, DVec2::splat(32.0));
+    (options.props, options.z_up) = (true, true);
+    let terrain = crate::common::from_toml("").edited(&block).unwrap();
+    terrain.export(folder.path().join("land.obj"), &options, |_| ()).unwrap();
+    let table = std::fs::read_to_string(folder.path().join("land.solids.csv")).unwrap();
+    let row: Vec<_> = table.lines().nth(1).unwrap().split(',').collect();
+    assert_eq!(row[..4], [&*block.structure_id().unwrap().to_string(), "crate", "block", "rock"]);
+    let numbers = row[4..].iter().map(|number| number.parse::<f64>().unwrap());
+    assert!(numbers.eq([10.0, -20.0, 3.0, 0.0, -4.0, 0.0, 0.0, 0.0, 1.0, -2.0, 0.0, 0.0, 0.0]), "{row:?}");
+}

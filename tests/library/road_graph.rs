@@ -169,7 +169,7 @@ fn starting_places_are_apart_in_the_right_hand_lane() {
 fn what_cannot_be_answered_is_refused_by_its_cause() {
     let terrain = preset("mainland", 1);
     assert_mentions(Terrain::new(1).road_route(DVec2::ZERO, DVec2::X).unwrap_err(), &["start", "no road"]);
-    assert_mentions(terrain.road_route(DVec2::NAN, DVec2::X).unwrap_err(), &["start", "NaN"]);
+    assert_mentions(terrain.road_route(DVec2::NAN, DVec2::X).unwrap_err(), &["start", "not on the ground"]);
     assert_mentions(terrain.road_route(DVec2::ZERO, DVec2::X * 1e9).unwrap_err(), &["goal", "500000"]);
     assert_mentions(terrain.roads_in(DVec2::ZERO, DVec2::X * 1e9).unwrap_err(), &["side", "200000"]);
     assert_mentions(terrain.junctions_in(DVec2::ONE, DVec2::ZERO).unwrap_err(), &["least corner"]);

@@ -1,4 +1,4 @@
-//! Tiles of height field, with their trunks and boulders, under Avian's bodies.
+//! Tiles of height field, with the solids on them, under Avian's bodies.
 
 use avian3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape};
 use avian3d::parry::utils::Array2;
@@ -7,9 +7,9 @@ use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_transform_interpolation::TranslationEasingState;
 use everground::glam::{DVec2, DVec3, I64Vec2};
-use everground::{Prop, PropKind, Terrain};
+use everground::{Prop, Solid, SolidShape, StructureId, Terrain};
 
-use crate::origin::{Anchored, OriginShifted};
+use crate::origin::{Anchored, OriginShifted, from_library};
 use crate::{Ground, GroundSystems, Origin};
 
 /// Cells along a tile's side. Avian's height fields must be square.
@@ -29,17 +29,35 @@ const MAX_TILES: i64 = 128;
 #[derive(Component, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct GroundCollider {
-    /// The trunk or boulder that it is, or `None` for the ground itself.
+    /// The trunk or boulder that it is, if any.
     pub prop: Option<Prop>,
+    /// The structure that it is a part of, if any.
+    pub structure: Option<StructureId>,
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Tiles {
     /// What they were made from.
     source: Option<(Terrain, Origin)>,
-    /// Each one's bodies, and the step that last needed it.
-    kept: HashMap<I64Vec2, (Vec<Entity>, u64)>,
+    kept: HashMap<Part, Kept>,
     step: u64,
+}
+
+/// A structure may reach over many tiles, so it is kept by itself.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Tile(I64Vec2),
+    Structure(StructureId),
+}
+
+struct Kept {
+    bodies: Vec<Entity>,
+    /// The least and the greatest (x, z).
+    corners: [DVec2; 2],
+    /// The step that last needed it.
+    needed: u64,
+    /// Those that reach over a tile.
+    structures: Vec<StructureId>,
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -100,10 +118,9 @@ pub(crate) fn keep_tiles(
     let differences = old.as_ref().zip(ground).map(|(old, (new, _))| old.differences(new));
     let differs = |min, max| differences.as_ref().is_none_or(|differs| differs(min, max));
     *step += 1;
-    kept.retain(|&tile, (entities, needed)| {
-        let is_current = |old| !differs(corners(old, tile)[0], corners(old, tile)[1]);
-        let stays = *step < *needed + LINGER && old.as_ref().is_some_and(is_current);
-        entities.iter().filter(|_| !stays).for_each(|&entity| commands.entity(entity).try_despawn());
+    kept.retain(|_, Kept { bodies, corners: [min, max], needed, .. }| {
+        let stays = *step < *needed + LINGER && old.is_some() && !differs(*min, *max);
+        bodies.iter().filter(|_| !stays).for_each(|&entity| commands.entity(entity).try_despawn());
         stays
     });
 
@@ -132,45 +149,78 @@ pub(crate) fn keep_tiles(
             );
         }
         for tile in (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| I64Vec2::new(x, z))) {
-            kept.entry(tile).or_insert_with(|| (spawn_tile(&mut commands, terrain, tile, *origin, manner), 0)).1 =
-                *step;
+            let mut spawner = Spawner { commands: commands.reborrow(), terrain, origin: *origin, manner };
+            let own = kept.entry(Part::Tile(tile)).or_insert_with(|| spawner.tile(tile));
+            own.needed = *step;
+            for id in own.structures.clone() {
+                kept.entry(Part::Structure(id)).or_insert_with(|| spawner.structure(id)).needed = *step;
+            }
         }
     }
 }
 
-fn spawn_tile(
-    commands: &mut Commands,
-    terrain: &Terrain,
-    tile: I64Vec2,
+struct Spawner<'a, 'w> {
+    commands: Commands<'w, 'a>,
+    terrain: &'a Terrain,
     origin: Origin,
-    manner: Manner,
-) -> Vec<Entity> {
-    let [min, max] = corners(terrain, tile);
-    let ground = height_field(terrain, tile).map(|(collider, base)| {
-        let middle = (min + max) / 2.0;
-        (collider, DVec3::new(middle.x, base.into(), middle.y), None)
-    });
-    let props =
-        terrain.props_in(min, max).inspect_err(|error| error_once!("trunks and boulders have no colliders: {error}"));
-    let props = props.into_iter().flatten().filter(|prop| prop.radius() > 0.0).map(|prop| {
-        let radius = prop.radius() as f32;
-        let height = prop.height as f32;
-        let collider = match prop.kind {
-            PropKind::Boulder => Collider::sphere(radius),
-            _ => Collider::capsule_endpoints(radius, Vec3::NEG_Y, Vec3::Y * (height - radius)),
+    manner: Manner<'a>,
+}
+
+impl Spawner<'_, '_> {
+    fn tile(&mut self, tile: I64Vec2) -> Kept {
+        let terrain = self.terrain;
+        let corners @ [min, max] = corners(terrain, tile);
+        let mut bodies = Vec::new();
+        if let Some((collider, base)) = height_field(terrain, tile) {
+            let middle = DVec3::new(min.x.midpoint(max.x), base.into(), min.y.midpoint(max.y));
+            bodies.push(self.body(GroundCollider { prop: None, structure: None }, collider, middle, Quat::IDENTITY));
+        }
+        let props = terrain
+            .props_in(min, max)
+            .inspect_err(|error| error_once!("trunks and boulders have no colliders: {error}"));
+        for prop in props.into_iter().flatten() {
+            bodies.extend(
+                prop.solid().map(|solid| self.solid(GroundCollider { prop: Some(prop), structure: None }, &solid)),
+            );
+        }
+        let structures = terrain.structures_in(min, max).into_iter().flatten().map(|structure| structure.id).collect();
+        Kept { bodies, corners, needed: 0, structures }
+    }
+
+    /// One that is gone has no bodies.
+    fn structure(&mut self, id: StructureId) -> Kept {
+        let structure = self.terrain.structure(id);
+        let solids = structure.iter().flat_map(|structure| structure.solids());
+        let bodies =
+            solids.map(|solid| self.solid(GroundCollider { prop: None, structure: Some(id) }, solid)).collect();
+        let bounds = structure.map(|structure| structure.bounds().map(|corner| DVec2::new(corner.x, corner.z)));
+        Kept { bodies, corners: bounds.unwrap_or(self.terrain.extent()), needed: 0, structures: Vec::new() }
+    }
+
+    fn solid(&mut self, marker: GroundCollider, solid: &Solid) -> Entity {
+        let collider = match solid.shape() {
+            SolidShape::Ball { radius } => Collider::sphere(radius as f32),
+            SolidShape::Capsule { radius, length } => Collider::capsule(radius as f32, length as f32),
+            SolidShape::Box { size } => Cuboid::from_size(from_library(size)).into(),
         };
-        (collider, prop.position, Some(prop))
-    });
-    let spawn = |(collider, point, prop)| {
-        let place = (Anchored::at(point, origin), Position(origin.to_bevy(point)), Rotation::IDENTITY);
-        let mut entity = commands.spawn((GroundCollider { prop }, RigidBody::Static, collider, place));
-        let (friction, restitution, layers) = manner;
+        self.body(marker, collider, solid.centre(), Quat::from_array(solid.rotation().as_quat().to_array()))
+    }
+
+    fn body(&mut self, marker: GroundCollider, collider: Collider, point: DVec3, rotation: Quat) -> Entity {
+        let translation = self.origin.to_bevy(point);
+        let place = (
+            Anchored(point),
+            Transform { translation, rotation, ..default() },
+            Position(translation),
+            Rotation(rotation),
+        );
+        let mut entity = self.commands.spawn((marker, RigidBody::Static, collider, place));
+        let (friction, restitution, layers) = self.manner;
         friction.inspect(|&&friction| _ = entity.insert(friction));
         restitution.inspect(|&&restitution| _ = entity.insert(restitution));
         layers.inspect(|&&layers| _ = entity.insert(layers));
         entity.id()
-    };
-    ground.into_iter().chain(props).map(spawn).collect()
+    }
 }
 
 /// It counts from a height of its own. `None` if it is all holes.

@@ -29,7 +29,9 @@ pub use crate::origin::{FloatingOrigin, Origin, OriginShifted};
 pub use crate::query::{GroundContact, GroundHit, GroundQuery};
 pub use crate::recipe::{GroundRecipe, RecipeAsset};
 #[cfg(feature = "render")]
-pub use crate::render::{GroundMaterial, GroundMaterialPlugin, GroundPatch, GroundViewer, PropScenes, WaterMaterial};
+pub use crate::render::{
+    GroundMaterial, GroundMaterialPlugin, GroundPatch, GroundStructure, GroundViewer, PropScenes, WaterMaterial,
+};
 
 /// What most programs need.
 pub mod prelude {

@@ -3,7 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use everground::glam::{DVec2, DVec3};
-use everground::{Contact, Error, Hit, Impact, Prop, Ray, Surface, Terrain};
+use everground::{Contact, Error, Hit, Impact, Prop, Ray, StructureId, Surface, Terrain, Village};
 
 use crate::origin::{from_library, to_library};
 use crate::{Ground, Origin};
@@ -17,7 +17,7 @@ pub struct GroundQuery<'w, 's> {
     origin: Res<'w, Origin>,
 }
 
-/// A point of the ground, or of a trunk or boulder.
+/// A point of the ground, or of a solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GroundHit {
@@ -29,6 +29,8 @@ pub struct GroundHit {
     pub normal: Dir3,
     /// The prop, if it was one. Its own position is the terrain's.
     pub prop: Option<Prop>,
+    /// The [structure](Terrain::structure), if it was one.
+    pub structure: Option<StructureId>,
 }
 
 /// Where a shape touches the ground.
@@ -93,9 +95,27 @@ impl GroundQuery<'_, '_> {
         self.terrain()?.cast_ray(&logged(self.ray(ray, max_distance))?).map(|hit| self.hit(hit))
     }
 
-    /// The same, but trunks and boulders stop it too.
+    /// The same, but solids stop it too.
     pub fn cast_ray_with_props(&self, ray: Ray3d, max_distance: f32) -> Option<GroundHit> {
         self.terrain()?.cast_ray_with_props(&logged(self.ray(ray, max_distance))?).map(|impact| self.impact(impact))
+    }
+
+    /// The first surface at or straight below a point, of the ground or of a solid.
+    pub fn floor_below(&self, point: Vec3) -> Option<GroundHit> {
+        self.terrain()?.floor_below(self.origin.to_terrain(point)).map(|impact| self.impact(impact))
+    }
+
+    /// The [shortest way by road](Terrain::road_route) between the roads that are nearest to two points.
+    pub fn road_route(&self, from: Vec3, to: Vec3) -> Result<Vec<Vec3>, Error> {
+        let route = self.ask(|terrain| terrain.road_route(self.place(from), self.place(to)))?;
+        Ok(route.into_iter().map(|point| self.origin.to_bevy(point)).collect())
+    }
+
+    /// The name and the centre of the nearest village, if one is within `max_distance` metres.
+    pub fn nearest_village(&self, point: Vec3, max_distance: f32) -> Option<(String, Vec3)> {
+        let place = self.place(point);
+        let Village { name, centre, .. } = self.terrain()?.nearest_village(place.x, place.y, max_distance.into())?;
+        Some((name, self.origin.to_bevy(centre)))
     }
 
     /// Where a sphere first touches the ground, as its centre moves along a ray.
@@ -104,7 +124,7 @@ impl GroundQuery<'_, '_> {
         Ok(hit.map(|hit| self.hit(hit)))
     }
 
-    /// The same, but trunks and boulders stop it too.
+    /// The same, but solids stop it too.
     pub fn sweep_sphere_with_props(
         &self,
         ray: Ray3d,
@@ -154,10 +174,17 @@ impl GroundQuery<'_, '_> {
             point: self.origin.to_bevy(point),
             normal: direction(normal),
             prop: None,
+            structure: None,
         }
     }
 
-    fn impact(&self, Impact { distance, point, normal, prop, .. }: Impact) -> GroundHit {
-        GroundHit { distance: distance as f32, point: self.origin.to_bevy(point), normal: direction(normal), prop }
+    fn impact(&self, Impact { distance, point, normal, prop, structure, .. }: Impact) -> GroundHit {
+        GroundHit {
+            distance: distance as f32,
+            point: self.origin.to_bevy(point),
+            normal: direction(normal),
+            prop,
+            structure,
+        }
     }
 }

@@ -95,4 +95,4 @@ macro_rules! readers {
         }
     )*};
 }
-readers!(bytes cell_size centre count first heights max max_distance min origin raw_size roughness seed shape size step tile width);
+readers!(bytes cell_size centre count first goal heights max max_distance min origin raw_size roughness seed shape size spacing start step tile width);

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod axes;
+mod built;
 mod edits;
 mod errors;
 mod files;

@@ -76,6 +76,11 @@ fn in_order([a, b]: [DVec2; 2]) -> [DVec2; 2] {
     [DVec2::select(a.cmpgt(b), b, a), DVec2::select(a.cmpgt(b), a, b)]
 }
 
+fn reach(max_distance: f64) -> PyResult<f64> {
+    let refusal = || PyValueError::new_err(format!("max_distance is {max_distance}, but must be at least 0"));
+    Some(max_distance).filter(|&metres| metres >= 0.0).ok_or_else(refusal)
+}
+
 #[pymethods]
 impl Terrain {
     /// One of PRESETS. Each seed gives an unrelated world of the same kind.
@@ -360,9 +365,7 @@ impl Terrain {
         points: &Object<'py>,
         #[pyo3(from_py_with = arguments::max_distance)] max_distance: f64,
     ) -> PyResult<Object<'py>> {
-        if max_distance.is_nan() || max_distance < 0.0 {
-            return Err(PyValueError::new_err(format!("max_distance is {max_distance}, but must be at least 0")));
-        }
+        let max_distance = reach(max_distance)?;
         let road = |x, z| {
             let road = self.0.terrain.nearest_road(x, z, max_distance);
             let [a, b, c] = self.vector(road.map(|road| road.point));
@@ -371,6 +374,79 @@ impl Terrain {
         };
         let table = self.0.each::<f64, _>(&Vectors::new("points", points)?, (&[5], SEARCHES), None, road)?;
         from_python!(points.py(), "everground._results", "road_points").call1((table,))
+    }
+
+    /// (N, 3): the shortest way by road between the roads that are nearest to two places, at most 20 m apart.
+    fn road_route<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::start)] start: [f64; 2],
+        #[pyo3(from_py_with = arguments::goal)] goal: [f64; 2],
+    ) -> PyResult<Object<'py>> {
+        self.0.road_route(py, [start, goal])
+    }
+
+    /// Up to count places in the right-hand lanes near a place, at least spacing apart.
+    fn road_starts<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::centre)] centre: [f64; 2],
+        #[pyo3(from_py_with = arguments::count)] count: i128,
+        #[pyo3(from_py_with = arguments::spacing)] spacing: f64,
+    ) -> PyResult<Object<'py>> {
+        self.0.road_starts(py, centre, whole("count", count)?, spacing)
+    }
+
+    /// The nearest village to one place, or None if there is none within max_distance.
+    #[pyo3(signature = (x, y, /, max_distance = f64::INFINITY))]
+    fn nearest_village<'py>(
+        &self,
+        py: Python<'py>,
+        x: f64,
+        y: f64,
+        #[pyo3(from_py_with = arguments::max_distance)] max_distance: f64,
+    ) -> PyResult<Option<Object<'py>>> {
+        self.0.nearest_village(py, [x, y], reach(max_distance)?)
+    }
+
+    /// The parts of the roads that lie in a rectangle.
+    fn roads_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+    ) -> PyResult<Vec<Object<'py>>> {
+        self.0.roads_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
+    }
+
+    /// (N, 3): a point of road at each place in a rectangle where three or more roads meet.
+    fn junctions_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+    ) -> PyResult<Object<'py>> {
+        self.0.junctions_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
+    }
+
+    /// The villages whose centres are in a rectangle.
+    fn villages_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+    ) -> PyResult<Vec<Object<'py>>> {
+        self.0.villages_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
+    }
+
+    /// The blocks, bridges, buildings, fields and signposts that reach into a rectangle.
+    fn structures_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+    ) -> PyResult<Vec<Object<'py>>> {
+        self.0.structures_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
     }
 
     /// The tile of the obstacle course that each place is in.
@@ -428,7 +504,7 @@ impl Terrain {
         self.0.fill_grid(py, first.into(), shape, out)
     }
 
-    /// Where rays first meet the ground, or with props a trunk or boulder. (..., 3) origins and directions broadcast.
+    /// Where rays first meet the ground, or with props a solid. (..., 3) origins and directions broadcast.
     #[pyo3(signature = (origins, directions, max_distance = 1000.0, *, props = false, out = None))]
     fn cast_rays<'py>(
         &self,
@@ -481,6 +557,12 @@ impl Terrain {
         out: Option<[Object<'py>; 3]>,
     ) -> PyResult<Object<'py>> {
         self.0.closest_points(&Vectors::new("points", points)?, max_distance, out)
+    }
+
+    /// The first surface at or straight below (..., 3) points, of the ground or of a solid.
+    #[pyo3(signature = (points, *, out = None))]
+    fn floors_below<'py>(&self, points: &Object<'py>, out: Option<[Object<'py>; 3]>) -> PyResult<Object<'py>> {
+        self.0.floors_below(&Vectors::new("points", points)?, out)
     }
 
     /// Writes a rectangle in the format that the path's extension stands for.

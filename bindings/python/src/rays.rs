@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Answers, Vectors};
 use crate::errors::{about, exception};
-use crate::points::SEARCHES;
+use crate::points::{OTHERS, SEARCHES};
 use crate::threads::{job_size, run};
 use crate::world::World;
 use crate::{Object, from_python, rotations};
@@ -159,6 +159,16 @@ impl World {
                 visit(index - first, answer);
                 Ok(())
             })
+        })
+    }
+
+    pub fn floors_below<'py>(&self, points: &Vectors<'py, 3>, out: Option<[Object<'py>; 3]>) -> PyResult<Object<'py>> {
+        let all = points.all();
+        self.hits(points, job_size(all.len(), OTHERS), out, |(first, count), visit| {
+            for (k, point) in all[first..][..count].iter().map(|&point| self.up.inward(point)).enumerate() {
+                visit(k, if point.is_finite() { found_on_any(self.terrain.floor_below(point)) } else { UNKNOWN });
+            }
+            Ok(())
         })
     }
 

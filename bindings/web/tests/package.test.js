@@ -217,3 +217,26 @@ test("the examples of the manual and of the released manual pass the type checke
   const flags = "--noEmit --strict --allowJs --checkJs --module nodenext".split(" ");
   execFileSync(inTree("node_modules/.bin/tsc"), [...flags, ...files], { cwd: folder, stdio: "inherit" });
 });
+
+test("a route leads to a village, whose houses have solids and meshes and can be demolished", () => {
+  const terrain = Terrain.preset("mainland", 1);
+  const village = terrain.nearestVillage(0, 0);
+  const [x, y, z] = village.centre;
+  const around = (reach) => [-reach, reach].map((metres) => [x + metres, z + metres]);
+  assert.deepEqual(terrain.villagesIn(...around(50)), [village]);
+  const { point } = terrain.roadStarts(x, z, 6, 500).at(-1);
+  const route = terrain.roadRoute([point[0], point[2]], [x, z]);
+  assert.ok(route.length > 300 && Math.hypot(route.at(-3) - x, route.at(-2) - y, route.at(-1) - z) < 0.1);
+  assert.ok(terrain.roadsIn(...around(99))[0].width === 7.5 && terrain.junctionsIn(...around(2e4)).length > 0);
+  assert.throws(() => Terrain.preset("dunes").roadRoute([0, 0], [1, 1]), /no road/);
+
+  const { id, position, size, solids } = terrain.structuresIn(...around(400)).findLast((own) => own.kind === "building");
+  const above = [position[0], position[1] + 50, position[2]];
+  near(terrain.floorBelow(above).distance, 50 - size[1], 1e-6);
+  assert.ok(terrain.floorBelow(above).structure === id && solids[0].size[0] === size[0]);
+  assert.ok(terrain.structureMesh(id).indices.length > 100);
+  const cleared = terrain.edited({ kind: "demolish", id });
+  assert.ok(cleared.floorBelow(above).structure === undefined && cleared.structureMesh(id) === undefined);
+  const built = cleared.edited({ kind: "block", centre: [x, 5000, z], size: [4, 2, 4] });
+  near(built.floorBelow([x, 5010, z]).distance, 9, 1e-9);
+});

@@ -74,13 +74,15 @@ impl Terrain {
                 return Ok(search.route_to(&graph, node));
             }
         }
-        let message =
-            format!("no roads of under {:.0} km lead from {:?} to {:?}", limit / 1e3, from.to_array(), to.to_array());
+        let message = format!("no roads of under {:.0} km lead from its start to its goal", limit / 1e3);
         Err(Error::NoRoute { message })
     }
 
     fn road_near(&self, name: &str, place: DVec2) -> Result<DVec3, Error> {
-        let message = || format!("its {name} at {:?} has no road within {} km", place.to_array(), MAX_WALK / 1e3);
+        let message = || match self.grid.locate(place) {
+            Some(_) => format!("its {name} has no road within {} km", MAX_WALK / 1e3),
+            None => format!("its {name} is not on the ground"),
+        };
         let road = self.nearest_road(place.x, place.y, MAX_WALK);
         road.map(|road| road.point).ok_or_else(|| Error::NoRoute { message: message() })
     }

@@ -4,6 +4,7 @@ mod material;
 mod meshes;
 mod patches;
 mod props;
+mod structures;
 
 use bevy::prelude::*;
 use everground::glam::DVec3;
@@ -12,6 +13,7 @@ use everground::{StreamChanges, StreamSettings, Streamer};
 pub use self::material::{GroundMaterial, GroundMaterialPlugin, WaterMaterial};
 pub use self::patches::GroundPatch;
 pub use self::props::PropScenes;
+pub use self::structures::GroundStructure;
 use crate::{Ground, GroundSystems, Origin};
 
 /// Marks the camera that the ground is drawn round. A world has one. Its far plane is moved out to the view's end.
@@ -47,7 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
         app.add_observer(move |_: On<Add, GroundViewer>| warn_once!("{advice}"));
         return;
     }
-    app.init_resource::<Stream>().add_plugins((material::plugin, patches::plugin, props::plugin));
+    app.init_resource::<Stream>().add_plugins((material::plugin, patches::plugin, props::plugin, structures::plugin));
     app.add_systems(PostUpdate, advance.in_set(GroundSystems::Stream));
     let sets = GroundSystems::Stream.before(bevy::asset::AssetEventSystems).before(bevy::camera::CameraUpdateSystems);
     app.configure_sets(PostUpdate, sets);

@@ -28,6 +28,8 @@ const BUDGET: usize = 100;
 const VARIANTS: u64 = 3;
 
 /// Your own scenes for props, by [`Terrain::prop_name`]. Each is 1 high, with its foot at its origin.
+///
+/// One for a [structure's name](everground::Structure::name) is scaled to that structure's size, and shows at any distance.
 #[derive(Resource, Clone, Debug)]
 pub struct PropScenes {
     /// The scenes.

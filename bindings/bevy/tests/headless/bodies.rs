@@ -184,3 +184,18 @@ fn avian_may_run_in_another_schedule() {
     steps(&mut app, 150);
     assert_rests(&mut app, body);
 }
+
+#[test]
+fn a_ball_rests_on_the_far_end_of_a_turned_block_until_that_is_demolished() {
+    let block = Edit::block(FAR.to_terrain(Vec3::Y * 20.0), [200.0, 2.0, 4.0].into()).with_turn(90.0);
+    let mut app = with_physics(server(), hills().edited(&block).unwrap());
+    let body = (RigidBody::Dynamic, Collider::sphere(RADIUS), LockedAxes::ROTATION_LOCKED);
+    let ball = app.world_mut().spawn((body, Transform::from_xyz(0.0, 23.0, 95.0))).id();
+    steps(&mut app, 200);
+    let centre = position(&app, ball);
+    let floor = ask(&mut app, move |ground| ground.floor_below(centre)).unwrap();
+    assert!((floor.distance - RADIUS).abs() < 0.03 && floor.structure == block.structure_id(), "{floor:?}");
+    app.world_mut().write_message(EditGround(Edit::demolish(floor.structure.unwrap())));
+    steps(&mut app, 400);
+    assert_rests(&mut app, ball);
+}

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use bevy::prelude::*;
 use bevy_everground::everground::{PropKind, StreamSettings, Streamer};
 use bevy_everground::prelude::*;
-use bevy_everground::{GroundMaterial, GroundPatch, PropScenes, WaterMaterial};
+use bevy_everground::{GroundMaterial, GroundPatch, GroundStructure, PropScenes, WaterMaterial};
 
 use crate::support::*;
 
@@ -95,4 +95,19 @@ fn a_material_and_scenes_can_be_swapped_in_and_all_goes_with_the_ground() {
     app.world_mut().despawn(ground);
     app.update();
     assert!(all::<Mesh3d>(app.world_mut()).is_empty() && all::<WorldAssetRoot>(app.world_mut()).is_empty());
+}
+
+#[test]
+fn a_building_is_drawn_until_it_is_demolished() {
+    let house = Edit::building(FAR.place(Vec3::X * 30.0), [10.0, 8.0, 7.0].into());
+    let (mut app, _) = viewing(Ground(Ground::new(1).edited(&house).unwrap()));
+    update_until(&mut app, |world| !all::<GroundStructure>(world).is_empty());
+    app.update();
+    let [(entity, GroundStructure(id))] = all::<GroundStructure>(app.world_mut())[..] else { panic!("there is one") };
+    let top = vertices(app.world(), entity).into_iter().map(|point| point.y).fold(f32::MIN, f32::max);
+    let ridge = ask(&mut app, |ground| ground.floor_below(vec3(30.0, 9e3, 0.0))).unwrap();
+    assert!((0.0..1.0).contains(&(top - ridge.point.y)) && ridge.structure == Some(id));
+    app.world_mut().write_message(EditGround(Edit::demolish(id)));
+    app.update();
+    assert_eq!(all::<GroundStructure>(app.world_mut()), []);
 }

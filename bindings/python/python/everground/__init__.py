@@ -2,7 +2,19 @@
 
 from everground._edits import Edit
 from everground._native import OBSTACLES, PRESETS, SURFACES, Terrain, __version__, set_threads
-from everground._results import CourseTiles, Export, Hits, Prop, ReliefMap, RoadPoints
+from everground._results import (
+    CourseTiles,
+    Export,
+    Hits,
+    Prop,
+    ReliefMap,
+    Road,
+    RoadPoints,
+    RoadStarts,
+    Solid,
+    Structure,
+    Village,
+)
 
 __all__ = [
     "OBSTACLES",
@@ -14,8 +26,13 @@ __all__ = [
     "Hits",
     "Prop",
     "ReliefMap",
+    "Road",
     "RoadPoints",
+    "RoadStarts",
+    "Solid",
+    "Structure",
     "Terrain",
+    "Village",
     "__version__",
     "set_threads",
 ]

@@ -12,7 +12,8 @@ from everground._arrays import copy_of
 
 _Keys = list[tuple[str, Any]]
 _PLACES = ("centre", "points", "slope")
-_POINT_AXES = {"road": "XYZ"} | dict.fromkeys(("raise", "lower", "trench", "flatten", "hole", "paint", "clear"), "XY")
+_AREAS = ("raise", "lower", "trench", "flatten", "hole", "paint", "clear")
+_POINT_AXES = {"road": "XYZ", "bridge": "XYZ"} | dict.fromkeys(_AREAS, "XY")
 
 
 class Edit:
@@ -61,6 +62,8 @@ class Edit:
         if up == "z":
             _check_points(keys)
             keys |= {name: _y_up(keys[name], mirrored) for name in _PLACES if name in keys}
+            if "size" in keys:
+                keys["size"] = _y_up(keys["size"], mirrored=False)
         return list(keys.items())
 
 

@@ -38,6 +38,57 @@ class RoadPoints(NamedTuple):
     direction: Floats
 
 
+class Road(NamedTuple):
+    """A stretch of road."""
+
+    points: Floats
+    """(N, 3), on the middle of its surface."""
+    width: float
+
+
+class RoadStarts(NamedTuple):
+    """Places to put vehicles, each in a right-hand lane."""
+
+    point: Floats
+    yaw: Floats
+    """Along the lane, in radians anticlockwise from the first axis, as `height_scan` takes it."""
+
+
+class Village(NamedTuple):
+    """A village of the recipe's."""
+
+    name: str
+    centre: tuple[float, float, float]
+    """On its road."""
+
+
+class Solid(NamedTuple):
+    """All that lies within `radius` of a turned box. A wall has no radius, and a post's box is a line."""
+
+    centre: tuple[float, float, float]
+    quaternion: tuple[float, float, float, float]
+    """As (w, x, y, z)."""
+    size: tuple[float, float, float]
+    """The box's whole sides."""
+    radius: float
+    surface: str
+
+
+class Structure(NamedTuple):
+    """A block, a bridge, a building, a field or a signpost."""
+
+    id: str
+    kind: str
+    name: str
+    """The kind of your own that its edit or its rule names, or else its kind."""
+    position: tuple[float, float, float]
+    """The middle of a block, the first point of a bridge, and for the others the middle of their floor."""
+    size: tuple[float, float, float]
+    yaw: float
+    """Radians, anticlockwise from above, as `Edit` takes it."""
+    solids: list[Solid]
+
+
 class CourseTiles(NamedTuple):
     """Tiles of an obstacle course. Where there is none, the obstacle is -1 and the rest NaN."""
 

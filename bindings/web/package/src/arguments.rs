@@ -84,6 +84,21 @@ pub fn vec3(name: &str, value: &JsValue) -> Outcome<DVec3> {
     coordinates(name, value, ["x", "y", "z"]).map(DVec3::from)
 }
 
+/// The least and the greatest of two corners.
+pub fn rectangle(min: &JsValue, max: &JsValue) -> Outcome<[DVec2; 2]> {
+    let [a, b] = [vec2("min", min)?, vec2("max", max)?];
+    // `min` and `max` would hide a NaN.
+    let is_swapped = a.cmpgt(b);
+    Ok([DVec2::select(is_swapped, b, a), DVec2::select(is_swapped, a, b)])
+}
+
+/// How far a search goes. Left out, it has no end.
+pub fn distance(given: Option<f64>) -> Outcome<f64> {
+    let metres = given.unwrap_or(f64::INFINITY);
+    let refusal = || out_of_range(format!("maxDistance is {metres}, but must be at least 0"));
+    Some(metres).filter(|&metres| metres >= 0.0).ok_or_else(refusal)
+}
+
 /// A flat array of rows with `width` numbers each. A `Float64Array` is not copied.
 pub fn rows(name: &str, value: &JsValue, width: u32) -> Outcome<Float64Array> {
     let length = value.is_object().then(|| get(value, "length").as_f64()).flatten();

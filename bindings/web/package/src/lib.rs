@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batches;
+mod built;
 mod meshes;
 mod queries;
 mod streamer;

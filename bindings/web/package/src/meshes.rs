@@ -1,7 +1,7 @@
 //! Chunks and props as typed arrays.
 
 use everground::glam::I64Vec2;
-use everground::{Chunk, ChunkKey, PropDetail, PropKind};
+use everground::{Chunk, ChunkKey, PropDetail, PropKind, PropMesh};
 use js_sys::{Float32Array, Object, Reflect, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;
 
@@ -57,11 +57,14 @@ pub fn prop_mesh(
         "far" => PropDetail::Far,
         other => return Err(out_of_range(format!("the detail is `{other}`, but must be near, middle or far"))),
     };
-    let mesh = kind.mesh(detail, variant.unwrap_or(0).into());
-    Ok(object! {
+    Ok(mesh(&kind.mesh(detail, variant.unwrap_or(0).into())))
+}
+
+pub fn mesh(mesh: &PropMesh) -> JsValue {
+    object! {
         positions: Float32Array::from(mesh.positions.as_flattened()),
         normals: Float32Array::from(mesh.normals.as_flattened()),
         colours: Uint8Array::from(mesh.colours.as_flattened()),
         indices: Uint32Array::from(&mesh.indices[..]),
-    })
+    }
 }

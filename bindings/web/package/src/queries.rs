@@ -1,11 +1,11 @@
 //! One question at a time. Where there is no answer, it is `undefined`.
 
-use everground::glam::{DVec2, DVec3};
-use everground::{Prop, Ray};
+use everground::glam::DVec3;
+use everground::{Impact, Prop, Ray};
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
-use crate::arguments::{out_of_range, place, vec2, vec3};
+use crate::arguments::{distance, out_of_range, place, rectangle, vec3};
 use crate::terrain::Terrain;
 use crate::{Outcome, list, object, refused};
 
@@ -31,6 +31,16 @@ pub fn prop(terrain: &everground::Terrain, prop: &Prop) -> JsValue {
         turn: prop.turn,
         variety: prop.variety,
         tint: list(terrain.prop_tint(prop)),
+    }
+}
+
+pub fn impact(terrain: &everground::Terrain, found: Impact) -> JsValue {
+    object! {
+        distance: found.distance,
+        point: point(found.point),
+        normal: point(found.normal),
+        prop: found.prop.map(|own| prop(terrain, &own)),
+        structure: found.structure.map(|id| id.to_string()),
     }
 }
 
@@ -139,11 +149,7 @@ impl Terrain {
         #[wasm_bindgen(js_name = maxDistance)] max_distance: Option<f64>,
     ) -> Outcome<JsValue> {
         let [x, z] = place(x, z)?;
-        let max_distance = max_distance.unwrap_or(f64::INFINITY);
-        if max_distance.is_nan() || max_distance < 0.0 {
-            return Err(out_of_range(format!("maxDistance is {max_distance}, but must be at least 0")));
-        }
-        let road = self.ground.nearest_road(x, z, max_distance);
+        let road = self.ground.nearest_road(x, z, distance(max_distance)?);
         Ok(road.map(|road| object! { point: point(road.point), direction: list(road.direction.to_array()) }).into())
     }
 
@@ -160,7 +166,7 @@ impl Terrain {
         Ok(hit.map(|hit| object! { distance: hit.distance, point: point(hit.point), normal: point(hit.normal) }).into())
     }
 
-    /// The same, but trunks and boulders stop it too.
+    /// The same, but trunks, boulders and structures stop it too.
     #[wasm_bindgen(js_name = castRayWithProps, unchecked_return_type = "Hit | undefined")]
     pub fn cast_ray_with_props(
         &self,
@@ -172,11 +178,7 @@ impl Terrain {
         if self.may_be_too_long(ray.max_distance()) {
             self.ground.try_cast_ray(&ray, MAX_CELLS).map_err(refused)?;
         }
-        let found = self.ground.cast_ray_with_props(&ray).map(|hit| {
-            let prop = hit.prop.map(|own| prop(&self.ground, &own));
-            object! { distance: hit.distance, point: point(hit.point), normal: point(hit.normal), prop: prop }
-        });
-        Ok(found.into())
+        Ok(self.ground.cast_ray_with_props(&ray).map(|found| impact(&self.ground, found)).into())
     }
 
     /// The trees, bushes and boulders between two corners of the map.
@@ -186,11 +188,8 @@ impl Terrain {
         #[wasm_bindgen(unchecked_param_type = "Vec2")] min: JsValue,
         #[wasm_bindgen(unchecked_param_type = "Vec2")] max: JsValue,
     ) -> Outcome<Array> {
-        let [a, b] = [vec2("min", &min)?, vec2("max", &max)?];
-        // `min` and `max` would hide a NaN.
-        let is_swapped = a.cmpgt(b);
-        let props =
-            self.ground.props_in(DVec2::select(is_swapped, b, a), DVec2::select(is_swapped, a, b)).map_err(refused)?;
+        let [min, max] = rectangle(&min, &max)?;
+        let props = self.ground.props_in(min, max).map_err(refused)?;
         let props: Vec<_> = props.take(MAX_PROPS + 1).collect();
         if props.len() > MAX_PROPS {
             return Err(out_of_range(format!("the rectangle has over {MAX_PROPS} props; take a smaller one")));

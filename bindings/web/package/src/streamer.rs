@@ -7,6 +7,7 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
 use crate::arguments::{number, options, vec3, whole};
+use crate::built::structure;
 use crate::queries::{point, prop};
 use crate::terrain::Terrain;
 use crate::{Outcome, list, meshes, object, refused};
@@ -98,10 +99,15 @@ impl Streamer {
         let dropped_props =
             list(changes.dropped_props.iter().filter_map(|key| self.tiles.remove(key)).map(|name| name.to_string()));
         let tiles = changes.loaded_props.iter().filter_map(|&key| {
-            let props = self.inner.props(key).filter(|props| !props.is_empty())?;
+            let (props, structures) = self.inner.props(key).zip(self.inner.structures(key))?;
+            (props.len() + structures.len() > 0).then_some(())?;
             self.tiles_so_far += 1;
             self.tiles.insert(key, self.tiles_so_far);
-            Some(object! { key: self.tiles_so_far.to_string(), props: list(props.iter().map(|own| prop(self.inner.terrain(), own))) })
+            Some(object! {
+                key: self.tiles_so_far.to_string(),
+                props: list(props.iter().map(|own| prop(self.inner.terrain(), own))),
+                structures: list(structures.iter().map(structure)),
+            })
         });
         object! {
             dropped: list(changes.dropped.into_iter().map(meshes::key)),

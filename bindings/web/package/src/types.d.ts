@@ -25,6 +25,8 @@ export interface Hit {
   normal: Vec3;
   /** The trunk or boulder, if it was one. */
   prop?: Prop;
+  /** The id of the structure, if it was one. */
+  structure?: string;
 }
 
 /** A distance, and three numbers of each of the others, for each ray. A miss has the distance `Infinity`, and NaN for the rest. */
@@ -52,6 +54,43 @@ export interface Prop {
   variety: number;
   /** The sRGB levels to multiply its mesh's colours by. */
   tint: Vec3;
+}
+
+/** A block, a bridge, a building, a field or a signpost. */
+export interface Structure {
+  /** For `structureMesh`, and for an edit of the kind `demolish`. */
+  id: string;
+  kind: string;
+  /** The kind of your own that its edit or its rule names, or else its kind. */
+  name: string;
+  /** The middle of a block, the first point of a bridge, and for the others the middle of their floor. */
+  position: Vec3;
+  size: Vec3;
+  /** As a prop's. */
+  turn: number;
+  solids: Solid[];
+}
+
+/** All that lies within `radius` of a turned box. A wall has no radius, and a post's box is a line. */
+export interface Solid {
+  centre: Vec3;
+  quaternion: readonly [x: number, y: number, z: number, w: number];
+  /** The box's whole sides. */
+  size: Vec3;
+  radius: number;
+  surface: Surface;
+}
+
+export interface Village {
+  name: string;
+  /** On its road. */
+  centre: Vec3;
+}
+
+export interface Road {
+  /** x, y and z for each point of the middle of its surface. */
+  points: Float64Array<ArrayBuffer>;
+  width: number;
 }
 
 /** Three numbers to a vertex, and three indices to a triangle. */
@@ -98,7 +137,7 @@ export interface StreamChanges {
   dropped: string[];
   loaded: Chunk[];
   droppedProps: string[];
-  loadedProps: { key: string; props: Prop[] }[];
+  loadedProps: { key: string; props: Prop[]; structures: Structure[] }[];
 }
 
 export interface StreamSettings {
