@@ -52,8 +52,8 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 14] = [
-    // These seven must never change either.
+const OTHERS: [Row; 15] = [
+    // These eight must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
@@ -61,6 +61,7 @@ const OTHERS: [Row; 14] = [
     ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
     ("every preset in two tiers", tiers, 0x28d9_975e_42e8_5f62),
     ("drained land with regions", drainage, 0x4),
+    ("structures and villages", structures, 0x5),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
     ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..10]), 0xecf0_2fb4_c798_d6ac),
@@ -175,6 +176,21 @@ fn drainage(hash: &mut Hash) {
     }
 }
 
+fn structures(hash: &mut Hash) {
+    let (mainland, built) = (preset("mainland"), include_str!("released/structures.toml").parse().unwrap());
+    let village = mainland.nearest_village(PLACES[2].x, PLACES[2].y, 1e5).unwrap();
+    hash.add(village.name.bytes().map(f64::from));
+    for (terrain, centre) in [(mainland, village.centre), (Terrain::from_recipe(&built).unwrap(), DVec3::ZERO)] {
+        let centre = DVec2::new(centre.x, centre.z);
+        for structure in terrain.structures_in(centre - 600.0, centre + 600.0).unwrap() {
+            hash.add(structure.id.to_string().bytes().map(f64::from));
+            hash.add_vectors(&[structure.position, structure.size]);
+            structure.solids().iter().for_each(|solid| hash.add_vectors(&solid.bounds()));
+        }
+        hash.add(terrain.revision().to_le_bytes().map(f64::from));
+    }
+}
+
 fn generators(hash: &mut Hash) {
     for generator in NoiseGenerator::ALL {
         let recipe = format!("version = 1\n[[layer]]\nkind = 'noise_crate'\ngenerator = '{generator}'");
@@ -278,6 +294,10 @@ fn edits(hash: &mut Hash) {
 }
 
 fn route(hash: &mut Hash) {
+    for terrain in ["continent", "mainland"].map(preset) {
+        let starts = terrain.road_starts(0.0, 0.0, 3, 900.0).unwrap();
+        hash.add_vectors(&terrain.road_route(DVec2::ZERO, DVec2::new(starts[2].point.x, starts[2].point.z)).unwrap());
+    }
     let plain = preset("highlands");
     let [from, to] = [0.0, 400.0].map(|x| Buggy::find_start(&plain, PLACES[2].x + x, PLACES[2].y).unwrap());
     let route = plain.plan_road(from, to, &RouteSettings::default()).unwrap();

@@ -60,7 +60,7 @@ impl Terrain {
         collider_for(narrow_phase, TerrainShape::new(self.clone()))
     }
 
-    /// [`collider`](Self::collider) with every trunk and boulder in it too.
+    /// [`collider`](Self::collider) with every trunk, boulder and structure in it too.
     pub fn collider_with_props(&self, narrow_phase: &NarrowPhase) -> Result<ColliderBuilder, Error> {
         collider_for(narrow_phase, TerrainShape { terrain: self.clone(), has_props: true })
     }

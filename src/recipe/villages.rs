@@ -28,7 +28,7 @@ settings! {
         /// About how far apart the piers are, in metres.
         span: f64 = 12.0, in 6.0..=60.0;
         /// The colour of the stone.
-        colour: [u8; 3] = [0xa8, 0x9f, 0x8e];
+        colour: [u8; 3] = [0x96, 0x8e, 0x7e];
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Building {
     /// sRGB.
     pub wall_colour: [u8; 3],
     pub roof_colour: [u8; 3],
+    /// A hall has one storey, with tall windows.
+    pub is_hall: bool,
     seed: u64,
 }
 
@@ -46,7 +48,7 @@ impl Building {
             Tower => (&[[206, 200, 184]], &[[66, 82, 78], [104, 58, 46]]),
         };
         let [wall_colour, roof_colour] = [walls, roofs].map(|colours| random.choose(colours));
-        Self { style, size, footing, wall_colour, roof_colour, seed: random.bits() }
+        Self { style, size, footing, wall_colour, roof_colour, is_hall: false, seed: random.bits() }
     }
 
     /// The rise over run of a style's roof.
@@ -211,7 +213,18 @@ impl Mason<'_> {
         if style == Tower {
             panel(0.0, self.eaves - 2.2, [0.5 * width, 2.2], 0.0, Paint::laid([58, 50, 44], [22, 255]));
             panel(0.0, self.eaves - 4.8, [1.3, 1.3], 0.0, Paint { glow: 150, ..Paint::new([44, 58, 92], 90) });
-            return panel(0.0, 0.3 * self.eaves, [0.5, 1.4], 0.0, PANE);
+            panel(0.0, 1.3, [1.4, 2.6], 0.0, Paint::laid(TIMBER, [255, 18]));
+            return panel(0.0, 0.4 * self.eaves, [0.5, 1.4], 0.0, PANE);
+        }
+        if self.building.is_hall {
+            for x in (-3..=3).map(|bay| bay as f32 * 1.2 * BAY).filter(|x| x.abs() < width - 1.2) {
+                // Each narrows to a point, in steps.
+                for (across, up) in [(1.0, 2.8), (0.8, 3.15), (0.45, 3.4)] {
+                    panel(x, 2.0 + up / 2.0, [across + 0.3, up + 0.3], 0.0, PLINTH);
+                    panel(x, 2.0 + up / 2.0, [across, up], 1.0, Paint { glow: 170, ..PANE });
+                }
+            }
+            return;
         }
         let bays = ((2.0 * width - 0.8) / BAY) as u32;
         let storeys = ((self.eaves + 0.35) / STOREY) as u32;

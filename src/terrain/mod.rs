@@ -169,7 +169,8 @@ impl Terrain {
     }
 
     /// The same terrain with a new memory of up to `bytes`, in which it keeps heights too. With 0 it remembers
-    /// nothing at all, and its heights, single rays and buggies never allocate.
+    /// nothing at all, and its heights, single rays and buggies never allocate. By a village, though, each query for solids or
+    /// surfaces then lays that out afresh, which allocates and takes milliseconds.
     ///
     /// Without this call, a terrain remembers up to 16 MB of coarse facts, such as the planes that rays skip by. Either
     /// way every answer is the same, bit for bit. The memory fills as queries return to a place, and forgets what they have

@@ -8,7 +8,7 @@ use crate::{Cruise, Error, Terrain};
 // Lengths are in metres.
 /// Further than this from its route, it looks for another, and again whenever the user has gone as far.
 const ASTRAY: f64 = 120.0;
-/// A turn is measured between the points that are so far before and after a junction.
+/// A turn is measured between the ways that are so far before and after a junction.
 const JUNCTION: f64 = 130.0;
 /// Radians of turning that still count as straight on.
 const STRAIGHT_ON: f64 = 0.45;
@@ -36,12 +36,12 @@ impl Satnav {
         let [min, max] = lane.iter().fold([from; 2], |[min, max], point| [min.min(point.xz()), max.max(point.xz())]);
         let turn = |junction: DVec3| {
             let index = nearest(&lane, junction.xz());
-            let at = |metres: f64| {
-                lane[remaining.partition_point(|&left| left > remaining[index] - metres).min(lane.len() - 1)].xz()
+            let way_at = |metres: f64| {
+                let leg =
+                    remaining.partition_point(|&left| left > remaining[index] - metres).min(lane.len().checked_sub(2)?);
+                (lane[leg + 1] - lane[leg]).xz().try_normalize()
             };
-            let angle = (at(-JUNCTION) - at(-1.5 * JUNCTION))
-                .try_normalize()?
-                .angle_to((at(1.5 * JUNCTION) - at(JUNCTION)).try_normalize()?);
+            let angle = way_at(-JUNCTION)?.angle_to(way_at(JUNCTION)?);
             let words =
                 ["left", "straight on", "right"][usize::from(angle > -STRAIGHT_ON) + usize::from(angle > STRAIGHT_ON)];
             (lane[index].distance(junction) < 0.8 * JUNCTION).then_some((index, words))

@@ -44,7 +44,7 @@ fn a_thousand_bodies_that_are_dropped_on_a_village_and_its_bridge_end_outside_ev
         }
     }
     println!("{on_solids} lie on solids, and the deepest is {deepest:.4} m into one");
-    assert!(deepest < 0.03 && on_solids > 100);
+    assert!(deepest < 0.015 && on_solids > 100);
 }
 
 #[test]

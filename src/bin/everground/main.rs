@@ -30,7 +30,7 @@ use crate::window::Start;
 use crate::world::Opened;
 
 /// What it opens with no arguments at all: a road with a fine view.
-const WELCOME: &str = "--world mainland --seed 1 --at 12846,10448";
+const WELCOME: &str = "--world mainland --seed 1 --at -20519,169455";
 
 fn main() -> ExitCode {
     let _ = signals::clean_up_on_signal();

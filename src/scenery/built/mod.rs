@@ -173,15 +173,16 @@ impl Structure {
         for solid in self.solids.iter().map(|solid| solid.counted_from(self.position)) {
             let colour = if solid.is_deck { deck_colour } else { colour };
             let paint =
-                if solid.surface == Surface::Rock { Paint::laid(colour, [30, 72]) } else { Paint::new(colour, 0) };
+                if solid.surface == Surface::Rock { Paint::laid(colour, [30, 72]) } else { Paint::new(colour, 60) };
             let place = Affine3A::from_rotation_translation(solid.rotation.as_quat(), solid.centre().as_vec3());
             let size = (solid.core[1] - solid.core[0]).as_vec3();
             shape.block(place, size, paint);
             if solid.is_deck && solid.surface == Surface::Asphalt {
-                let dashes = (size.x / 9.0).round().max(1.0);
-                for middle in (0..dashes as u32).map(|dash| ((dash as f32 + 0.5) / dashes - 0.5) * size.x) {
-                    let dash = place * Affine3A::from_translation(Vec3::new(middle, size.y / 2.0, 0.0));
-                    shape.block(dash, Vec3::new(0.4 * size.x / dashes, 0.012, 0.14), Paint::new([205, 205, 198], 0));
+                // The road's lines go on over it.
+                let edge = 0.34 * size.z;
+                for (aside, colour) in [(-edge, [190; 3]), (0.0, [190, 158, 66]), (edge, [190; 3])] {
+                    let line = place * Affine3A::from_translation(Vec3::new(0.0, size.y / 2.0, aside));
+                    shape.block(line, Vec3::new(size.x, 0.012, 0.14), Paint::new(colour, 60));
                 }
             }
         }

@@ -154,24 +154,11 @@ impl Layout<'_> {
             let plot = Plot { centre: frontage.place + frontage.outwards * set_back, east, half_size };
             let Some(heights) = self.site(&plot) else { continue };
             if is_church {
-                let tower = if style == BuildingStyle::Adobe { (style, 15.0) } else { (BuildingStyle::Tower, 27.0) };
-                let nave = if style == BuildingStyle::Chalet { BuildingStyle::Gabled } else { style };
-                self.build(
-                    &plot,
-                    2.4,
-                    heights,
-                    nave,
-                    DVec3::new(16.2, 6.5 + Building::pitch(nave) * depth / 2.0, depth),
-                );
-                self.build(&plot, -8.1, heights, tower.0, DVec3::new(4.8, tower.1, 4.8));
+                self.build_church(&plot, heights);
             } else {
-                self.build(
-                    &plot,
-                    0.0,
-                    heights,
-                    style,
-                    DVec3::new(width, 2.7 * storeys + 0.5 + Building::pitch(style) * depth / 2.0, depth),
-                );
+                let size = DVec3::new(width, 2.7 * storeys + 0.5 + Building::pitch(style) * depth / 2.0, depth);
+                let house = self.design(style, size, heights);
+                self.build(&plot, 0.0, heights[1], house);
             }
             self.settlement.houses.push(plot);
             built += 1 + u32::from(is_church);
@@ -197,12 +184,29 @@ impl Layout<'_> {
         Some([low, high])
     }
 
-    /// Its middle is `along` its plot.
-    fn build(&mut self, plot: &Plot, along: f64, [low, high]: [f64; 2], style: BuildingStyle, size: DVec3) {
+    fn build_church(&mut self, plot: &Plot, heights: [f64; 2]) {
+        let (nave, tower, tower_height) = match self.rule.style {
+            BuildingStyle::Adobe => (BuildingStyle::Adobe, BuildingStyle::Adobe, 15.0),
+            BuildingStyle::Chalet => (BuildingStyle::Gabled, BuildingStyle::Tower, 27.0),
+            style => (style, BuildingStyle::Tower, 27.0),
+        };
+        let tower = self.design(tower, DVec3::new(4.8, tower_height, 4.8), heights);
+        let mut nave = self.design(nave, DVec3::new(16.2, 6.5 + 4.5 * Building::pitch(nave), 9.0), heights);
+        (nave.is_hall, nave.wall_colour) = (true, tower.wall_colour);
+        self.build(plot, 2.4, heights[1], nave);
+        self.build(plot, -8.1, heights[1], tower);
+    }
+
+    fn design(&mut self, style: BuildingStyle, size: DVec3, [low, high]: [f64; 2]) -> Building {
         let mut building = Building::new(style, size, high - low + 1.0, &mut self.random);
         building.wall_colour = self.rule.wall_colour.unwrap_or(building.wall_colour);
         building.roof_colour = self.rule.roof_colour.unwrap_or(building.roof_colour);
-        let pose = (self.surveyor.point(plot.place(DVec2::X * along), high), plot.east);
+        building
+    }
+
+    /// Its middle is `along` its plot, and its `floor` so high.
+    fn build(&mut self, plot: &Plot, along: f64, floor: f64, building: Building) {
+        let pose = (self.surveyor.point(plot.place(DVec2::X * along), floor), plot.east);
         self.add(Structure::building(self.surveyor.id(self.number), pose, building).named(&self.rule.name));
     }
 

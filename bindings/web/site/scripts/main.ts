@@ -13,8 +13,8 @@ import { onChange } from "./store.ts";
 import { startWorker } from "./viewer.ts";
 import type { World } from "./world.ts";
 
-/** Where the program starts: a road in the mainland's alps. */
-const WELCOME = "world=mainland&seed=1&at=12846,10448";
+/** Where the program starts: a road into a village of the mainland. */
+const WELCOME = "world=mainland&seed=1&at=-20519,169455";
 /** A viewer that stops within so many milliseconds of its start has not got going. */
 const STEADY = 10_000;
 const CANNOT_OPEN = "Cannot open that";
