@@ -21,7 +21,7 @@ const HEIGHTS: [(&str, [u64; 3]); 11] = [
     ("continent", [0xfdb0_4c24_343e_dcc8, 0xe286_7351_148b_3201, 0x15af_f9c8_a65e_e426]),
     ("course", [0x2680_7a8b_58f3_2277, 0x1aca_744f_313f_1b0d, 0x7483_a899_1b9e_eac2]),
     ("lunar", [0x1cc6_f92e_b405_6b7e, 0x194e_0145_a4b2_1c3e, 0xed83_116d_4479_30b8]),
-    ("mainland", [0x1, 0x2, 0x3]),
+    ("mainland", [0x434f_78c6_16c7_5a5e, 0x5382_a50a_c170_e90f, 0x618e_ecdf_7ed5_cc13]),
 ];
 
 /// Those of the first release, which some rows below run through.
@@ -60,13 +60,13 @@ const OTHERS: [Row; 15] = [
     ("edits", edits, 0x0539_51f7_d31b_0436),
     ("rivers, roads, biomes and their props", geography, 0xdb76_f100_aa0f_7f72),
     ("every preset in two tiers", tiers, 0x28d9_975e_42e8_5f62),
-    ("drained land with regions", drainage, 0x4),
-    ("structures and villages", structures, 0x5),
+    ("drained land with regions", drainage, 0x8fe5_b9b4_ee8e_1095),
+    ("structures and villages", structures, 0x8bb8_5a35_9b4e_0008),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
     ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..10]), 0xecf0_2fb4_c798_d6ac),
     ("closest points and contacts", proximity, 0x1355_6cda_87d6_ac8e),
-    ("a route, its road and rays among props", route, 0x2430_c778_67f1_9388),
+    ("a route, its road and rays among props", route, 0xce61_1395_47af_1491),
     ("a recorded stage", stage, 0x6a72_72ae_3bd6_d60c),
     ("a long drive", drive, 0x275c_7190_e3eb_68e8),
 ];

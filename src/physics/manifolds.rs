@@ -310,12 +310,11 @@ impl<M: Default + Clone + Send + Sync, C: Default + Copy + Send + Sync> Pass<'_,
         if is_overhead || is_clear || (is_fine && is_far(&triangle, part.shape, pose, prediction)) {
             return;
         }
-        let is_bare = self.obstacles.1.is_empty();
         let normals = Surroundings::new(id, normal, point);
         let piece = Part { constraints: Some(&normals), ..Part::new(subshape::wrap(id), &triangle) };
         let manifold = self.find_contacts(&piece, part, &Pose::from_translation(origin), pose);
-        if unswept > 0.0 || !is_bare {
-            // Among over four points Rapier drops some, and the core's must stay. So must those on a deck just over the ground.
+        if unswept > 0.0 {
+            // Among over four points Rapier drops some, and the core's must stay.
             manifold.points.retain(|point| point.dist <= prediction);
         }
     }

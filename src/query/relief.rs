@@ -121,13 +121,18 @@ fn draw_lines(terrain: &Terrain, centre: DVec2, spacing: f64, size: UVec2, pixel
         },
     );
     for structure in (spacing <= Settlement::GRAIN).then(|| terrain.structures_meeting(shown)).into_iter().flatten() {
-        let Design::Building(building) = &structure.design else { continue };
-        let [first, last] = structure.rectangle().map(|corner| (corner - centre) / spacing + middle);
-        let [first, last] =
-            [(first + 0.3).max(DVec2::ZERO), (last - 0.3).min(2.0 * middle)].map(|end| end.round().as_i64vec2());
-        for pixel in cells_between(first, last) {
-            if structure.solids()[0].distance_on_map(centre + (pixel.as_dvec2() - middle) * spacing) < spacing / 2.0 {
-                pixels[(pixel.y * i64::from(size.x) + pixel.x) as usize] = building.roof_colour;
+        let (colour, tops): (_, Vec<_>) = match &structure.design {
+            Design::Building(building) => (building.roof_colour, structure.solids()[..1].iter().collect()),
+            _ => (INKS[1].map(|part| part as u8), structure.solids().iter().filter(|solid| solid.is_deck).collect()),
+        };
+        for top in tops {
+            let [first, last] = top.bounds().map(|corner| (corner.xz() - centre) / spacing + middle);
+            let [first, last] =
+                [(first + 0.3).max(DVec2::ZERO), (last - 0.3).min(2.0 * middle)].map(|end| end.round().as_i64vec2());
+            for pixel in cells_between(first, last) {
+                if top.distance_on_map(centre + (pixel.as_dvec2() - middle) * spacing) < spacing / 2.0 {
+                    pixels[(pixel.y * i64::from(size.x) + pixel.x) as usize] = colour;
+                }
             }
         }
     }

@@ -16,8 +16,8 @@ pub struct StructureId(pub(crate) Builder);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Builder {
     Edit(u64),
-    /// A node of the drainage's lattice, and a number among what stands round that.
-    Site(I64Vec2, u16),
+    /// A node of the drainage's lattice, and a hash of where it stands by that. So after a change of the seed or the rules, it names no other.
+    Site(I64Vec2, u32),
 }
 
 impl fmt::Display for StructureId {

@@ -62,11 +62,18 @@ pub(crate) struct Scenery {
     pub structure_edits: StructureEdits,
 }
 
-/// An edit that is a road or a bridge.
+/// An edit that is a road or a bridge. A bridge is listed once, and counts while it stands.
 #[derive(Clone)]
 pub(crate) struct LaidRoad {
     pub zone: Zone,
     pub bridge: Option<StructureId>,
+}
+
+impl LaidRoad {
+    /// Whether a place is on it, or within so many metres of its edge.
+    pub fn is_within(&self, metres: f64, place: DVec2) -> bool {
+        self.zone.may_meet([place - metres, place + metres]) && self.zone.gap(place, metres) <= metres
+    }
 }
 
 impl Scenery {

@@ -6,10 +6,9 @@ use crate::error::{Error, Place};
 use crate::grid::{CORNERS, cells_between};
 use crate::random::Random;
 use crate::recipe::edit::Action;
-use crate::recipe::{Bridges, BuildingStyle, Edit, Surface};
-use crate::scenery::{Bridge, Coating, Scenery, Structure};
+use crate::recipe::{Bridges, BuildingStyle, Edit, StructureId, Surface};
+use crate::scenery::{Bridge, Coating, LaidRoad, Scenery, Structure};
 use crate::shapes::Building;
-use crate::source::edited::{Zone, all_pieces};
 use crate::source::{Source, Survey};
 
 /// Metres from a road's edge within which no pier stands.
@@ -70,7 +69,7 @@ pub(super) fn structure_of(
                 surface: material.surface,
                 deck_colour: colour_of(material, origin.xz()),
                 settings: &Bridges::default(),
-                ground: &|place| height(origin.xz() + place).filter(|_| !is_by_road(scenery, origin.xz() + place)),
+                ground: &|place| height(origin.xz() + place).filter(|_| !is_by_road(scenery, origin.xz() + place, id)),
                 is_free: &|_| true,
             };
             bridge.build(id)
@@ -80,13 +79,10 @@ pub(super) fn structure_of(
     Ok(Some(structure.named(edit.name.as_deref().unwrap_or_default())))
 }
 
-fn is_by_road(scenery: &Scenery, place: DVec2) -> bool {
-    let is_by_laid = |zone: &Zone| {
-        let near = zone.path().filter(|_| zone.may_meet([place - ROADSIDE, place + ROADSIDE]));
-        near.is_some_and(|(ribbon, width)| {
-            ribbon.nearest(all_pieces, place - zone.centre, width / 2.0 + ROADSIDE).is_some()
-        })
-    };
-    scenery.roads().is_some_and(|roads| f64::from(scenery.natural_survey(place).road) < roads.width / 2.0 + ROADSIDE)
-        || scenery.laid_roads.iter().any(|road| is_by_laid(&road.zone))
+/// The `bridge` that is being built does not count, and nor does one that is gone.
+fn is_by_road(scenery: &Scenery, place: DVec2, bridge: StructureId) -> bool {
+    let is_there = |road: &&LaidRoad| road.bridge.is_none_or(|id| id != bridge && scenery.structure(id).is_some());
+    let survey = scenery.natural_survey(place);
+    scenery.roads().is_some_and(|roads| f64::from(survey.road.max(survey.side)) < roads.width / 2.0 + ROADSIDE)
+        || scenery.laid_roads.iter().filter(|road| road.is_within(ROADSIDE, place)).any(|road| is_there(&road))
 }

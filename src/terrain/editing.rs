@@ -11,7 +11,7 @@ use crate::error::{Error, Place, check_range};
 use crate::field::MAX_HEIGHT;
 use crate::random::Random;
 use crate::recipe::edit::{Action, own_material, own_prop};
-use crate::recipe::{Edit, Named, Origin, PropId, PropKind, StructureId, Surface};
+use crate::recipe::{Builder, Edit, Named, Origin, PropId, PropKind, StructureId, Surface};
 use crate::scenery::{Coating, LaidRoad, Placed, Scenery};
 use crate::source::Source;
 use crate::source::edited::{Change, Edited, Log, Rectangle, Zone};
@@ -60,7 +60,7 @@ impl Terrain {
         self.edited.as_ref().map_or_else(Vec::new, |edited| edited.log.edits())
     }
 
-    /// How many of its edits remove a prop from where the scatter rules no longer put one. Those do nothing.
+    /// How many of its edits remove a prop, or one of the recipe's structures, from where its rules no longer put one. Those do nothing.
     pub fn unmatched_edits(&self) -> usize {
         self.scenery.prop_edits.unmatched
     }
@@ -170,13 +170,9 @@ impl Draft {
             Origin::Placed(bits) => (Some(id), Some(bits.map(f64::from_bits).into())),
             Origin::Scattered(..) => (self.scenery.candidate_now(id), id.place),
         };
-        let prop_edits = &mut Arc::make_mut(&mut self.scenery).prop_edits;
         match found {
-            Some(found) => prop_edits.remove(found),
-            None => {
-                prop_edits.unmatched += 1;
-                prop_edits.first_unmatched.get_or_insert(self.ground.log.len() + 1);
-            }
+            Some(found) => Arc::make_mut(&mut self.scenery).prop_edits.remove(found),
+            None => self.note_unmatched(),
         }
         let hash_into = |edit: &Edit, hash: Random| match (found, place) {
             (None, Some(_)) => hash.branch_text("unmatched"),
@@ -189,8 +185,18 @@ impl Draft {
         );
     }
 
+    fn note_unmatched(&mut self) {
+        let prop_edits = &mut Arc::make_mut(&mut self.scenery).prop_edits;
+        prop_edits.unmatched += 1;
+        prop_edits.first_unmatched.get_or_insert(self.ground.log.len() + 1);
+    }
+
     fn demolish(&mut self, id: StructureId) -> Option<Change> {
-        let zone = Zone::rectangle(self.scenery.structure(id)?.rectangle());
+        let found = self.scenery.structure(id);
+        if found.is_none() && matches!(id.0, Builder::Site(..)) {
+            self.note_unmatched();
+        }
+        let zone = Zone::rectangle(found?.rectangle());
         Arc::make_mut(&mut self.scenery).structure_edits.demolish(id);
         Some(Change { zone, spares_ground: true })
     }
@@ -219,7 +225,7 @@ impl Draft {
         if let Some(structure) = structure {
             material = None;
             let scenery = Arc::make_mut(&mut self.scenery);
-            if matches!(edit.action, Action::Bridge { .. }) {
+            if matches!(edit.action, Action::Bridge { .. }) && !scenery.structure_edits.has_ever_built(structure.id) {
                 scenery.laid_roads.push_back_mut(LaidRoad { zone: area.clone(), bridge: Some(structure.id) });
             }
             scenery.structure_edits.build(structure)?;

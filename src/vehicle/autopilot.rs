@@ -182,8 +182,9 @@ impl Autopilot {
         self.steps_to_look -= 1;
 
         self.manoeuvre = Manoeuvre::next(self.manoeuvre, terrain, buggy, wrapped(self.course - self.swerve - heading));
-        if let Some(manoeuvre) = &mut self.manoeuvre {
-            return manoeuvre.controls(terrain, buggy, speed);
+        if let Some(controls) = self.manoeuvre.as_mut().and_then(|manoeuvre| manoeuvre.controls(terrain, buggy, speed))
+        {
+            return controls;
         }
         let turn = wrapped(self.course - heading);
         if self.backing_steps > 0 {

@@ -125,10 +125,14 @@ impl Cruise {
 
     /// The middle of the right-hand lane along a [route](Terrain::road_route), for [`Autopilot::controls_along`].
     pub fn lane_along(terrain: &Terrain, route: &[DVec3]) -> Vec<DVec3> {
-        let offset = terrain.scenery.roads().map_or(0.0, |roads| LANE_OFFSET * roads.width);
         let lane = |(index, &point): (usize, &DVec3)| {
             let way =
                 (route[(index + 1).min(route.len() - 1)] - route[index.saturating_sub(1)]).xz().normalize_or_zero();
+            let laid = terrain.scenery.laid_roads.iter().filter(|road| road.is_within(0.0, point.xz()));
+            let width = laid.filter_map(|road| Some(road.zone.path()?.1)).reduce(f64::min);
+            let width = width.or(terrain.scenery.roads().map(|roads| roads.width)).unwrap_or_default();
+            // A narrow road has room only in its middle.
+            let offset = (LANE_OFFSET * width).min(width / 2.0 - 2.0).max(0.0);
             point + (way.perp() * offset).extend(0.0).xzy()
         };
         route.iter().enumerate().map(lane).collect()

@@ -18,13 +18,18 @@ const BRAKING: f64 = 4.0;
 /// The buggy's half width and half length, in metres.
 const HALF_SIZE: DVec2 = DVec2::new(1.2, 1.85);
 
-/// Each is 1 or -1.
+/// Steps at a standstill after which something else must be in the way, and steps after which it gives up: 40 s.
+const STILL_STEPS: u32 = 150;
+const MAX_STEPS: u32 = 4800;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Manoeuvre {
-    /// It turns to the right, or to the left.
+    /// 1 to turn right, and -1 to turn left.
     side: f64,
-    /// It goes forwards, or backwards.
+    /// 1 forwards, and -1 backwards.
     gear: f64,
+    steps: u32,
+    still_steps: u32,
 }
 
 fn walls_near<'a>(terrain: &'a Terrain, buggy: &Buggy, reach: f64) -> impl Iterator<Item = Solid> + use<'a> {
@@ -39,15 +44,25 @@ impl Manoeuvre {
     pub fn next(last: Option<Self>, terrain: &Terrain, buggy: &Buggy, turn: f64) -> Option<Self> {
         let is_due = turn.abs() > TURNS[usize::from(last.is_some())];
         let begun = || {
-            walls_near(terrain, buggy, NEAR + 0.1 * buggy.velocity().length_squared())
-                .next()
-                .map(|_| Self { side: turn.signum(), gear: 1.0 })
+            walls_near(terrain, buggy, NEAR + 0.1 * buggy.velocity().length_squared()).next().map(|_| Self {
+                side: turn.signum(),
+                gear: 1.0,
+                steps: 0,
+                still_steps: 0,
+            })
         };
         is_due.then(|| last.or_else(begun))?
     }
 
-    /// `speed` is forwards.
-    pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy, speed: f64) -> Controls {
+    /// `speed` is forwards. `None` once it has given up.
+    pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy, speed: f64) -> Option<Controls> {
+        self.steps = self.steps.saturating_add(1);
+        self.still_steps = if speed.abs() < 0.1 { (self.still_steps + 1) % STILL_STEPS } else { 1 };
+        self.gear *= if self.still_steps == 0 { -1.0 } else { 1.0 };
+        (self.steps < MAX_STEPS).then(|| self.steer(terrain, buggy, speed))
+    }
+
+    fn steer(&mut self, terrain: &Terrain, buggy: &Buggy, speed: f64) -> Controls {
         let onwards = speed * self.gear;
         let stop = Controls { brake: 1.0, ..Controls::default() };
         if onwards > 1.5 * PACE {

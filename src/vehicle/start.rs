@@ -42,7 +42,7 @@ const STANDARDS: [Standard; 4] = [
 
 impl Buggy {
     /// A buggy with default settings, standing on its wheels at (x, z) and facing north.
-    /// Where there is a deck or a block, it stands on top. It is an error if there is nothing to stand on.
+    /// Where there is a structure, it stands on top. It is an error if there is nothing to stand on.
     pub fn spawn(terrain: &Terrain, x: f64, z: f64) -> Result<Buggy, Error> {
         Self::spawn_with(terrain, x, z, 0.0, BuggySettings::default())
     }
@@ -103,7 +103,7 @@ impl Buggy {
         let here = self.place();
         let [older, newer] = self.safe_places;
         // It stays under a bridge or a roof.
-        let level = Level { terrain, ceiling: self.position().y + 1.0 };
+        let level = Level { terrain, ceiling: self.position().y + 1.0, takes_roofs: false };
         let holds = |place: &DVec2| {
             slope_around(level, *place, 1.7).is_some_and(|slope| slope < 1.0) && is_clear(level, *place, BUGGY_RADIUS)
         };
@@ -135,6 +135,7 @@ impl Buggy {
 
     /// Lowers a buggy onto its springs, holding its place and heading.
     fn stand(level: Level<'_>, place: DVec2, heading: f64, settings: BuggySettings) -> Option<Buggy> {
+        let level = Level { takes_roofs: true, ..level };
         let (terrain, centre) = (level.terrain, level.height(place)?);
         // The plane through the ground 1.3 m each way, raised until it clears all five points.
         let height = |offset: DVec2| level.height(place + offset).unwrap_or(centre);
@@ -180,18 +181,21 @@ fn outwards(centre: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
 struct Level<'a> {
     terrain: &'a Terrain,
     ceiling: f64,
+    /// No search chooses a roof, but a buggy that is put there must not be inside the house.
+    takes_roofs: bool,
 }
 
 impl<'a> Level<'a> {
     fn top(terrain: &'a Terrain) -> Self {
-        Self { terrain, ceiling: terrain.structure_heights()[1] + 1.0 }
+        Self { terrain, ceiling: terrain.structure_heights()[1] + 1.0, takes_roofs: false }
     }
 
     fn height(self, place: DVec2) -> Option<f64> {
-        let Self { terrain, ceiling } = self;
+        let Self { terrain, ceiling, takes_roofs } = self;
         let floor = terrain.has_structures().then(|| terrain.floor_below(place.extend(ceiling).xzy())).flatten();
-        let is_for_wheels =
-            |id| terrain.scenery.structure(id).is_some_and(|own| matches!(own.design, Design::Boxes { .. }));
+        let is_for_wheels = |id| {
+            takes_roofs || terrain.scenery.structure(id).is_some_and(|own| matches!(own.design, Design::Boxes { .. }))
+        };
         let built = floor.filter(|floor| floor.distance > 0.0 && floor.structure.is_some_and(is_for_wheels));
         let ground = terrain.height(place.x, place.y);
         built.map(|floor| floor.point.y).into_iter().chain(ground).reduce(f64::max)

@@ -47,14 +47,14 @@ pub fn drive(terrain: &Terrain, buggy: &mut Buggy, controls: Controls) {
 }
 
 impl Convoy {
-    /// The fleet stands in a spiral round the buggy, wherever that is dry.
+    /// The fleet stands in a spiral round the buggy, wherever that is dry and not built on.
     pub fn new(terrain: &Terrain, buggy: Buggy, fleet_size: u32) -> Self {
         let centre = buggy.position().xz();
         let golden_angle = PI * (3.0 - 5_f64.sqrt());
         let place = |k: u32| {
             centre + DVec2::from_angle(f64::from(k) * golden_angle) * FLEET_SPACING * (f64::from(k) / PI).sqrt()
         };
-        let dry = |at: &DVec2| is_dry(terrain, *at);
+        let dry = |at: &DVec2| is_dry(terrain, *at) && terrain.built_solids_around(*at, 2.5).next().is_none();
         // On a small field the spiral runs out of ground, and starts again.
         let places = (4..4 + 8 * fleet_size).map(place).filter(dry).chain([centre]).cycle();
         let spawn =

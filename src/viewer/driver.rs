@@ -44,7 +44,9 @@ impl Driver {
             (Some((cruise, _)), None) => cruise.controls(terrain, buggy),
             (Some((cruise, autopilot)), Some(destination)) => {
                 *cruise = Cruise::new();
-                autopilot.set_target(destination);
+                if lane.is_empty() {
+                    autopilot.set_target(destination);
+                }
                 autopilot.controls_along(terrain, buggy, lane)
             }
         }

@@ -216,7 +216,6 @@ impl Play {
         self.rally.stop();
         self.driver.set_cruising(true);
         let here = self.viewpoint().position.xz();
-        self.satnav.iter_mut().for_each(|satnav| _ = satnav.replan(terrain, here));
         // A click beside the buggy was meant for the window, and not as a journey.
         self.picked.take_if(|goal| goal.xz().distance(here) < 3.0 * ARRIVED);
         Ok(match self.destination() {
@@ -245,17 +244,26 @@ impl Play {
         scene.marks.clear();
         scene.sprites.clear();
         self.satnav.take_if(|_| self.picked.is_none());
+        let place = self.viewpoint().position.xz();
+        let is_driving = self.mode == Mode::Driving;
         if let Some(convoy) = &mut self.convoy {
-            if self.satnav.as_mut().is_some_and(|satnav| satnav.follow(terrain, convoy.buggy.position().xz())) {
-                self.driver.start_afresh();
+            match self.satnav.as_mut().filter(|_| is_driving).map(|satnav| satnav.follow(terrain, place)) {
+                Some(Ok(true)) => self.driver.start_afresh(),
+                Some(Err(_)) => {
+                    self.satnav = None;
+                    self.driver.set_cruising(false);
+                    notice = Some("No road leads to the destination from here".into());
+                }
+                _ => {}
             }
             self.picked = self.satnav.as_ref().map(Satnav::end).or(self.picked);
-            let lane = self.satnav.as_ref().map_or(&[][..], |satnav| &satnav.lane);
+            let way = self.satnav.as_ref().map(|satnav| satnav.way_from(place));
+            let (goal, lane) = way.map_or((self.picked.map(DVec3::xz), &[][..]), |(goal, lane)| (Some(goal), lane));
             let pedals = if self.mode == Mode::Driving { input.pedals() } else { Pedals::default() };
             let queries = convoy.queries();
             convoy.destination = self.picked;
             convoy.advance(terrain, seconds, |buggy| {
-                let controls = self.driver.controls(terrain, buggy, pedals, self.picked.map(DVec3::xz), lane);
+                let controls = self.driver.controls(terrain, buggy, pedals, goal, lane);
                 if !self.rally.step(terrain, buggy, controls) {
                     drive(terrain, buggy, controls);
                 }

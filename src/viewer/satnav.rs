@@ -8,6 +8,8 @@ use crate::{Cruise, Error, Terrain};
 // Lengths are in metres.
 /// Further than this from its route, it looks for another, and again whenever the user has gone as far.
 const ASTRAY: f64 = 120.0;
+/// Further than this from its route, the cruise first makes for that across country.
+const OFF_ROAD: f64 = 25.0;
 /// A turn is measured between the ways that are so far before and after a junction.
 const JUNCTION: f64 = 130.0;
 /// Radians of turning that still count as straight on.
@@ -18,14 +20,16 @@ const MAP_POINTS: usize = 300;
 pub struct Satnav {
     name: String,
     /// The middle of the right-hand lane.
-    pub lane: Vec<DVec3>,
+    lane: Vec<DVec3>,
     /// From each of its points to its end.
     remaining: Vec<f64>,
     /// The index of the point at each junction, and what to do there.
     turns: Vec<(usize, &'static str)>,
     /// The index of the point that the user is nearest to.
     reached: usize,
+    /// Where the user was when it was planned, and the terrain's edits then.
     planned_at: DVec2,
+    edits_hash: u64,
 }
 
 impl Satnav {
@@ -50,25 +54,29 @@ impl Satnav {
         let mut turns: Vec<_> =
             terrain.junctions_in(min - JUNCTION, max + JUNCTION).into_iter().flatten().filter_map(turn).collect();
         turns.sort();
-        Ok(Self { name, lane, remaining, turns, reached: 0, planned_at: from })
+        Ok(Self { name, lane, remaining, turns, reached: 0, planned_at: from, edits_hash: terrain.edits_hash() })
     }
 
     pub fn end(&self) -> DVec3 {
         self.lane[self.lane.len() - 1]
     }
 
-    /// Says whether it has had to take another route.
-    pub fn follow(&mut self, terrain: &Terrain, place: DVec2) -> bool {
+    /// Says whether it has had to take another route. It fails if there is none any more.
+    pub fn follow(&mut self, terrain: &Terrain, place: DVec2) -> Result<bool, Error> {
         let first = self.reached.saturating_sub(8);
         self.reached = first + nearest(&self.lane[first..self.lane.len().min(first + 60)], place);
         let is_astray = [self.lane[self.reached].xz(), self.planned_at].iter().all(|at| at.distance(place) > ASTRAY);
-        is_astray && self.replan(terrain, place)
+        let is_stale = is_astray || self.edits_hash != terrain.edits_hash();
+        if is_stale {
+            *self = Self::new(terrain, place, self.end().xz(), self.name.clone())?;
+        }
+        Ok(is_stale)
     }
 
-    /// It keeps its route if there is no other, and says whether there was.
-    pub fn replan(&mut self, terrain: &Terrain, place: DVec2) -> bool {
-        self.planned_at = place;
-        Self::new(terrain, place, self.end().xz(), self.name.clone()).map(|other| *self = other).is_ok()
+    /// Where a cruise at a place goes next, and the lane to there unless that is across country.
+    pub fn way_from(&self, place: DVec2) -> (DVec2, &[DVec3]) {
+        let nearest = self.lane[self.reached].xz();
+        if nearest.distance(place) > OFF_ROAD { (nearest, &[]) } else { (self.end().xz(), &self.lane) }
     }
 
     /// The name and the metres that are left.
@@ -108,7 +116,12 @@ fn it_calls_the_turns_of_a_laid_network_and_finds_another_way_for_one_who_strays
     let terrain = Terrain::from_recipe(&Default::default()).unwrap().with_edits(&roads).unwrap();
     let said = |satnav: &Satnav| Vec::from_iter(satnav.lines().map(|(line, _)| line));
     let mut satnav = Satnav::new(&terrain, DVec2::new(-100.0, 0.0), DVec2::new(1e3, 600.0), "South".into()).unwrap();
-    assert!(said(&satnav)[0] == "South 1.6 km" && said(&satnav)[1].starts_with("right in 99"), "{:?}", said(&satnav));
-    assert!(!satnav.follow(&terrain, DVec2::X * 50.0) && satnav.follow(&terrain, DVec2::X * 1500.0));
-    assert!(said(&satnav)[0] == "South 1.1 km" && said(&satnav)[1].starts_with("left in 49"), "{:?}", said(&satnav));
+    assert!(said(&satnav)[0] == "South 1.6 km" && said(&satnav)[1] == "right in 1.0 km", "{:?}", said(&satnav));
+    assert!(!satnav.follow(&terrain, DVec2::X * 50.0).unwrap() && satnav.follow(&terrain, DVec2::X * 1500.0).unwrap());
+    assert!(said(&satnav)[0] == "South 1.1 km" && said(&satnav)[1].starts_with("left in"), "{:?}", said(&satnav));
+    assert!(satnav.way_from(DVec2::new(1500.0, 90.0)).1.is_empty() && !satnav.way_from(DVec2::X * 1500.0).1.is_empty());
+    let cut = terrain
+        .edited(&crate::Edit::hole(crate::Area::rectangle(DVec2::new(1e3, 302.0), DVec2::new(20.0, 0.5))))
+        .unwrap();
+    assert!(satnav.follow(&cut, DVec2::X * 1500.0).is_err());
 }

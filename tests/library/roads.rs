@@ -66,7 +66,7 @@ fn drive(terrain: &Terrain, mut at: DVec2, length: f64) -> Journey {
         // A deck has a lip of 3 cm.
         let is_on_bridge = [at - way, at + way].into_iter().any(|at| paving(terrain, at).1);
         journey.roughest =
-            journey.roughest.max((before + after - 2.0 * y).abs() - if is_on_bridge { 0.035 } else { 0.0 });
+            journey.roughest.max((before + after - 2.0 * y).abs() - if is_on_bridge { 0.01 } else { 0.0 });
         journey.camber = journey.camber.max((left - right).abs() / sides[0].distance(sides[1]));
         let side = sides[step as usize % 2];
         assert!(

@@ -156,6 +156,20 @@ fn their_lines_read_back_and_their_ids_outlast_other_edits() {
 }
 
 #[test]
+fn a_bridge_that_is_built_again_is_one_bridge_with_all_its_piers() {
+    let bridge = Edit::bridge(&[DVec3::Y * 6.0, DVec3::new(90.0, 6.0, 0.0)], 3.0);
+    let once = from_toml("").edited(&bridge).unwrap();
+    let id = bridge.structure_id().unwrap();
+    let again = once.with_edits(&[bridge.clone(), Edit::demolish(id), bridge]).unwrap();
+    let [min, max] = [-200.0, 200.0].map(DVec2::splat);
+    assert!(again.structure(id) == once.structure(id) && once.structure(id).unwrap().bounds()[0].y < 0.0);
+    assert_eq!((again.roads_in(min, max).unwrap().len(), again.junctions_in(min, max).unwrap().len()), (1, 0));
+    // It has no room for two lanes.
+    let route = again.road_route(min, max).unwrap();
+    assert_eq!(everground::Cruise::lane_along(&again, &route), route);
+}
+
+#[test]
 fn the_streamer_brings_and_takes_them() {
     let (plain, block) = (from_toml(""), Edit::block(DVec3::X * 40.0, DVec3::splat(3.0)));
     let mut settings = StreamSettings::default();
@@ -236,6 +250,12 @@ fn the_autopilot_and_routes_go_round_a_house_and_over_a_bridge() {
     let route = terrain.find_route(DVec2::ZERO, goal, &RouteSettings::default()).unwrap();
     let mut along = route.windows(2).flat_map(|leg| (0..20).map(|k| leg[0].lerp(leg[1], f64::from(k) / 20.0)));
     assert!(along.all(|point| walls.distance(point + DVec3::Y) > 1.0));
+
+    assert_mentions(
+        terrain.find_route(DVec2::ZERO, DVec2::X * 60.0, &RouteSettings::default()).unwrap_err(),
+        &["goal", "in a structure"],
+    );
+    assert!(walls.distance(Buggy::spawn(&terrain, 60.0, 1.0).unwrap().position()) > 0.0);
 
     let gorge = from_formula(1.0, |_, _| 0.0)
         .edited(&Edit::hole(Area::rectangle(DVec2::X * 60.0, DVec2::new(30.0, 4e4))))

@@ -203,6 +203,12 @@ fn they_are_the_same_with_any_memory_and_edits_remove_only_what_they_touch() {
     assert_eq!(around(&edited, village, StructureKind::Building), kept.collect::<Vec<_>>());
     assert_eq!([3, 4, 5].map(|index| edited.structure(houses[index].id).is_some()), [false, true, false]);
 
+    // Under other rules, that edit removes no other house.
+    let mut recipe = Recipe::preset("mainland", 1).unwrap();
+    recipe.villages.iter_mut().for_each(|rule| (rule.min_houses, rule.max_houses) = (2, 2));
+    let other = Terrain::from_recipe(&recipe).unwrap().edited(&Edit::demolish(houses[9].id)).unwrap();
+    assert_eq!((around(&other, village, StructureKind::Building).len(), other.unmatched_edits()), (2, 1));
+
     // With its bridge gone, the road is cut.
     let bridge = &around(&terrain, village, StructureKind::Bridge)[0];
     let deck = bridge.solids()[0].centre().xz();

@@ -93,8 +93,24 @@ impl Terrain {
         }
         if self.edits_hash() != 0 {
             points.iter_mut().for_each(|point| point.y = self.through_road_height(point.xz()).unwrap_or(f64::NAN));
+            self.mark_cuts(&mut points, |point| self.has_road_at(point.xz()));
         }
         points
+    }
+
+    /// A hole can be narrower than a leg is long.
+    fn mark_cuts(&self, points: &mut [DVec3], exists: impl Fn(DVec3) -> bool) {
+        for index in (1..points.len()).rev() {
+            let [from, to] = [points[index - 1], points[index]];
+            let count = (from.xz().distance(to.xz()) / self.cell_size().min_element().max(0.25)).ceil();
+            let mut between = (1..count as u32).map(|step| from.lerp(to, f64::from(step) / count));
+            if self.has_changed_land([from.min(to).xz(), from.max(to).xz()])
+                && !(from.y + to.y).is_nan()
+                && !between.all(&exists)
+            {
+                points[index].y = f64::NAN;
+            }
+        }
     }
 
     fn laid_line(&self, road: &LaidRoad) -> Road {
@@ -104,7 +120,11 @@ impl Terrain {
             let point = ribbon.joints[joint] + road.zone.centre.extend(0.0).xzy();
             point.with_y(self.laid_road_height(road, point).unwrap_or(f64::NAN))
         };
-        Road { points: (0..last).step_by(2).chain([last]).map(point).collect(), width }
+        let mut points: Vec<_> = (0..last).step_by(2).chain([last]).map(point).collect();
+        if road.bridge.is_none() && self.source.may_have_holes() {
+            self.mark_cuts(&mut points, |point| self.height(point.x, point.z).is_some());
+        }
+        Road { points, width }
     }
 }
 

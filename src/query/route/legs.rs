@@ -99,6 +99,11 @@ impl<'a> Legs<'a> {
         (!self.is_walled(from, to) && self.is_unbroken(from, to)).then_some(cost)
     }
 
+    pub fn is_in_structure(&self, point: DVec3) -> bool {
+        let mut solids = self.terrain.built_solids_around(point.xz(), BERTH[0]);
+        solids.any(|(solid, ..)| solid.distance(point + DVec3::Y * BERTH[1]) <= BERTH[0])
+    }
+
     /// Whether a structure stands in the way of one who follows the points that have just been sampled.
     fn is_walled(&self, from: DVec3, to: DVec3) -> bool {
         let (middle, reach) = (from.midpoint(to).xz(), from.xz().distance(to.xz()) / 2.0 + BERTH[0]);

@@ -62,6 +62,9 @@ impl Terrain {
             let refusal =
                 |cause| Error::NoRoute { message: format!("its {name} at {:?} is {cause}", place.to_array()) };
             let point = point.ok_or_else(|| refusal("not on the ground"))?;
+            if legs.is_in_structure(point) {
+                return Err(refusal("in a structure, or within 1.1 m of one"));
+            }
             if legs.is_dry(point) { Ok(point) } else { Err(refusal("under water")) }
         });
         // A summit is more often out of reach than a valley, and a search from it soon runs out.

@@ -35,7 +35,9 @@ impl Edit {
     /// The places and the width of a path that the limits on paths apply to.
     fn limited_path(&self) -> Option<(Vec<DVec2>, f64)> {
         let path = match (&self.action, self.area()) {
-            (Action::Road { points, width }, _) => (points.iter().map(|point| point.xz()).collect(), *width),
+            (Action::Road { points, width } | Action::Bridge { points, width }, _) => {
+                (points.iter().map(|point| point.xz()).collect(), *width)
+            }
             (_, Some(Area(Outline::Path { points, width }))) => (points.to_vec(), *width),
             _ => return None,
         };

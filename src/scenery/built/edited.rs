@@ -20,7 +20,7 @@ pub(crate) struct StructureEdits {
     filed: Squares<Arc<Structure>, 64>,
     filings: usize,
     by_id: HashTrieMapSync<StructureId, Arc<Structure>>,
-    /// Those of the recipe that are gone.
+    /// Those that have been removed, at least once.
     demolished: HashTrieSetSync<StructureId>,
     /// The nodes that those stood round.
     damaged: HashTrieSetSync<I64Vec2>,
@@ -53,11 +53,16 @@ impl StructureEdits {
             self.damaged.insert_mut(node);
             self.demolished.insert_mut(id);
         } else if let Some(old) = self.get(id) {
+            self.demolished.insert_mut(id);
             let squares = self.filed.squares_under(old.rectangle());
             squares.iter().for_each(|square| self.filed.change(square, |other| other.id != id, None));
             self.filings -= squares.count() as usize;
             self.by_id.remove_mut(&id);
         }
+    }
+
+    pub fn has_ever_built(&self, id: StructureId) -> bool {
+        self.by_id.contains_key(&id) || self.demolished.contains(&id)
     }
 
     pub fn get(&self, id: StructureId) -> Option<Arc<Structure>> {

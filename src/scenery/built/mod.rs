@@ -8,13 +8,14 @@ mod settlement;
 mod sites;
 mod village;
 
-use glam::{Affine3A, DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{Affine3A, DQuat, DVec2, DVec3, I64Vec2, Vec3, Vec3Swizzles};
 
 pub(crate) use self::bridge::Bridge;
 pub(crate) use self::edited::StructureEdits;
 pub(crate) use self::settlement::Settlement;
 pub(crate) use self::sites::Sites;
 pub use self::sites::Village;
+use crate::grid::cells_between;
 use crate::recipe::{StructureId, Surface};
 use crate::settings::choices;
 use crate::shapes::{Building, Field, Paint, Shape, signs};
@@ -151,7 +152,10 @@ impl Structure {
             Design::Field(field) => {
                 Field::samples(field.size).zip(field.heights.as_flattened()).map(on_ground).collect()
             }
-            _ => vec![self.position],
+            _ => {
+                let shares = cells_between(I64Vec2::NEG_ONE, I64Vec2::ONE).map(|step| step.as_vec2() / 2.0);
+                shares.map(|share| on_ground((share * self.size.xz().as_vec2(), &0.0))).collect()
+            }
         }
     }
 
@@ -174,7 +178,9 @@ impl Structure {
             let colour = if solid.is_deck { deck_colour } else { colour };
             let paint =
                 if solid.surface == Surface::Rock { Paint::laid(colour, [30, 72]) } else { Paint::new(colour, 60) };
-            let place = Affine3A::from_rotation_translation(solid.rotation.as_quat(), solid.centre().as_vec3());
+            // Drawn level with a road, a deck would flicker.
+            let centre = solid.centre().as_vec3() + if solid.is_deck { 0.025 * Vec3::Y } else { Vec3::ZERO };
+            let place = Affine3A::from_rotation_translation(solid.rotation.as_quat(), centre);
             let size = (solid.core[1] - solid.core[0]).as_vec3();
             shape.block(place, size, paint);
             if solid.is_deck && solid.surface == Surface::Asphalt {

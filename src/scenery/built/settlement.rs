@@ -13,8 +13,8 @@ use crate::shapes::signs;
 use crate::source::{Budget, Crossroads, Drained, Geography, Source};
 
 // Lengths are in metres.
-/// A deck lies so far above the road that it carries on, which keeps the two from flickering.
-const DECK_LIP: f64 = 0.03;
+/// A deck lies so far above the road that it carries on: enough to be the floor there, too little to jolt a wheel.
+const DECK_LIP: f64 = 0.004;
 /// Between the road and each parapet.
 const FOOTWAY: f64 = 1.0;
 /// Bridges and houses stand along the roads that are within this of the node.
@@ -24,9 +24,6 @@ pub(super) const RIVERSIDE: f64 = 15.0;
 /// All but a share of the trees are felled this near to a house, and this near to the middle of a village.
 const GLADE: [f64; 2] = [45.0, 170.0];
 const SPARED: f64 = 0.14;
-/// The numbers in ids start here for signposts and for a village, so that a change to one part renames no other.
-const FIRST_SIGNPOST: u16 = 100;
-pub(super) const FIRST_OF_VILLAGE: u16 = 200;
 
 #[derive(Default)]
 pub(crate) struct Settlement {
@@ -70,8 +67,10 @@ impl Surveyor<'_> {
         (self.origin + place).extend(height).xzy()
     }
 
-    pub fn id(&self, number: u16) -> StructureId {
-        StructureId(Builder::Site(self.node, number))
+    /// For what stands at a place.
+    pub fn id(&self, place: DVec2) -> StructureId {
+        let [x, z] = (place * 10.0).round().as_i64vec2().as_u64vec2().to_array();
+        StructureId(Builder::Site(self.node, (Random::new(x).branch(z).bits() % 1_000_000_000) as u32))
     }
 
     fn bridges(&self, sites: &Sites, lines: &[Vec<DVec3>], deck_colour: [u8; 3]) -> Vec<Structure> {
@@ -86,7 +85,7 @@ impl Surveyor<'_> {
             let legs: Vec<_> = (0..line.len() - 1).filter(needs_deck).collect();
             decks.extend(legs.chunk_by(|a, b| a + 1 == *b).map(|run| &line[run[0]..=run[run.len() - 1] + 1]));
         }
-        let build = |(number, points)| {
+        let build = |points: &[DVec3]| {
             let bridge = Bridge {
                 points,
                 origin: self.point(DVec2::ZERO, DECK_LIP),
@@ -97,13 +96,13 @@ impl Surveyor<'_> {
                 ground: &|place| Some(self.spot(place).height),
                 is_free: &|place| self.spot(place).roadside > 0.5 * FOOTWAY,
             };
-            bridge.build(self.id(number))
+            bridge.build(self.id(points[0].midpoint(points[points.len() - 1]).xz()))
         };
-        (0..FIRST_SIGNPOST).zip(decks).map(build).collect()
+        decks.into_iter().map(build).collect()
     }
 
     /// It stands on the right of those who come in by an arm, at the first place that is clear of the water.
-    fn signpost(&self, number: u16, (mouth, way): (DVec3, DVec2)) -> Option<(Plot, Structure)> {
+    fn signpost(&self, (mouth, way): (DVec3, DVec2)) -> Option<(Plot, Structure)> {
         let beside = |along: u8| {
             let on_arm = mouth.xz() - self.origin + way * (12.0 + 9.0 * f64::from(along));
             let mut across = (-20..=20).map(|metres| on_arm + way.perp() * f64::from(metres));
@@ -114,7 +113,7 @@ impl Surveyor<'_> {
         let (centre, height) = (0..16).find_map(beside)?;
         let plot = Plot { centre, east: -way.perp(), half_size: DVec2::new(2.0, 1.0) };
         let (pose, size) = ((self.point(centre, height), plot.east), DVec3::new(3.4, 3.0, 0.2));
-        Some((plot, Structure::new(self.id(number), pose, size, signs::sign_solids(), Design::Signpost { mouth })))
+        Some((plot, Structure::new(self.id(centre), pose, size, signs::sign_solids(), Design::Signpost { mouth })))
     }
 }
 
@@ -149,9 +148,7 @@ impl Settlement {
             self.structures.extend(surveyor.bridges(sites, &lines, colour).into_iter().map(Arc::new));
         }
         if crossroads.mouths.len() > 2 && !sites.rules.is_empty() {
-            for (plot, sign) in
-                (FIRST_SIGNPOST..).zip(&crossroads.mouths).filter_map(|(number, &arm)| surveyor.signpost(number, arm))
-            {
+            for (plot, sign) in crossroads.mouths.iter().filter_map(|&arm| surveyor.signpost(arm)) {
                 self.houses.push(plot);
                 self.structures.push(sign.into());
             }

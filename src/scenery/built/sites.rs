@@ -64,8 +64,9 @@ impl Sites {
         Self { memory: Memory::new(bytes), ..self.clone() }
     }
 
+    /// Whether the terrain's memory is large enough to lay a settlement out with.
     pub fn has_memory(&self) -> bool {
-        !self.memory.slots.is_empty()
+        self.memory.slots.len() > 8
     }
 
     pub fn random_at(&self, node: I64Vec2) -> Random {
@@ -80,7 +81,7 @@ impl Sites {
 
 impl Memory {
     fn new(bytes: usize) -> Arc<Self> {
-        let count = (bytes / SETTLEMENT_BYTES).min(MAX_SLOTS);
+        let count = bytes.div_ceil(SETTLEMENT_BYTES).min(MAX_SLOTS);
         let keys = (0..count).map(|_| AtomicU64::default()).collect();
         Arc::new(Self { keys, slots: (0..count).map(|_| ArcSwapOption::empty()).collect(), oldest: 0.into() })
     }

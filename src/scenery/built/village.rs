@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::plot::Plot;
-use super::settlement::{FIRST_OF_VILLAGE, RIVERSIDE, Surveyor};
+use super::settlement::{RIVERSIDE, Surveyor};
 use super::{Design, Settlement, Structure};
 use crate::grid::{CORNERS, cells_between};
 use crate::random::Random;
@@ -46,8 +46,6 @@ struct Layout<'a> {
     rule: &'a VillageRule,
     focus: DVec2,
     random: Random,
-    /// For the next structure's id.
-    number: u16,
 }
 
 impl Settlement {
@@ -62,7 +60,7 @@ impl Settlement {
     ) {
         let share = random.between(0.0, 1.0);
         let count = rule.min_houses + (share * f64::from(rule.max_houses - rule.min_houses + 1)) as u32;
-        let mut layout = Layout { settlement: self, surveyor, rule, focus, random, number: FIRST_OF_VILLAGE };
+        let mut layout = Layout { settlement: self, surveyor, rule, focus, random };
         let legs = roads.iter().flat_map(|line| line.windows(2).map(|leg| [leg[0].xz(), leg[1].xz()]));
         let mut frontages = layout.frontages(legs, surveyor.roads.width);
         let Some(&first) = frontages.first() else { return };
@@ -206,13 +204,13 @@ impl Layout<'_> {
 
     /// Its middle is `along` its plot, and its `floor` so high.
     fn build(&mut self, plot: &Plot, along: f64, floor: f64, building: Building) {
-        let pose = (self.surveyor.point(plot.place(DVec2::X * along), floor), plot.east);
-        self.add(Structure::building(self.surveyor.id(self.number), pose, building).named(&self.rule.name));
+        let place = plot.place(DVec2::X * along);
+        let pose = (self.surveyor.point(place, floor), plot.east);
+        self.add(Structure::building(self.surveyor.id(place), pose, building).named(&self.rule.name));
     }
 
     fn add(&mut self, structure: Structure) {
         self.settlement.structures.push(structure.into());
-        self.number += 1;
     }
 
     /// They lie in strips along the way `east`.
@@ -237,7 +235,7 @@ impl Layout<'_> {
                 |row: usize| std::array::from_fn(|column| (heights[row * FIELD_SAMPLES[0] + column] - middle) as f32);
             let field = Field { size: FIELD, heights: std::array::from_fn(row), seed: self.random.bits() };
             let (pose, size) = ((self.surveyor.point(plot.centre, middle), east), FIELD.extend(1.0).xzy().as_dvec3());
-            self.add(Structure::new(self.surveyor.id(self.number), pose, size, Vec::new(), Design::Field(field)));
+            self.add(Structure::new(self.surveyor.id(plot.centre), pose, size, Vec::new(), Design::Field(field)));
             self.settlement.fields.push(plot);
         }
     }
