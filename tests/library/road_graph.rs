@@ -1,6 +1,7 @@
 //! Routes, junctions and starting places, against a plain search over every road's points.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
 use everground::glam::{DVec2, DVec3, Vec3Swizzles};
@@ -28,8 +29,8 @@ fn lengths_by_squares(terrain: &Terrain, places: &[DVec2], reach: f64) -> Vec<Op
     let around = |[x, z]: [i32; 2]| (0..9).map(move |k| [x + k % 3 - 1, z + k / 3 - 1]);
     let (mut lengths, mut open) = (HashMap::new(), BinaryHeap::from([Reverse((0, [0, 0]))]));
     while let Some(Reverse((steps, at))) = open.pop() {
-        if !lengths.contains_key(&at) {
-            lengths.insert(at, f64::from(steps) / 10.0);
+        if let Entry::Vacant(length) = lengths.entry(at) {
+            length.insert(f64::from(steps) / 10.0);
             let step = |next: [i32; 2]| if next[0] == at[0] || next[1] == at[1] { 100 } else { 141 };
             open.extend(
                 around(at).filter(|next| links.contains_key(next)).map(|next| Reverse((steps + step(next), next))),
@@ -120,7 +121,9 @@ fn laid_roads_and_bridges_join_where_they_touch_and_a_hole_cuts_them() {
     let route = terrain.road_route(from, to).unwrap();
     let heights = route.iter().filter(|point| point.xz().distance(DVec2::X * 500.0) < 2.5).map(|point| point.y.round());
     assert!(
-        (length_of(&route) - 1800.0).abs() < 25.0 && heights.clone().next() == Some(0.0) && heights.last() == Some(7.0)
+        (length_of(&route) - 1800.0).abs() < 25.0
+            && heights.clone().next() == Some(0.0)
+            && heights.clone().next_back() == Some(7.0)
     );
     let junctions = terrain.junctions_in(DVec2::splat(-2e3), DVec2::splat(2e3)).unwrap();
     assert!(junctions.len() == 1 && junctions[0].distance(DVec3::X * 900.0) < 8.0, "{junctions:?}");

@@ -406,11 +406,11 @@ impl<V: Real> Plane<V> {
     fn add(&mut self, [x, z]: [V; 2], height: V, weight: V) {
         let (weighted_x, weighted_z, height) = (weight * x, weight * z, height - self.base);
         let terms = [weight, weighted_x, weighted_z, weighted_x * x, weighted_x * z, weighted_z * z];
-        for k in 0..6 {
-            self.moments[k] = self.moments[k] + terms[k];
+        for (sum, &term) in self.moments.iter_mut().zip(&terms) {
+            *sum = *sum + term;
         }
-        for k in 0..3 {
-            self.heights[k] = self.heights[k] + terms[k] * height;
+        for (sum, &term) in self.heights.iter_mut().zip(&terms) {
+            *sum = *sum + term * height;
         }
     }
 

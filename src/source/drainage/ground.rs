@@ -207,9 +207,9 @@ impl Drained {
             land.points(&self.shape, &places[own.clone()], &mut parts.spline[own.clone()], &mut clearances[own]);
             first += run.len();
         }
-        for index in 0..vertices.len() {
+        for (index, &clearance) in clearances[..vertices.len()].iter().enumerate() {
             parts.cragginess[index] = (parts.spline[index].to_bits() & CRAGGINESS) as f32;
-            parts.cut |= u64::from(clearances[index] < NEAR_FLOOR) << index;
+            parts.cut |= u64::from(clearance < NEAR_FLOOR) << index;
         }
     }
 

@@ -188,8 +188,8 @@ impl Valley {
         let freedom = self.between_ends(along, PAD, FREEING * self.length);
         let mut bends = along.scaled(0.0);
         // A short bend would tighten the hairpins that lie on it.
-        for index in 0..if self.profile.has_headwall() { 1 } else { BENDS.len() } {
-            let [periods, share] = BENDS[index];
+        let count = if self.profile.has_headwall() { 1 } else { BENDS.len() };
+        for (index, &[periods, share]) in BENDS[..count].iter().enumerate() {
             let rate = periods * (1.0 + 0.6 * self.chances.get(2 + index)) / self.length;
             let wave = along.scaled(rate).raised(self.chances.get(5 + index)).wave();
             bends = bends.plus(wave.scaled(share * self.swing));
