@@ -116,7 +116,8 @@ fn it_calls_the_turns_of_a_laid_network_and_finds_another_way_for_one_who_strays
     let terrain = Terrain::from_recipe(&Default::default()).unwrap().with_edits(&roads).unwrap();
     let said = |satnav: &Satnav| Vec::from_iter(satnav.lines().map(|(line, _)| line));
     let mut satnav = Satnav::new(&terrain, DVec2::new(-100.0, 0.0), DVec2::new(1e3, 600.0), "South".into()).unwrap();
-    assert!(said(&satnav)[0] == "South 1.6 km" && said(&satnav)[1] == "right in 1.0 km", "{:?}", said(&satnav));
+    // The right-hand lane cuts the corner by a metre.
+    assert_eq!(said(&satnav), ["South 1.6 km", "right in 999 m"]);
     assert!(!satnav.follow(&terrain, DVec2::X * 50.0).unwrap() && satnav.follow(&terrain, DVec2::X * 1500.0).unwrap());
     assert!(said(&satnav)[0] == "South 1.1 km" && said(&satnav)[1].starts_with("left in"), "{:?}", said(&satnav));
     assert!(satnav.way_from(DVec2::new(1500.0, 90.0)).1.is_empty() && !satnav.way_from(DVec2::X * 1500.0).1.is_empty());
