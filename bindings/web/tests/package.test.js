@@ -230,7 +230,9 @@ test("a route leads to a village, whose houses have solids and meshes and can be
   assert.ok(terrain.roadsIn(...around(99))[0].width === 7.5 && terrain.junctionsIn(...around(2e4)).length > 0);
   assert.throws(() => Terrain.preset("dunes").roadRoute([0, 0], [1, 1]), /no road/);
 
-  const { id, position, size, solids } = terrain.structuresIn(...around(400)).findLast((own) => own.kind === "building");
+  const { id, position, size, solids } = terrain
+    .structuresIn(...around(400))
+    .findLast((own) => own.kind === "building");
   const above = [position[0], position[1] + 50, position[2]];
   near(terrain.floorBelow(above).distance, 50 - size[1], 1e-6);
   assert.ok(terrain.floorBelow(above).structure === id && solids[0].size[0] === size[0]);

@@ -3,7 +3,18 @@
 import type { Site } from "../../dist/viewer/viewer.js";
 
 /** The viewer's methods that take input. */
-export type Input = "command" | "key" | "movePointer" | "turn" | "button" | "wheel" | "pedals" | "clickMap" | "choosePen" | "drawOnMap" | "blur";
+export type Input =
+  | "command"
+  | "key"
+  | "movePointer"
+  | "turn"
+  | "button"
+  | "wheel"
+  | "pedals"
+  | "clickMap"
+  | "choosePen"
+  | "drawOnMap"
+  | "blur";
 export type Send = <Name extends Input>(name: Name, ...values: Parameters<Site[Name]>) => void;
 
 /** Contents by their names. */
