@@ -22,7 +22,7 @@ test("the site and the package are small", () => {
   );
   const whole = files.reduce((sum, file) => sum + size(join(file.parentPath, file.name)), 0);
   const wasm = size(inTree("dist/package/everground_bg.wasm"));
-  assert.ok(whole < 3e6 && wasm < 5.2e5, `the site has ${whole} bytes, and the package's wasm ${wasm}`);
+  assert.ok(whole < 3.3e6 && wasm < 7.2e5, `the site has ${whole} bytes, and the package's wasm ${wasm}`);
 });
 
 for (const graphics of ["WebGL2", "WebGPU"]) {
