@@ -56,6 +56,13 @@ pub enum Error {
         #[doc(hidden)]
         parts: Box<Note>,
     },
+    /// Bytes are not those of a saved buggy or driver.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Bytes {
+        /// What is wrong with them.
+        message: String,
+    },
     /// The graphics adapter is missing or failed.
     #[error("{message}")]
     #[non_exhaustive]

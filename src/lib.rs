@@ -81,5 +81,5 @@ pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Rende
 pub use crate::scenery::{Prop, Structure, StructureKind, Village};
 pub use crate::shapes::{PropDetail, PropMesh};
 pub use crate::solid::{Solid, SolidShape};
-pub use crate::terrain::Terrain;
+pub use crate::terrain::{EditCost, Terrain};
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Cruise, Fleet, TyreContact, WheelPose};

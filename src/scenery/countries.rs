@@ -120,8 +120,14 @@ impl Countries {
         self.own_material(survey, surface).map_or(surface.name(), |material| &material.name)
     }
 
-    pub fn grip(&self, survey: &Survey, surface: Surface) -> f64 {
-        self.own_material(survey, surface).and_then(|material| material.grip).unwrap_or(surface.traits().grip)
+    /// The index of that material, if it has a grip of its own.
+    pub fn gripping_material(&self, survey: &Survey, surface: Surface) -> Option<u8> {
+        let material = self.own_material(survey, surface).filter(|material| material.grip.is_some())?;
+        self.materials.iter().position(|listed| listed.name == material.name).map(|index| index as u8)
+    }
+
+    pub fn grip(&self, surface: Surface, material: Option<u8>) -> f64 {
+        material.and_then(|index| self.materials.get(usize::from(index))?.grip).unwrap_or(surface.traits().grip)
     }
 
     pub fn has_scree(&self) -> bool {

@@ -34,9 +34,9 @@ use self::scatter::Scatter;
 pub(crate) use self::solids::{Sighting, Solids};
 use crate::grid::{CORNERS, Cells, Grid};
 use crate::random::Random;
-use crate::recipe::{Builder, Layer, NoiseLayer, Recipe, Roads, StructureId, SurfaceRules};
+use crate::recipe::{Builder, Layer, NoiseLayer, Origin, PropId, Recipe, Roads, StructureId, SurfaceRules};
 use crate::settings::Settings;
-use crate::source::edited::Zone;
+use crate::source::edited::{Removal, Zone};
 use crate::source::{Budget, Geography, GridSlice, Kernel, Network, Source, Survey};
 
 /// The distance between the samples of a [`Pattern`], in metres.
@@ -60,6 +60,15 @@ pub(crate) struct Scenery {
     pub laid_roads: VectorSync<LaidRoad>,
     pub sites: Option<Sites>,
     pub structure_edits: StructureEdits,
+}
+
+/// The prop that an edit removes.
+pub(crate) struct Removed {
+    /// As the edit is to keep it.
+    pub id: PropId,
+    /// As the rules have it now.
+    pub found: Option<PropId>,
+    pub place: Option<DVec2>,
 }
 
 /// An edit that is a road or a bridge. A bridge is listed once, and counts while it stands.
@@ -102,6 +111,34 @@ impl Scenery {
     /// The same rules for other ground. It has no edits yet, and needs a [new memory](Self::with_memory).
     pub fn on(&self, ground: &Grid) -> Self {
         Self { paint: Paint::new(ground), ..self.clone() }
+    }
+
+    /// It keeps what it remembers of its rules.
+    pub fn unedited(&self, ground: &Grid, budget: Budget) -> Self {
+        Self {
+            paint: Paint::new(ground).with_memory(budget),
+            prop_edits: PropEdits::default(),
+            pools: Pools::new(ground).with_memory(budget),
+            laid_roads: VectorSync::default(),
+            structure_edits: StructureEdits::default(),
+            ..self.clone()
+        }
+    }
+
+    pub fn without(&self, removal: &Removal, budget: Budget) -> Self {
+        Self { paint: self.paint.without(removal, budget), pools: self.pools.without(removal, budget), ..self.clone() }
+    }
+
+    /// A scattered prop goes by where it stood, since its id may be another's by now.
+    pub fn prop_to_remove(&self, id: PropId) -> Removed {
+        let id = id.located(self.scatter.iter().map(|scatter| &scatter.grid));
+        match id.origin {
+            Origin::Placed(bits) => Removed { id, found: Some(id), place: Some(bits.map(f64::from_bits).into()) },
+            Origin::Scattered(..) => {
+                let found = self.candidate_now(id);
+                Removed { id, found, place: found.and_then(|found| found.place).or(id.place) }
+            }
+        }
     }
 
     /// Drained land shares its memory with its `ground`.

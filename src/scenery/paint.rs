@@ -11,7 +11,7 @@ use super::Cover;
 use crate::grid::{CORNERS, Grid, Spot};
 use crate::recipe::Surface;
 use crate::source::Budget;
-use crate::source::edited::{Rectangle, Stroke, Tree, Zone};
+use crate::source::edited::{Rectangle, Removal, Stroke, Tree, Zone};
 
 /// The largest cell, in metres.
 const CELL_SIZE: f64 = 1.0;
@@ -142,6 +142,12 @@ impl Paint {
 
     pub fn with_memory(&self, budget: Budget) -> Self {
         Self(self.0.with_memory(budget.piled_paint))
+    }
+
+    pub fn without(&self, removal: &Removal, budget: Budget) -> Self {
+        let mut paint = self.with_memory(budget);
+        paint.0.remove(removal, &|_, _| ());
+        paint
     }
 
     /// Returns how many metres outside the area it makes a difference.

@@ -56,11 +56,15 @@ impl PropEdits {
         }
     }
 
-    /// Removes the placed props within a zone's reach.
-    pub fn clear(&mut self, zone: &Zone) {
+    /// Removes the placed props within a zone's reach, and says whether there were any.
+    pub fn clear(&mut self, zone: &Zone) -> bool {
+        let stays = |prop: &Placed| zone.gap(prop.place, zone.reach()) > zone.reach();
+        let mut has_cleared = false;
         for square in self.placed.in_use(zone.bounds) {
-            self.placed.change(square, |prop| zone.gap(prop.place, zone.reach()) > zone.reach(), None);
+            has_cleared |= !self.placed.get(square).iter().all(stays);
+            self.placed.change(square, stays, None);
         }
+        has_cleared
     }
 
     #[inline]

@@ -19,7 +19,7 @@ use glam::{DVec2, I64Vec2, Vec3Swizzles};
 
 use super::Scenery;
 use crate::grid::{CORNERS, Grid};
-use crate::source::edited::{Edited, Rectangle, Stroke, Tree, Zone, rectangle_around};
+use crate::source::edited::{Edited, Rectangle, Removal, Stroke, Tree, Zone, rectangle_around};
 use crate::source::{Budget, Source, Survey};
 
 /// Levels are kept on cells of at least this many metres, so that a pile of large pools is cheap to bake.
@@ -72,6 +72,12 @@ impl Pools {
         Self(self.0.with_memory(budget.piled_pools))
     }
 
+    pub fn without(&self, removal: &Removal, budget: Budget) -> Self {
+        let mut pools = self.with_memory(budget);
+        pools.0.remove(removal, &|_, _| ());
+        pools
+    }
+
     fn level_at(&self, place: DVec2) -> f32 {
         let vertex = self.0.grid.in_cells(place).round().as_i64vec2();
         self.0.values(vertex, [vertex], || [0.0], &|_, _| ()).map_or(0.0, |[level]| level)
@@ -104,7 +110,8 @@ impl Pools {
 /// An edit that is about to dig beside water.
 pub(crate) struct Breach {
     zone: Zone,
-    before: Edited,
+    /// `None` if the zone is dry, though water is near.
+    before: Option<Edited>,
     /// All over the zone.
     samples: Vec<Sample>,
 }
@@ -152,7 +159,7 @@ impl Scenery {
         Sounding { ground: edited - sea_level, water: survey.water, is_dug: edited < height }
     }
 
-    /// `None` if there is no river, lake or pool in the zone.
+    /// `None` if there is no river, lake or pool in or beside the zone.
     pub fn breach(&self, ground: &Edited, zone: Zone) -> Option<Breach> {
         let geography = self.geography.as_ref().filter(|geography| geography.network.is_some())?;
         let [min, max] = zone.bounds;
@@ -168,12 +175,12 @@ impl Scenery {
         }
         let samples = self.samples(ground, &vertices, surveys);
         let is_wet = samples.iter().any(|sample| self.sound(ground, sample).is_wet());
-        is_wet.then(|| Breach { zone, before: ground.clone(), samples })
+        Some(Breach { zone, before: is_wet.then(|| ground.clone()), samples })
     }
 
     /// Lets the water in, now that the edit has dug. Returns where that makes a difference.
     pub fn flood(&mut self, ground: &Edited, Breach { zone, before, samples }: Breach) -> Option<Zone> {
-        let geography = self.geography.as_ref()?;
+        let (geography, before) = self.geography.as_ref().zip(before)?;
         let soundings = |sample: &Sample| [&before, ground].map(|ground| self.sound(ground, sample));
         let changes: Vec<_> = samples.iter().map(|sample| (sample, soundings(sample))).collect();
         let inlets = changes.iter().filter(|(_, [old, new])| old.is_wet() && new.is_dug_below(old.water));

@@ -125,11 +125,3 @@ impl<const N: usize> HeightWindow<[f32; N]> {
         places[..count].iter().zip(heights).for_each(|(&place, height)| self.storage[place] = height);
     }
 }
-
-/// By bits, so that a window over a hole equals its copy.
-impl<S: Storage> PartialEq for HeightWindow<S> {
-    fn eq(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|window| bytemuck::cast_slice::<_, u32>(window.heights()));
-        (self.first, self.size, own) == (other.first, other.size, others)
-    }
-}

@@ -11,10 +11,10 @@ use crate::error::{Error, Place, check_range};
 use crate::field::MAX_HEIGHT;
 use crate::random::Random;
 use crate::recipe::edit::{Action, own_material, own_prop};
-use crate::recipe::{Builder, Edit, Named, Origin, PropId, PropKind, StructureId, Surface};
-use crate::scenery::{Coating, LaidRoad, Placed, Scenery};
+use crate::recipe::{Builder, Edit, Named, PropKind, StructureId, Surface};
+use crate::scenery::{Coating, LaidRoad, Placed, Removed, Scenery};
 use crate::source::Source;
-use crate::source::edited::{Change, Edited, Log, Rectangle, Zone};
+use crate::source::edited::{Change, Edited, Log, Rectangle, Role, Zone, next_serial};
 
 /// Metres of its banks that an edit clears, so that no boulder reaches onto a road.
 const VERGE: f64 = 4.0;
@@ -45,19 +45,22 @@ impl Terrain {
         }
         let mut draft = self.draft(edits)?;
         for (number, edit) in (1..).zip(edits) {
-            draft.apply(edit).map_err(|error| match error {
+            let (edit, change) = draft.carry_out(edit).map_err(|error| match error {
                 Error::OutOfRange { name, value, allowed, parts } if edits.len() > 1 => {
                     Error::OutOfRange { name: format!("edit {number}: {name}"), value, allowed, parts }
                 }
                 other => other,
             })?;
+            draft.log(edit, change);
         }
         Ok(self.with_source(draft.ground, draft.scenery))
     }
 
     /// A copy of its edits, the oldest first.
     pub fn edits(&self) -> Vec<Edit> {
-        self.edited.as_ref().map_or_else(Vec::new, |edited| edited.log.edits())
+        self.edited
+            .as_ref()
+            .map_or_else(Vec::new, |edited| edited.log.entries().iter().map(|entry| entry.edit.clone()).collect())
     }
 
     /// How many of its edits remove a prop, or one of the recipe's structures, from where its rules no longer put one. Those do nothing.
@@ -142,47 +145,42 @@ impl Terrain {
 }
 
 /// A terrain that is being edited. What it alone owns is changed in place.
-struct Draft {
-    ground: Edited,
-    scenery: Arc<Scenery>,
+pub(super) struct Draft {
+    pub ground: Edited,
+    pub scenery: Arc<Scenery>,
 }
 
 impl Draft {
-    fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
+    /// Does all of an edit but [log](Self::log) it, and returns what to log.
+    pub fn carry_out(&mut self, edit: &Edit) -> Result<(Edit, Option<Change>), Error> {
         edit.check()?;
         let change = match &edit.action {
             &Action::RemoveProp(id) => {
-                self.remove_prop(id);
-                return Ok(());
+                let Removed { id, found, place } = self.scenery.prop_to_remove(id);
+                match found {
+                    Some(found) => Arc::make_mut(&mut self.scenery).prop_edits.remove(found),
+                    None => self.note_unmatched(),
+                }
+                return Ok((Edit::remove_prop(id), found.and(place).map(one_prop)));
             }
             &Action::Demolish(id) => self.demolish(id),
             Action::PlaceProp { kind, centre, height } => Some(self.place_prop(kind, *centre, *height, edit.turn())?),
             _ => Zone::of(edit)?.map(|area| self.change_area(edit, &area)).transpose()?,
         };
-        self.ground.log.push(edit.clone(), Edit::hash_into, change);
-        Ok(())
+        Ok((edit.clone(), change))
     }
 
-    /// A scattered prop goes by where it stood, since its id may be another's by now.
-    fn remove_prop(&mut self, id: PropId) {
-        let id = id.located(self.scenery.scatter.iter().map(|scatter| &scatter.grid));
-        let (found, place) = match id.origin {
-            Origin::Placed(bits) => (Some(id), Some(bits.map(f64::from_bits).into())),
-            Origin::Scattered(..) => (self.scenery.candidate_now(id), id.place),
+    /// A prop's removal is hashed by the prop that it has found.
+    pub fn log(&mut self, edit: Edit, change: Option<Change>) {
+        let hash_into = |edit: &Edit, hash: Random| {
+            let Action::RemoveProp(id) = edit.action else { return edit.hash_into(hash) };
+            match self.scenery.prop_to_remove(id) {
+                Removed { found: Some(found), .. } => Edit::remove_prop(found).hash_into(hash),
+                Removed { place: Some(_), .. } => hash.branch_text("unmatched"),
+                _ => edit.hash_into(hash),
+            }
         };
-        match found {
-            Some(found) => Arc::make_mut(&mut self.scenery).prop_edits.remove(found),
-            None => self.note_unmatched(),
-        }
-        let hash_into = |edit: &Edit, hash: Random| match (found, place) {
-            (None, Some(_)) => hash.branch_text("unmatched"),
-            _ => found.map(Edit::remove_prop).as_ref().unwrap_or(edit).hash_into(hash),
-        };
-        self.ground.log.push(
-            Edit::remove_prop(id),
-            hash_into,
-            found.and_then(|found| found.place.or(place)).map(one_prop),
-        );
+        self.ground.log.push(edit, hash_into, change);
     }
 
     fn note_unmatched(&mut self) {
@@ -198,7 +196,7 @@ impl Draft {
         }
         let zone = Zone::rectangle(found?.rectangle());
         Arc::make_mut(&mut self.scenery).structure_edits.demolish(id);
-        Some(Change { zone, spares_ground: true })
+        Some(Change::new(zone, true, Role::default(), next_serial()))
     }
 
     /// `turn` is in degrees.
@@ -219,6 +217,8 @@ impl Draft {
 
     fn change_area(&mut self, edit: &Edit, area: &Zone) -> Result<Change, Error> {
         self.check_on_ground(&area.reaching(edit.blend()))?;
+        let first_serial = next_serial();
+        let mut is_more_than_strokes = matches!(edit.action, Action::Road { .. } | Action::Stamp(_));
         let mut material = edit.material.as_ref().map(|material| self.coating(material)).transpose()?;
         let structure = structure_of(edit, material, &self.ground, &self.scenery)?;
         let is_built = structure.is_some();
@@ -250,14 +250,16 @@ impl Draft {
         if clears || material.is_some() {
             let scenery = Arc::make_mut(&mut self.scenery);
             reach = reach.max(scenery.paint.coat(area, material, verge));
-            verge.inspect(|&verge| scenery.prop_edits.clear(&area.reaching(verge)));
+            is_more_than_strokes |= verge.is_some_and(|verge| scenery.prop_edits.clear(&area.reaching(verge)));
         }
         if matches!(edit.action, Action::Road { .. }) {
             Arc::make_mut(&mut self.scenery).laid_roads.push_back_mut(LaidRoad { zone: area.clone(), bridge: None });
         }
+        let role =
+            Role { is_only_strokes: !is_built && !is_more_than_strokes, reads_ground: is_built || breach.is_some() };
         let pool = breach.and_then(|breach| Arc::make_mut(&mut self.scenery).flood(&self.ground, breach));
         let zone = pool.map_or_else(|| area.reaching(reach), |pool| pool.reaching(pool.reach().max(reach)));
-        Ok(Change { zone, spares_ground: is_built && !clears })
+        Ok(Change::new(zone, is_built && !clears, role, first_serial))
     }
 
     fn coating(&self, material: &Named<Surface>) -> Result<Coating, Error> {
@@ -288,5 +290,5 @@ impl Draft {
 }
 
 fn one_prop(place: DVec2) -> Change {
-    Change { zone: Zone::point(place), spares_ground: true }
+    Change::new(Zone::point(place), true, Role::default(), next_serial())
 }

@@ -1,7 +1,9 @@
 //! The one type that users hold.
 
 mod building;
+mod cost;
 mod editing;
+mod forgetting;
 mod surveys;
 
 use std::fmt;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use noise::NoiseFn;
 
+pub use self::cost::EditCost;
 use crate::error::{Error, check_range};
 use crate::field::{HeightField, MAX_HEIGHT};
 use crate::grid::Grid;
@@ -219,9 +222,13 @@ impl Terrain {
         }
     }
 
+    fn heights_of(source: &dyn Source) -> [f64; 2] {
+        Some(source.range(source.grid().cells())).filter(|[low, high]| low <= high).unwrap_or_default()
+    }
+
     fn assemble(source: Arc<dyn Source>, look: &Recipe) -> Self {
         let grid = *source.grid();
-        let heights = Some(source.range(grid.cells())).filter(|[low, high]| low <= high).unwrap_or_default();
+        let heights = Self::heights_of(&*source);
         let source = source.with_memory(Budget::DEFAULT);
         Self {
             grid,

@@ -4,31 +4,32 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::bytes::{Codec, Saved};
 use super::confinement::Confinement;
 use super::detour::Detour;
 use super::dodge::dodge;
+use super::lookout::{RIDE_HEIGHT, look};
 use super::manoeuvre::Manoeuvre;
 use super::pursuit::Pursuit;
 use super::scout::Scout;
+use super::traffic::{SIGHT, Traffic};
 use super::{Buggy, Controls, bearing, compass, wrapped};
+use crate::error::Error;
 use crate::terrain::Terrain;
 
 /// Steps between looks at the ground ahead: a quarter of a second.
 const LOOK_STEPS: u32 = 30;
 /// The same along a route.
 const PURSUIT_STEPS: u32 = 10;
-/// The courses that it weighs, in radians from its heading. The first is replaced by the direct one.
-const TURNS: [f64; 10] = [0.0, 0.0, -0.3, 0.3, -0.7, 0.7, -1.3, 1.3, -2.2, 2.2];
-/// Where it samples each course, as shares of the distance that it looks.
-const SAMPLES: [f64; 4] = [0.15, 0.35, 0.62, 1.0];
 /// Metres per second on good ground.
 const CRUISE: f64 = 26.0;
-/// Metres from the ground to the centre of mass.
-const RIDE_HEIGHT: f64 = 0.57;
 /// Metres from the target at which it stops.
 const ARRIVED: f64 = 6.0;
-/// Steps at a standstill before it backs out, and steps of backing out.
+/// It stops this many metres further off, times the square root of the number of buggies that are nearer.
+const PARKING: f64 = 4.5;
+/// Steps at a standstill before it backs out, the same behind another buggy, and steps of backing out.
 const STUCK_STEPS: u32 = 180;
+const WAITING_STEPS: u32 = 480;
 const BACKING_STEPS: u32 = 220;
 /// Looks that bring it no nearer before it tries going round: 15 s.
 const PATIENCE: u32 = 60;
@@ -52,6 +53,9 @@ pub struct Autopilot {
     pace: f64,
     /// How far it has turned from its wanted course to miss a solid, in radians.
     swerve: f64,
+    /// The speed that other buggies allow, and the metres from the target at which they make it stop.
+    pace_in_traffic: f64,
+    stops_at: f64,
     steps_to_look: u32,
     stuck_steps: u32,
     backing_steps: u32,
@@ -76,6 +80,8 @@ impl Autopilot {
             course: 0.0,
             pace: 0.0,
             swerve: 0.0,
+            pace_in_traffic: f64::INFINITY,
+            stops_at: ARRIVED,
             steps_to_look: 0,
             stuck_steps: 0,
             backing_steps: 0,
@@ -118,23 +124,63 @@ impl Autopilot {
 
     /// The controls for the buggy's next step. Call it once for each step.
     pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
-        self.drive(terrain, buggy, &[])
+        self.controls_along(terrain, buggy, &[])
     }
 
     /// [`controls`](Self::controls) that follow a [route](Terrain::find_route) or a road's points. Its end
     /// becomes the target. With a route to another end, it starts again from the nearest point.
     pub fn controls_along(&mut self, terrain: &Terrain, buggy: &Buggy, route: &[DVec3]) -> Controls {
+        self.controls_among(terrain, buggy, route, &[])
+    }
+
+    /// [`controls_along`](Self::controls_along) a route, which may be empty, among `others`, which may include this buggy.
+    ///
+    /// It keeps a second behind one that it follows, lets by one that will cross first, and goes round one that stands.
+    /// It stops short of a target that others have reached. It looks at them a few times a second, and sees 150 m.
+    pub fn controls_among<'a>(
+        &mut self,
+        terrain: &Terrain,
+        buggy: &Buggy,
+        route: &[DVec3],
+        others: impl IntoIterator<Item = &'a Buggy> + Clone,
+    ) -> Controls {
+        if self.steps_to_look == 0 {
+            let target = route.last().map_or(self.target, |end| end.xz());
+            let remaining = target.distance_squared(buggy.place());
+            let is_nearer = |other: &&Buggy| {
+                target.distance_squared(other.place()) < remaining && other.place().distance(buggy.place()) < SIGHT
+            };
+            self.stops_at = ARRIVED + PARKING * (others.clone().into_iter().filter(is_nearer).count() as f64).sqrt();
+        }
+        self.drive(terrain, buggy, route, &|| Traffic::around(buggy, others.clone()))
+    }
+
+    /// All of its state, in under 250 bytes, or under 4,000 with a way round something. A route is not part of that.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.write()
+    }
+
+    /// The autopilot that gave these [bytes](Self::to_bytes). Bytes that are damaged, or of something else, are an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Autopilot, Error> {
+        Self::new(DVec2::NAN).read(bytes)
+    }
+
+    pub(super) fn drive(
+        &mut self,
+        terrain: &Terrain,
+        buggy: &Buggy,
+        route: &[DVec3],
+        traffic: &dyn Fn() -> Traffic,
+    ) -> Controls {
         if let Some(end) = route.last().map(|end| end.xz()).filter(|&end| end != self.target) {
             self.set_target(end);
             self.pursuit = Pursuit::default();
         }
-        self.drive(terrain, buggy, route)
-    }
-
-    fn drive(&mut self, terrain: &Terrain, buggy: &Buggy, route: &[DVec3]) -> Controls {
         let remaining = self.target.distance(buggy.place());
-        if remaining < ARRIVED || !remaining.is_finite() {
-            self.steps_to_look = 0;
+        if remaining < self.stops_at || !remaining.is_finite() {
+            // In a crowd, it looks again from time to time.
+            self.steps_to_look =
+                if self.stops_at > ARRIVED { (self.steps_to_look + LOOK_STEPS - 1) % LOOK_STEPS } else { 0 };
             (self.pit, self.basin) = Default::default();
             return Controls::PARKED;
         }
@@ -165,8 +211,13 @@ impl Autopilot {
             } else {
                 self.steps_to_look = LOOK_STEPS;
                 let wanted = self.wanted_course(buggy);
-                self.look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+                let (course, hazard) =
+                    look(terrain, buggy, [heading, wanted], (14.0 + 2.0 * speed.abs()).min(remaining));
+                self.course = course;
+                // Where care has got it nowhere, a run-up may.
+                self.pace = (CRUISE / (1.0 + hazard)).max(if self.detour_looks > 0 { 11.0 } else { 5.0 });
             }
+            let traffic = traffic();
             let (course, pace) = dodge(
                 terrain,
                 buggy.position(),
@@ -174,10 +225,12 @@ impl Autopilot {
                 speed.max(0.0),
                 remaining,
                 self.pursuit.ahead(route),
+                &traffic,
             );
             self.swerve = course - self.course;
             self.course = course;
             self.pace = self.pace.min(pace);
+            self.mind(&traffic, buggy, self.pursuit.ahead(route));
         }
         self.steps_to_look -= 1;
 
@@ -193,7 +246,7 @@ impl Autopilot {
             return Controls { throttle, steer: -turn.signum(), ..Controls::default() };
         }
         self.stuck_steps = if speed < 0.7 { self.stuck_steps + 1 } else { 0 };
-        if self.stuck_steps > STUCK_STEPS {
+        if self.stuck_steps > if self.pace_in_traffic < 1.5 { WAITING_STEPS } else { STUCK_STEPS } {
             self.stuck_steps = 0;
             self.backing_steps = BACKING_STEPS;
         }
@@ -203,7 +256,8 @@ impl Autopilot {
         // On a steep slope, or in a swerve, it slides wide of where it aims.
         let for_slope = CRUISE * (((buggy.rotation() * DVec3::Y).y - 0.82) / 0.15).clamp(0.4, 1.0);
         let for_turn = for_turn.min(if self.swerve == 0.0 { for_slope } else { 0.7 * for_slope });
-        let shortfall = self.pace.min(for_turn).min((8.0 * (remaining - ARRIVED) + 4.0).sqrt()) - speed;
+        let for_target = (8.0 * (remaining - self.stops_at) + 4.0).sqrt();
+        let shortfall = self.pace.min(self.pace_in_traffic).min(for_turn).min(for_target) - speed;
         Controls {
             throttle: (0.6 * shortfall).clamp(0.0, 1.0),
             steer: (if route.is_empty() { 2.5 } else { 5.0 } * turn + 0.35 * buggy.angular_velocity().y)
@@ -211,6 +265,17 @@ impl Autopilot {
             // Locked wheels would not steer.
             brake: (-0.3 * (shortfall + 1.0)).clamp(0.0, if self.swerve == 0.0 { 1.0 } else { 0.6 }),
             handbrake: 0.0,
+        }
+    }
+
+    /// Slows for the traffic on its way, which is the rest of its `route` unless it swerves.
+    fn mind(&mut self, traffic: &Traffic, buggy: &Buggy, route: &[DVec3]) {
+        self.pace_in_traffic = match route {
+            [_, ahead @ ..] if self.swerve == 0.0 => traffic.pace(ahead.iter().map(|point| point.xz()), true),
+            _ => traffic.pace([buggy.place() + compass(self.course) * SIGHT].into_iter(), false),
+        };
+        if self.backing_steps > 0 && !traffic.is_clear_behind(buggy.heading()) {
+            self.backing_steps = 0;
         }
     }
 
@@ -250,60 +315,30 @@ impl Autopilot {
         self.fruitless_looks = 0;
         self.nearest = f64::INFINITY;
     }
-
-    /// Chooses the course and the pace from the ground within `range` metres.
-    fn look(&mut self, terrain: &Terrain, buggy: &Buggy, [heading, wanted]: [f64; 2], range: f64) {
-        let mut courses = TURNS.map(|turn| heading + turn);
-        courses[0] = wanted;
-        let points = courses.map(compass).map(|way| SAMPLES.map(|share| buggy.place() + way * (share * range)));
-        let mut heights = [[0.0; SAMPLES.len()]; TURNS.len()];
-        terrain.heights(points.as_flattened(), heights.as_flattened_mut());
-        let here = buggy.position().y - RIDE_HEIGHT;
-        if terrain.built_solids_around(buggy.place(), range).next().is_some() {
-            // A deck or a floor is ground too, unless it is well overhead.
-            for (place, height) in points.as_flattened().iter().zip(heights.as_flattened_mut()) {
-                let above = place.extend(here + 1.0 + 0.1 * place.distance(buggy.place())).xzy();
-                *height = terrain
-                    .floor_below(above)
-                    .filter(|floor| floor.structure.is_some())
-                    .map_or(*height, |floor| floor.point.y);
-            }
-        }
-        let hazards: [f64; TURNS.len()] =
-            std::array::from_fn(|k| hazard(here, heights[k], points[k].map(|at| terrain.water_surface(at)), range));
-
-        let cost = |k: usize| {
-            // Changing its mind has a price, or it would dither in front of an obstacle.
-            hazards[k] + wrapped(courses[k] - wanted).abs() + 0.45 * wrapped(courses[k] - heading).abs()
-        };
-        let costs: [f64; TURNS.len()] = std::array::from_fn(cost);
-        let best = (0..TURNS.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0);
-        self.course = courses[best];
-        // It must be able to take what is straight ahead too, since it cannot turn at once.
-        let careful = CRUISE / (1.0 + hazards[best].max(0.5 * hazards[1]));
-        // Where care has got it nowhere, a run-up may.
-        self.pace = careful.max(if self.detour_looks > 0 { 11.0 } else { 5.0 });
-    }
 }
 
-/// How bad a course is, in radians of detour that would be worth avoiding it.
-fn hazard(here: f64, heights: [f64; SAMPLES.len()], water: [Option<f64>; SAMPLES.len()], range: f64) -> f64 {
-    let mut total = 0.0;
-    let mut last_share = 0.0;
-    let mut last_height = here;
-    let mut last_slope = None;
-    for ((share, height), water) in SAMPLES.into_iter().zip(heights).zip(water) {
-        if height.is_nan() {
-            return total + 40.0 * (1.5 - share);
+impl Saved for Autopilot {
+    const NAME: &str = "an autopilot";
+    const LETTER: u8 = b'A';
+
+    fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.any(&mut self.target)?;
+        [&mut self.course, &mut self.swerve]
+            .into_iter()
+            .try_for_each(|angle| codec.up_to("the course", angle, 100.0))?;
+        for number in [&mut self.pace, &mut self.pace_in_traffic, &mut self.stops_at, &mut self.nearest] {
+            codec.within("a speed or a distance", number, 0.0..=f64::INFINITY)?;
         }
-        let slope = (height - last_height) / ((share - last_share) * range);
-        let steep = (slope.abs() - 0.3).clamp(0.0, 2.0);
-        let rough = last_slope.map_or(0.0, |last: f64| ((slope - last).abs() - 0.08).clamp(0.0, 2.0));
-        let depth = water.map_or(0.0, |level| (level - height - 0.3).max(0.0));
-        total += 10.0 * steep * steep + 1.5 * rough + 2.0 * depth.min(1.0) + 0.5 * depth;
-        last_share = share;
-        last_height = height;
-        last_slope = Some(slope);
+        let Self { steps_to_look, stuck_steps, backing_steps, fruitless_looks, detours, detour_looks, .. } = self;
+        for count in [steps_to_look, stuck_steps, backing_steps, fruitless_looks, detours, detour_looks] {
+            codec.within("a count", count, 0..=1000)?;
+        }
+        self.detour.code(codec)?;
+        let blank = || Scout::new(DVec3::ZERO, DVec2::ZERO, 0);
+        codec.option(&mut self.scout, blank)?.map(|scout| scout.code(codec)).transpose()?;
+        codec.option(&mut self.manoeuvre, Manoeuvre::default)?.map(|manoeuvre| manoeuvre.code(codec)).transpose()?;
+        self.pit.code(codec)?;
+        self.basin.code(codec)?;
+        self.pursuit.code(codec)
     }
-    total
 }

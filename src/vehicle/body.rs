@@ -2,7 +2,9 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
+use super::bytes::{Codec, FARTHEST};
 use super::{STEP, compass};
+use crate::error::Error;
 
 /// The moment of inertia per kilogram, in square metres. It is the same about every axis, so a
 /// tumble has no gyroscopic term that could gain energy.
@@ -48,14 +50,26 @@ impl Body {
         1.0 + arm.cross(direction).length_squared() * (1.0 / INERTIA)
     }
 
-    pub fn set_velocity(&mut self, velocity: DVec3) {
-        let tame = |speed: f64| if speed.is_nan() { 0.0 } else { speed.clamp(-1e100, 1e100) };
-        self.velocity = velocity.map(tame).clamp_length_max(MAX_SPEED);
+    pub fn limit_speeds(&mut self) {
+        self.velocity = self.velocity.clamp_length_max(MAX_SPEED);
+        self.spin = self.spin.clamp_length_max(MAX_SPIN);
+    }
+
+    pub fn is_rotation(rotation: DQuat) -> bool {
+        (rotation.length_squared() - 1.0).abs() < 1e-12
+    }
+
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.up_to("the position", &mut self.position, 2.0 * FARTHEST)?;
+        codec.any(&mut self.rotation)?;
+        codec.up_to("the velocity", &mut self.velocity, MAX_SPEED + 1.0)?;
+        codec.up_to("the spin", &mut self.spin, MAX_SPIN + 1.0)?;
+        let refusal = || Error::out_of_range("the rotation", self.rotation.to_array(), "of length 1");
+        codec.check(|| Self::is_rotation(self.rotation).then_some(()).ok_or_else(refusal))
     }
 
     pub fn advance(&mut self) {
-        self.velocity = self.velocity.clamp_length_max(MAX_SPEED);
-        self.spin = self.spin.clamp_length_max(MAX_SPIN);
+        self.limit_speeds();
         self.position += self.velocity * STEP;
         let turn = self.spin * (STEP / 2.0);
         self.rotation = (DQuat::from_xyzw(turn.x, turn.y, turn.z, 1.0) * self.rotation).normalize();

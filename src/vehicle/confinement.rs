@@ -2,6 +2,9 @@
 
 use glam::DVec2;
 
+use super::bytes::Codec;
+use crate::error::Error;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Confinement {
     centre: DVec2,
@@ -10,6 +13,11 @@ pub(super) struct Confinement {
 }
 
 impl Confinement {
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.any(&mut self.centre)?;
+        codec.any(&mut self.steps)
+    }
+
     /// Counts a step at `place`. From over `radius` metres out, it starts again there.
     pub fn note(&mut self, place: DVec2, radius: f64) {
         if self.steps == 0 || place.distance_squared(self.centre) > radius * radius {

@@ -3,8 +3,11 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::autopilot::{BASIN_RADIUS, BASIN_STEPS};
+use super::bytes::{Codec, FARTHEST, Saved};
 use super::confinement::Confinement;
+use super::traffic::Traffic;
 use super::{Autopilot, Buggy, Controls, bearing, compass};
+use crate::error::{Error, check_range};
 use crate::query::{LANE_OFFSET, RoadPoint};
 use crate::random::Random;
 use crate::terrain::Terrain;
@@ -57,7 +60,7 @@ pub struct Cruise {
 }
 
 /// Steps along a road's centre line.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct RoadWalk {
     pub point: DVec3,
     pub direction: DVec2,
@@ -95,7 +98,8 @@ impl RoadWalk {
         Some(Self { steps: self.steps.wrapping_add(1), ..next })
     }
 
-    fn lane(self, terrain: &Terrain) -> DVec3 {
+    /// The middle of the right-hand lane.
+    pub fn lane(self, terrain: &Terrain) -> DVec3 {
         let right = self.direction.perp() * terrain.scenery.roads().map_or(0.0, |roads| LANE_OFFSET * roads.width);
         self.point + DVec3::new(right.x, 0.0, right.y)
     }
@@ -146,6 +150,32 @@ impl Cruise {
 
     /// The controls for the buggy's next step. Call it once for each step.
     pub fn controls(&mut self, terrain: &Terrain, buggy: &Buggy) -> Controls {
+        self.controls_among(terrain, buggy, &[])
+    }
+
+    /// [`controls`](Self::controls) that keep their distance from `others`, as an [autopilot's](Autopilot::controls_among) do.
+    pub fn controls_among<'a>(
+        &mut self,
+        terrain: &Terrain,
+        buggy: &Buggy,
+        others: impl IntoIterator<Item = &'a Buggy> + Clone,
+    ) -> Controls {
+        self.find_way(terrain, buggy);
+        let lane = if self.ahead.is_some() { &self.lane[..] } else { &[] };
+        self.autopilot.drive(terrain, buggy, lane, &|| Traffic::around(buggy, others.clone()))
+    }
+
+    /// All of its state, in under 700 bytes, or under 4,500 with a way round something.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.write()
+    }
+
+    /// The cruise that gave these [bytes](Self::to_bytes). Bytes that are damaged, or of something else, are an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Cruise, Error> {
+        Self::new().read(bytes)
+    }
+
+    fn find_way(&mut self, terrain: &Terrain, buggy: &Buggy) {
         let place = buggy.place();
         if self.ahead.is_some() && self.lane[1].xz().distance(place) > LOST {
             *self = Self { basin: self.basin, ..Self::new() };
@@ -160,10 +190,6 @@ impl Cruise {
         }
         if self.ahead.is_none() {
             self.look_for_road(terrain, buggy);
-        }
-        match self.ahead {
-            Some(_) => self.autopilot.controls_along(terrain, buggy, &self.lane),
-            None => self.autopilot.controls(terrain, buggy),
         }
     }
 
@@ -191,5 +217,23 @@ impl Cruise {
             let afar = place + way * if terrain.scenery.roads().is_some() { 300.0 } else { AFAR };
             self.autopilot.set_target(road.filter(|road| road.distance(place) > JOINING).unwrap_or(afar));
         }
+    }
+}
+
+impl Saved for Cruise {
+    const NAME: &str = "a cruise";
+    const LETTER: u8 = b'C';
+
+    fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        self.autopilot.code(codec)?;
+        self.basin.code(codec)?;
+        codec.up_to("a point of the lane", &mut self.lane, FARTHEST)?;
+        let Some(walk) = codec.option(&mut self.ahead, RoadWalk::default)? else { return Ok(()) };
+        codec.up_to("a point of the road", &mut walk.point, FARTHEST)?;
+        codec.up_to("the road's direction", &mut walk.direction, 1.5)?;
+        codec.any(&mut walk.steps)?;
+        // It would walk all the way from there.
+        let length = walk.point.xz().distance(self.lane[1].xz());
+        codec.check(|| check_range("the lane's length", length, 0.0..=4.0 * SPACING * POINTS as f64))
     }
 }

@@ -1,8 +1,9 @@
-//! Bends the autopilot's course round solids.
+//! Bends the autopilot's course round solids and other buggies.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::nearby::{Nearest, Outlined, solids_around};
+use super::traffic::Traffic;
 use super::{compass, wrapped};
 use crate::query::nearest_share;
 use crate::solid::{Solid, SolidShape};
@@ -12,6 +13,8 @@ use crate::terrain::Terrain;
 const SWERVES: [f64; 15] = [0.0, 0.06, -0.06, 0.14, -0.14, 0.25, -0.25, 0.4, -0.4, 0.6, -0.6, 0.9, -0.9, 1.3, -1.3];
 /// Metres from the buggy's middle to what it passes: half its width, and some room.
 const BERTH: f64 = 1.9;
+/// Metres from another buggy's middle to what it is taken for.
+const OTHER_RADIUS: f64 = 1.4;
 /// A boulder lower than this, in metres, passes under the floor.
 const HARMLESS: f64 = 0.3;
 /// A box is in the way if it stands between these heights above the centre of mass, in metres. The second grows with
@@ -97,6 +100,7 @@ pub(super) fn dodge(
     speed: f64,
     remaining: f64,
     route: &[DVec3],
+    traffic: &Traffic,
 ) -> (f64, f64) {
     let place = position.xz();
     let range = (10.0 + 1.5 * speed).min(remaining).min(60.0);
@@ -111,8 +115,12 @@ pub(super) fn dodge(
     let is_on_route = from_route(place) < ON_ROUTE && route.len() > 1;
     // A parapet is as near to a lane as it can be, and is no reason to leave it.
     let matters = |disc: &Disc| !is_on_route || disc.radius > 0.0 || from_route(disc.centre) < BERTH;
-    let seen =
-        Nearest::<_, 32>::among(ahead.flat_map(|solid| discs_of(solid, position, range)).filter(matters), place, 0.0);
+    let others =
+        traffic.obstacles(!route.is_empty()).map(|centre| Disc { centre, radius: OTHER_RADIUS, is_bulky: true });
+    // One that stands in the other lane is passed like a parapet.
+    let others = others.filter(|disc| !is_on_route || from_route(disc.centre) < BERTH + 0.6);
+    let discs = ahead.flat_map(|solid| discs_of(solid, position, range)).filter(matters).chain(others);
+    let seen = Nearest::<_, 32>::among(discs, place, 0.0);
     let is_beside = |disc: &Disc| from_route(disc.centre) > disc.radius + BERTH + ON_ROUTE;
     if is_on_route && route.len() > LEGS_AHEAD && seen.items().iter().all(is_beside) {
         return (wanted, f64::INFINITY);

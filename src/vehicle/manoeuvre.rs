@@ -2,8 +2,10 @@
 
 use glam::DVec2;
 
+use super::bytes::Codec;
 use super::wheel::WHEELBASE;
 use super::{Buggy, Controls, compass};
+use crate::error::Error;
 use crate::solid::Solid;
 use crate::terrain::Terrain;
 
@@ -22,7 +24,7 @@ const HALF_SIZE: DVec2 = DVec2::new(1.2, 1.85);
 const STILL_STEPS: u32 = 150;
 const MAX_STEPS: u32 = 4800;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Manoeuvre {
     /// 1 to turn right, and -1 to turn left.
     side: f64,
@@ -40,6 +42,13 @@ fn walls_near<'a>(terrain: &'a Terrain, buggy: &Buggy, reach: f64) -> impl Itera
 }
 
 impl Manoeuvre {
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.up_to("a manoeuvre's side", &mut self.side, 1.0)?;
+        codec.up_to("a manoeuvre's gear", &mut self.gear, 1.0)?;
+        codec.any(&mut self.steps)?;
+        codec.within("a manoeuvre's standstill", &mut self.still_steps, 0..=STILL_STEPS)
+    }
+
     /// The one to make now, for a buggy whose course is `turn` radians to its right.
     pub fn next(last: Option<Self>, terrain: &Terrain, buggy: &Buggy, turn: f64) -> Option<Self> {
         let is_due = turn.abs() > TURNS[usize::from(last.is_some())];

@@ -6,6 +6,8 @@
 mod autopilot;
 mod body;
 mod buggy;
+mod bytes;
+mod collision;
 mod confinement;
 mod controls;
 mod cruise;
@@ -15,8 +17,10 @@ mod fleet;
 mod ground;
 mod handling;
 mod hull;
+mod lookout;
 mod manoeuvre;
 mod nearby;
+mod neighbours;
 mod obstacles;
 mod pose;
 mod pursuit;
@@ -24,6 +28,8 @@ mod scout;
 mod settings;
 mod solver;
 mod start;
+mod state;
+mod traffic;
 mod tread;
 mod wheel;
 

@@ -1,5 +1,7 @@
 //! The solids near a place, kept without allocating.
 
+use std::cmp::Ordering;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::STEP;
@@ -37,8 +39,8 @@ pub(super) fn solids_around(terrain: &Terrain, centre: DVec2, radius: f64) -> im
     terrain.solids_around(centre, radius).map(rounded).filter(move |solid| solid.gap(centre) < radius)
 }
 
-/// The `N` that are nearest to a place, nearest first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The `N` that are nearest to a place.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Nearest<T, const N: usize> {
     place: DVec2,
     /// Metres from the place within which none is missing.
@@ -116,7 +118,19 @@ impl Nearby {
                 return InReach::Crowd { terrain, place, reach };
             }
         }
-        let count = self.items().iter().rposition(|solid| solid.gap(place) < reach).map_or(0, |last| last + 1);
+        // The order changes the last bits, so it must not depend on where they were gathered.
+        let mut count = 0;
+        for index in 0..self.count {
+            if self.items[index].gap(place) < reach {
+                self.items.swap(count, index);
+                count += 1;
+            }
+        }
+        let rank = |solid: &Solid| {
+            let [low, high] = solid.bounds().map(|corner| corner.to_array().map(f64::to_bits));
+            (solid.gap(place), low, high)
+        };
+        self.items[..count].sort_unstable_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
         InReach::Held(&self.items[..count])
     }
 }

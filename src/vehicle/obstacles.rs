@@ -14,8 +14,8 @@ use super::wheel::Wheel;
 use crate::grid::{Half, TriangleId};
 use crate::solid::{Solid, SolidShape, Touch};
 
-/// What a trunk or a box meets: the whole buggy, so that none can slip between a wheel and the chassis.
-const OUTLINE: RoundedBox =
+/// What a trunk, a box or another buggy meets: the whole buggy, so that none can slip between a wheel and the chassis.
+pub(super) const OUTLINE: RoundedBox =
     RoundedBox { min: DVec3::new(-0.65, 0.0, -1.3), max: DVec3::new(0.65, 0.6, 1.2), rounding: 0.5 };
 /// What a boulder meets, besides the wheels.
 const CHASSIS: RoundedBox =
@@ -23,19 +23,19 @@ const CHASSIS: RoundedBox =
 /// Metres from the centre of mass up to the lower corners of the outline, as a box meets them. That leaves the floor its clearance.
 const SILL: f64 = 0.3;
 /// Low, so that a glancing blow slides off.
-const FRICTION: f64 = 0.2;
+pub(super) const FRICTION: f64 = 0.2;
 /// The suspension takes a boulder of up to this many wheel radii. A larger one hits the wheel.
 const ROLLABLE: f64 = 1.3;
 
 /// The points within `rounding` metres of a box in the chassis frame.
-struct RoundedBox {
-    min: DVec3,
-    max: DVec3,
-    rounding: f64,
+pub(super) struct RoundedBox {
+    pub min: DVec3,
+    pub max: DVec3,
+    pub rounding: f64,
 }
 
 impl RoundedBox {
-    fn nearest(&self, point: DVec3) -> DVec3 {
+    pub fn nearest(&self, point: DVec3) -> DVec3 {
         point.clamp(self.min, self.max)
     }
 

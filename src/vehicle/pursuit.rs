@@ -2,6 +2,9 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::bytes::Codec;
+use crate::error::Error;
+
 /// Metres per second squared that it plans with, sideways and braking.
 const CORNERING: f64 = 3.0;
 const BRAKING: f64 = 3.0;
@@ -18,6 +21,15 @@ pub(super) struct Pursuit {
 }
 
 impl Pursuit {
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        if let Some(leg) = codec.option(&mut self.leg, || 0)? {
+            let mut index = *leg as u32;
+            codec.any(&mut index)?;
+            *leg = index as usize;
+        }
+        Ok(())
+    }
+
     /// The route from the leg that it is on.
     pub fn ahead<'a>(&self, route: &'a [DVec3]) -> &'a [DVec3] {
         route.get(self.leg.unwrap_or_default()..).unwrap_or_default()

@@ -5,6 +5,8 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
+use super::bytes::{Codec, FARTHEST};
+use crate::error::Error;
 use crate::query::{Legs, RouteSettings};
 use crate::terrain::Terrain;
 
@@ -60,6 +62,10 @@ fn slot(index: IVec2) -> usize {
     (index.y * SIDE + index.x) as usize
 }
 
+fn is_inside(index: IVec2) -> bool {
+    index.min_element() >= 0 && index.max_element() < SIDE
+}
+
 impl Scout {
     pub fn new(from: DVec3, target: DVec2, attempt: u32) -> Self {
         let start = SIDE / 2 - ((target - from.xz()).normalize_or_zero() * OFFSET).as_ivec2();
@@ -67,6 +73,16 @@ impl Scout {
         places[slot(start)] = 1 << 4;
         let spacing = FIRST_SPACING * f64::from(1 << (attempt % 4));
         Self { from, spacing, start, places, turn: 0, next_way: 0, best: start }
+    }
+
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.up_to("a search's start", &mut self.from, 2.0 * FARTHEST)?;
+        codec.within("a search's spacing", &mut self.spacing, FIRST_SPACING..=8.0 * FIRST_SPACING)?;
+        let mut indices = [&mut self.start, &mut self.best].into_iter().flat_map(|index| index.as_mut());
+        indices.try_for_each(|index| codec.within("a search's place", index, 0..=SIDE - 1))?;
+        codec.within("a search's turn", &mut self.turn, 0..=TURNS - 1)?;
+        codec.any(&mut self.next_way)?;
+        codec.any(&mut self.places)
     }
 
     fn place(&self, index: IVec2) -> DVec2 {
@@ -115,8 +131,7 @@ impl Scout {
             .zip(WAYS)
             .skip(std::mem::take(&mut self.next_way).into())
             .map(|(way, step)| (way, index + IVec2::from(step)));
-        let is_new =
-            |next: &IVec2| next.min_element() >= 0 && next.max_element() < SIDE && self.places[slot(*next)] == 0;
+        let is_new = |next: &IVec2| is_inside(*next) && self.places[slot(*next)] == 0;
         let ways: Vec<_> = ways.filter(|(_, next)| is_new(next)).collect();
         let points: Vec<_> = legs.ground(ways.iter().map(|&(_, next)| self.place(next))).collect();
         for ((way, next), point) in ways.into_iter().zip(points) {
@@ -138,7 +153,12 @@ impl Scout {
     pub fn way_back(&self, target: DVec2) -> impl Iterator<Item = DVec2> + Clone {
         let enough = (self.from.xz().distance(target) - WORTHWHILE * self.spacing).max(self.spacing);
         let end = Some(self.best).filter(|&best| self.place(best).distance(target) < enough);
-        let before = |&index: &IVec2| Some(index - IVec2::from(WAYS[usize::from(self.places[slot(index)] & 15)]));
-        std::iter::successors(end, before).take_while(|&index| index != self.start).map(|index| self.place(index))
+        // Bytes from outside may have ways that leave the lattice, or go round and round.
+        let before = |&index: &IVec2| {
+            Some(index - IVec2::from(WAYS[usize::from(self.places[slot(index)] & 15)]))
+                .filter(|&index| is_inside(index))
+        };
+        let way = std::iter::successors(end, before).take(self.places.len());
+        way.take_while(|&index| index != self.start).map(|index| self.place(index))
     }
 }

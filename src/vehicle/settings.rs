@@ -1,9 +1,12 @@
 //! What can be tuned.
 
-use crate::settings::settings;
+use super::bytes::Codec;
+use crate::error::Error;
+use crate::settings::{Settings, Value, settings};
 
 settings! {
     /// How a [`Buggy`](crate::Buggy) drives. Springs, dampers and brakes scale with the mass.
+    /// A buggy keeps each to about seven digits.
     #[derive(Copy)]
     pub struct BuggySettings {
         /// The mass in kilograms.
@@ -36,5 +39,44 @@ settings! {
         air_drag: f64 = 0.7, in 0.0..=10.0;
         /// How much the buggy catches its own slides and levels itself in the air. 0 is not at all.
         assist: f64 = 1.0, in 0.0..=1.0;
+    }
+}
+
+/// The shortest decimal that rounds to a number, so that 0.3 stays 0.3.
+fn widened(number: f32) -> f64 {
+    number.to_string().parse().expect("a number's text parses")
+}
+
+impl BuggySettings {
+    fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.fields()
+            .into_iter()
+            .filter_map(|field| if let Value::Number(number) = field.value { Some(number) } else { None })
+    }
+
+    /// As its bytes keep it.
+    pub(super) fn rounded(mut self) -> Self {
+        self.numbers().for_each(|number| *number = widened(*number as f32));
+        self
+    }
+
+    /// A bit for each that is not the default, and then those.
+    pub(super) fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        let mut changed = 0_u16;
+        if *self != Self::default() {
+            let mut default = Self::default();
+            let differences = self.numbers().zip(default.numbers()).map(|(own, default)| own != default);
+            changed = differences.enumerate().map(|(bit, differs)| u16::from(differs) << bit).sum();
+        }
+        codec.within("the list of settings", &mut changed, 0..=0x7fff)?;
+        if changed == 0 {
+            return Ok(());
+        }
+        for (_, number) in self.numbers().enumerate().filter(|(bit, _)| changed >> bit & 1 == 1) {
+            let mut short = *number as f32;
+            codec.any(&mut short)?;
+            *number = widened(short);
+        }
+        codec.check(|| self.check("the setting "))
     }
 }

@@ -12,8 +12,8 @@ const MAX_CONTACTS: usize = 24;
 const TYRE_PASSES: usize = 2;
 const CONTACT_PASSES: usize = 8;
 /// Metres of overlap that are left alone, and the most that one step removes.
-const SLOP: f64 = 0.003;
-const MAX_CORRECTION: f64 = 0.1;
+pub(super) const SLOP: f64 = 0.003;
+pub(super) const MAX_CORRECTION: f64 = 0.1;
 
 /// A point of the buggy that touches something fixed, or may within this step.
 #[derive(Clone, Copy, Default)]

@@ -58,7 +58,7 @@ impl Buggy {
     ) -> Result<Buggy, Error> {
         settings.check("the buggy's ")?;
         check_range("the buggy's heading", heading, -1e9..=1e9)?;
-        Self::stand(Level::top(terrain), DVec2::new(x, z), heading, settings)
+        Self::stand(Level::top(terrain), DVec2::new(x, z), heading, settings.rounded())
             .ok_or_else(|| Error::out_of_range("the buggy's (x, z)", [x, z], "on the ground, and not over a hole"))
     }
 
@@ -145,6 +145,7 @@ impl Buggy {
         let position = DVec3::new(place.x, ground + (settings.wheel_radius - REST) / up.y, place.y);
 
         let mut buggy = Self::new(Body::at_rest(position, up, heading), settings);
+        buggy.measure_clearance(terrain);
         for _ in 0..SETTLING_STEPS {
             let before = buggy;
             buggy.step(terrain, Controls::PARKED);
@@ -157,6 +158,7 @@ impl Buggy {
             }
             let held = Body::at_rest(position.with_y(moved.position.y), tilted, heading);
             buggy.body = Body { velocity: moved.velocity * 0.95, spin: moved.spin * 0.95, ..held };
+            buggy.measure_clearance(terrain);
         }
         buggy.body.velocity = DVec3::ZERO;
         buggy.body.spin = DVec3::ZERO;

@@ -3,12 +3,14 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::body::Body;
+use super::bytes::Codec;
 use super::ground::GroundSampler;
 use super::nearby::InReach;
 use super::obstacles;
 use super::solver::{Contact, TyreFriction};
 use super::tread::{Tread, TyreTravel};
 use super::{BuggySettings, Controls, GRAVITY, STEP, wrapped};
+use crate::error::Error;
 use crate::grid::TriangleId;
 use crate::recipe::Surface;
 
@@ -47,16 +49,18 @@ pub struct TyreContact {
     pub slip: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Wheel {
     /// The hub in the chassis frame.
     pub centre: DVec3,
-    /// Radians rolled, and the tread's speed in metres per second.
-    pub spin: f64,
-    tread_speed: f64,
+    /// Radians rolled, and the tread's speed in metres per second. They affect only the picture.
+    pub spin: f32,
+    tread_speed: f32,
     pub surface: Surface,
-    /// The share of its grip that it has on that.
-    pub grip: f64,
+    /// The index of the recipe's own material that lies there, if that has its own grip.
+    pub material: Option<u8>,
+    /// Whether it bore on anything in the last step. Bytes keep this, and not the contact.
+    pub is_down: bool,
     pub on_solid: Option<Surface>,
     pub contact: Option<TyreContact>,
     /// The last step's friction, from which the solver starts.
@@ -73,6 +77,8 @@ pub(super) struct Footing {
     pub arm: DVec3,
     /// The cosine between the suspension and the ground's normal.
     facing: f64,
+    /// The share of its grip that the tyre has there.
+    grip: f64,
     up: DVec3,
     axle: DVec3,
 }
@@ -97,11 +103,24 @@ impl Wheel {
             spin: 0.0,
             tread_speed: 0.0,
             surface: Surface::Grass,
-            grip: Surface::Grass.traits().grip,
+            material: None,
+            is_down: false,
             on_solid: None,
             contact: None,
             impulse: DVec2::ZERO,
         })
+    }
+
+    pub fn code(&mut self, codec: &mut Codec<'_>) -> Result<(), Error> {
+        codec.within("a hub's height", &mut self.centre.y, -1.0..=TOP)?;
+        codec.within("a wheel's turn", &mut self.spin, -4.0..=4.0)?;
+        codec.within("a tread's speed", &mut self.tread_speed, -1e6..=1e6)?;
+        codec.up_to("a tyre's impulse", &mut self.impulse, 1e3)?;
+        let mut surface = self.surface as u8;
+        codec.within("a tyre's surface", &mut surface, 0..=Surface::ALL.len() as u8 - 1)?;
+        self.surface = Surface::ALL[usize::from(surface)];
+        codec.option(&mut self.material, || 0)?.map(|material| codec.any(material)).transpose()?;
+        codec.flag(&mut self.is_down)
     }
 
     pub fn is_front(&self) -> bool {
@@ -141,11 +160,17 @@ impl Wheel {
         let height = middle + tread.lift;
         self.centre.y = height.min(TOP);
         let Tread { normal, triangle, offset, .. } = tread;
-        let slip = self.contact.map_or(0.0, |contact| contact.slip);
-        self.contact =
-            Some(TyreContact { point: sweep.hub + offset, normal, triangle, surface: self.bearing_surface(), slip });
+        self.contact = Some(TyreContact {
+            point: sweep.hub + offset,
+            normal,
+            triangle,
+            surface: self.bearing_surface(),
+            slip: 0.0,
+        });
         let arm = hub + if self.on_solid.is_some() { offset } else { offset.reject_from_normalized(axle) };
-        Some(Footing { tread, height, arm, facing: normal.dot(up), up, axle })
+        let material = self.material.filter(|_| self.on_solid.is_none());
+        let grip = ground.terrain.scenery.countries.grip(self.bearing_surface(), material);
+        Some(Footing { tread, height, arm, facing: normal.dot(up), grip, up, axle })
     }
 
     /// The impulse with which the ground presses on the tyre. `other` is the y of the hub across
@@ -179,10 +204,9 @@ impl Wheel {
         let arm = footing.arm + footing.up * ROLL_CENTRE;
         let speed = body.velocity_at(arm).dot(along).abs();
         let material = self.bearing_surface().traits();
-        let grip = if self.on_solid.is_some() { material.grip } else { self.grip };
         let handbrake = if self.is_front() { 0.0 } else { controls.handbrake };
         // A dragged tyre lets go at speed, but holds a parked buggy.
-        let limit = settings.grip * grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
+        let limit = settings.grip * footing.grip * load * (1.0 - 0.4 * handbrake * (speed / 5.0).min(1.0));
         // Left alone at a crawl, it stops and stays on a slope of up to 15°.
         let idle = controls.throttle == 0.0 && speed < 1.0;
         let engine_braking = if idle { 0.27 } else { 0.06 * (1.0 - controls.throttle.abs()) };
@@ -204,22 +228,25 @@ impl Wheel {
         let locked = if self.is_front() { 0.0 } else { controls.handbrake };
         self.impulse = tyre.map_or(DVec2::ZERO, |tyre| tyre.impulse);
         let mut slip = 0.0;
+        let tread_speed;
         if let Some(tyre) = tyre {
             let velocity = body.velocity_at(tyre.arm);
             let rolling = velocity.dot(tyre.along);
             // Drive that the ground refuses spins the wheel, by up to 10 m/s.
             let refused = (tyre.drive.abs() - tyre.drag - tyre.impulse.x.abs()).max(0.0);
             let wheelspin = 10.0 * refused / (tyre.drive.abs() + 1e-9);
-            self.tread_speed = (rolling + wheelspin.copysign(tyre.drive)) * (1.0 - locked);
-            slip = DVec2::new(self.tread_speed - rolling, velocity.dot(tyre.across)).length();
+            tread_speed = (rolling + wheelspin.copysign(tyre.drive)) * (1.0 - locked);
+            slip = DVec2::new(tread_speed - rolling, velocity.dot(tyre.across)).length();
         } else {
-            let revved = self.tread_speed + 20.0 * controls.throttle * STEP;
+            let revved = f64::from(self.tread_speed) + 20.0 * controls.throttle * STEP;
             let slowing = 0.2 + 20.0 * controls.brake.max(locked);
-            self.tread_speed = revved.clamp(-settings.reverse_speed, settings.top_speed) * (1.0 - slowing * STEP);
+            tread_speed = revved.clamp(-settings.reverse_speed, settings.top_speed) * (1.0 - slowing * STEP);
         }
         if let Some(contact) = &mut self.contact {
             contact.slip = slip;
         }
-        self.spin = wrapped(self.spin + self.tread_speed / settings.wheel_radius * STEP);
+        self.is_down = self.contact.is_some();
+        self.tread_speed = tread_speed as f32;
+        self.spin = wrapped(f64::from(self.spin) + tread_speed / settings.wheel_radius * STEP) as f32;
     }
 }

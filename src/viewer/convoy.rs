@@ -1,7 +1,8 @@
-//! The user's buggy and the fleet, stepped at a fixed rate and shown between steps.
+//! The user's buggy, the fleet and the traffic, stepped at a fixed rate and shown between steps.
 
 use std::f64::consts::PI;
 
+use super::traffic::Traffic;
 use super::viewpoint::is_dry;
 use crate::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Error, Fleet, PaintedBuggy, Terrain};
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -14,7 +15,11 @@ const FLEET_SPACING: f64 = 9.0;
 
 pub struct Convoy {
     pub buggy: Buggy,
+    /// Those that follow the user, and then the traffic.
     pub fleet: Fleet,
+    traffic: Traffic,
+    /// The user then drives alone, as a replay does.
+    pub is_in_rally: bool,
     /// Where the fleet was sent. Until it is, it follows the user.
     pub destination: Option<DVec3>,
     /// The poses one step ago: the user's, then the fleet's.
@@ -48,7 +53,7 @@ pub fn drive(terrain: &Terrain, buggy: &mut Buggy, controls: Controls) {
 
 impl Convoy {
     /// The fleet stands in a spiral round the buggy, wherever that is dry and not built on.
-    pub fn new(terrain: &Terrain, buggy: Buggy, fleet_size: u32) -> Self {
+    pub fn new(terrain: &Terrain, buggy: Buggy, [fleet_size, traffic]: [u32; 2]) -> Self {
         let centre = buggy.position().xz();
         let golden_angle = PI * (3.0 - 5_f64.sqrt());
         let place = |k: u32| {
@@ -61,15 +66,17 @@ impl Convoy {
             |at: DVec2| Buggy::spawn_with(terrain, at.x, at.y, buggy.heading(), *buggy.settings()).unwrap_or(buggy);
         let mut fleet = Fleet::new();
         places.take(fleet_size as usize).for_each(|at| fleet.push(spawn(at), Autopilot::new(centre)));
-        Self { buggy, fleet, destination: None, before: Vec::new(), ahead: 0.0 }
+        let traffic = Traffic::behind(&fleet, traffic);
+        Self { buggy, fleet, traffic, is_in_rally: false, destination: None, before: Vec::new(), ahead: 0.0 }
     }
 
     pub fn buggies(&self) -> impl Iterator<Item = &Buggy> {
         std::iter::once(&self.buggy).chain(self.fleet.buggies())
     }
 
-    /// `step` moves the user's buggy on by one step.
-    pub fn advance(&mut self, terrain: &Terrain, seconds: f64, mut step: impl FnMut(&mut Buggy)) {
+    /// `step` moves the user's buggy on by one step, among the others.
+    pub fn advance(&mut self, terrain: &Terrain, seconds: f64, mut step: impl FnMut(&mut Buggy, &[Buggy])) {
+        self.traffic.advance(terrain, &mut self.fleet, &self.buggy, seconds, !self.is_in_rally);
         self.fleet.send_to(self.destination.unwrap_or(self.buggy.position()).xz());
         self.ahead += seconds;
         while self.ahead >= Buggy::STEP {
@@ -77,8 +84,9 @@ impl Convoy {
             if self.ahead < Buggy::STEP {
                 self.before = self.buggies().map(Buggy::pose).collect();
             }
-            step(&mut self.buggy);
-            self.fleet.step(terrain);
+            self.fleet
+                .step_among(terrain, if self.is_in_rally { &mut [] } else { std::slice::from_mut(&mut self.buggy) });
+            step(&mut self.buggy, self.fleet.buggies());
         }
     }
 
@@ -103,7 +111,9 @@ impl Convoy {
 
     /// Every buggy, the user's first, part of the way through the last step.
     pub fn painted(&self) -> impl Iterator<Item = PaintedBuggy> {
-        let colours = std::iter::once(OWN_COLOUR).chain(FLEET_COLOURS.into_iter().cycle());
+        let numbers = (0..self.fleet.len() - self.traffic.numbers.len()).chain(self.traffic.numbers.iter().copied());
+        let colours =
+            std::iter::once(OWN_COLOUR).chain(numbers.map(|number| FLEET_COLOURS[number % FLEET_COLOURS.len()]));
         self.buggies().zip(colours).enumerate().map(|(index, (buggy, colour))| {
             let now = buggy.pose();
             // A buggy that was put back has jumped, and must not be seen on the way.
@@ -124,8 +134,28 @@ fn a_buggy_that_is_rescued_from_a_lake_is_put_on_the_shore() {
     let depth =
         |at: &DVec2| terrain.water_level(at.x, at.y).zip(terrain.height(at.x, at.y)).map(|(water, bed)| water - bed);
     let lake = (0..).map(|k| DVec2::X * 100.0 * f64::from(k)).find(|at| depth(at) > Some(27.0)).unwrap();
-    let mut convoy = Convoy::new(&terrain, Buggy::spawn(&terrain, lake.x, lake.y).unwrap(), 0);
-    convoy.advance(&terrain, 3.0, |buggy| drive(&terrain, buggy, Controls { throttle: 1.0, ..Controls::default() }));
+    let mut convoy = Convoy::new(&terrain, Buggy::spawn(&terrain, lake.x, lake.y).unwrap(), [0; 2]);
+    convoy.advance(&terrain, 3.0, |buggy, _| drive(&terrain, buggy, Controls { throttle: 1.0, ..Controls::default() }));
     convoy.rescue(&terrain);
     assert_eq!(depth(&convoy.buggy.position().xz()), None);
+}
+
+#[cfg(test)]
+#[test]
+fn traffic_comes_by_on_the_road_without_touching_and_leaves_for_a_rally() {
+    let terrain = Terrain::from_recipe(&crate::Recipe::preset("continent", 1).unwrap()).unwrap();
+    let start = terrain.road_starts(0.0, 0.0, 1, 1.0).unwrap()[0];
+    let mut convoy = Convoy::new(&terrain, buggy_at(&terrain, start.point.xz(), start.heading).unwrap(), [0, 6]);
+    let (mut cruise, mut gaps) = (crate::Cruise::new(), Vec::new());
+    convoy.advance(&terrain, 0.0, |_, _| ());
+    for _ in 0..1200 {
+        convoy.advance(&terrain, 0.1, |buggy, others| {
+            drive(&terrain, buggy, cruise.controls_among(&terrain, buggy, others));
+            gaps.extend(others.iter().map(|other| other.position().distance(buggy.position())));
+        });
+    }
+    let nearest = gaps.into_iter().fold(f64::MAX, f64::min);
+    assert!((2.4..4.0).contains(&nearest) && convoy.buggy.distance() > 1500.0, "{nearest} m");
+    convoy.is_in_rally = true;
+    convoy.advance(&terrain, 0.1, |_, others| assert!(others.is_empty()));
 }

@@ -37,17 +37,18 @@ impl Driver {
         pedals: Pedals,
         destination: Option<DVec2>,
         lane: &[DVec3],
+        others: &[Buggy],
     ) -> Controls {
         self.pilots.take_if(|_| pedals.is_touched());
         match (&mut self.pilots, destination) {
             (None, _) => pedals.controls(buggy),
-            (Some((cruise, _)), None) => cruise.controls(terrain, buggy),
+            (Some((cruise, _)), None) => cruise.controls_among(terrain, buggy, others),
             (Some((cruise, autopilot)), Some(destination)) => {
                 *cruise = Cruise::new();
                 if lane.is_empty() {
                     autopilot.set_target(destination);
                 }
-                autopilot.controls_along(terrain, buggy, lane)
+                autopilot.controls_among(terrain, buggy, lane, others)
             }
         }
     }
@@ -63,11 +64,14 @@ fn any_input_takes_the_wheel_back() {
         let mut driver = Driver::default();
         let mut input = super::input::Input::default();
         driver.set_cruising(true);
-        assert!(driver.controls(&terrain, &buggy, input.pedals(), None, &[]).throttle > 0.0 && driver.is_cruising());
+        assert!(
+            driver.controls(&terrain, &buggy, input.pedals(), None, &[], &[]).throttle > 0.0 && driver.is_cruising()
+        );
         input.pressed.push(key);
         let pedals = input.pedals();
         assert!(
-            driver.controls(&terrain, &buggy, pedals, None, &[]) == pedals.controls(&buggy) && !driver.is_cruising()
+            driver.controls(&terrain, &buggy, pedals, None, &[], &[]) == pedals.controls(&buggy)
+                && !driver.is_cruising()
         );
     }
 }

@@ -27,6 +27,7 @@ mod sketch;
 mod still;
 mod tool_panel;
 mod tools;
+mod traffic;
 mod trails;
 mod upscaler;
 mod viewpoint;

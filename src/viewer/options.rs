@@ -17,5 +17,11 @@ pub struct ViewOptions {
     pub queries: bool,
     /// The number of buggies on autopilot.
     pub fleet: u32,
+    /// The most that cruise on the roads near the user.
+    pub traffic: u32,
     pub camera: Mount,
+}
+
+impl ViewOptions {
+    pub const LIGHT_TRAFFIC: u32 = 6;
 }

@@ -53,7 +53,8 @@ pub struct Play {
     chase: Chase,
     /// `None` until there is something to drive.
     convoy: Option<Convoy>,
-    fleet_size: u32,
+    /// The size of the fleet, and the most traffic.
+    company: [u32; 2],
     driver: Driver,
     pub rally: Rally,
     trails: Trails,
@@ -86,7 +87,7 @@ impl Play {
             flyer: Flyer::new(start),
             chase: Chase::new(view.camera, start.heading),
             convoy: None,
-            fleet_size: view.fleet,
+            company: [view.fleet, view.traffic],
             driver: Driver::default(),
             rally: Rally::new(stage),
             trails: Trails::default(),
@@ -114,7 +115,7 @@ impl Play {
     }
 
     fn take_buggy(&mut self, terrain: &Terrain, buggy: Buggy) {
-        self.convoy.get_or_insert_with(|| Convoy::new(terrain, buggy, self.fleet_size)).buggy = buggy;
+        self.convoy.get_or_insert_with(|| Convoy::new(terrain, buggy, self.company)).buggy = buggy;
         self.chase = Chase::new(self.chase.mount, buggy.heading());
         self.driver.set_cruising(false);
     }
@@ -180,7 +181,7 @@ impl Play {
             .convoy
             .take()
             .and_then(|Convoy { buggy, .. }| buggy_at(terrain, buggy.position().xz(), buggy.heading()).ok());
-        self.convoy = buggy.map(|buggy| Convoy::new(terrain, buggy, self.fleet_size));
+        self.convoy = buggy.map(|buggy| Convoy::new(terrain, buggy, self.company));
     }
 
     /// Returns what to tell the user, if anything.
@@ -262,8 +263,9 @@ impl Play {
             let pedals = if self.mode == Mode::Driving { input.pedals() } else { Pedals::default() };
             let queries = convoy.queries();
             convoy.destination = self.picked;
-            convoy.advance(terrain, seconds, |buggy| {
-                let controls = self.driver.controls(terrain, buggy, pedals, goal, lane);
+            convoy.is_in_rally = self.rally.next_checkpoint().is_some();
+            convoy.advance(terrain, seconds, |buggy, others| {
+                let controls = self.driver.controls(terrain, buggy, pedals, goal, lane, others);
                 if !self.rally.step(terrain, buggy, controls) {
                     drive(terrain, buggy, controls);
                 }
@@ -358,7 +360,7 @@ impl Play {
         ];
         if let Some(convoy) = &self.convoy {
             rows.push(("Queries", format!("{:.0} a second", self.queries_per_second)));
-            rows.extend((!convoy.fleet.is_empty()).then(|| ("Fleet", format!("{} buggies", convoy.fleet.len()))));
+            rows.extend((self.company[0] > 0).then(|| ("Fleet", format!("{} buggies", self.company[0]))));
         }
         rows.extend(
             terrain.triangle(x, z).filter(|_| self.show_queries).map(|triangle| ("Triangle", triangle.id.to_string())),

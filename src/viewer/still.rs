@@ -21,7 +21,11 @@ pub fn after_a_drive(world: &World, options: &ViewOptions, seconds: f64) -> Resu
     const FRAME: f64 = 0.05;
     let terrain = &world.terrain;
     let start = Viewpoint::for_driving(world, options);
-    let mut convoy = Convoy::new(terrain, buggy_near(terrain, start.position.xz(), start.heading)?, options.fleet);
+    let mut convoy = Convoy::new(
+        terrain,
+        buggy_near(terrain, start.position.xz(), start.heading)?,
+        [options.fleet, options.traffic],
+    );
     let target = start.position.xz() + towards(start.heading) * 1e6;
     convoy.destination = Some(DVec3::new(target.x, 0.0, target.y));
     let mut autopilot = Autopilot::new(target);
@@ -30,10 +34,10 @@ pub fn after_a_drive(world: &World, options: &ViewOptions, seconds: f64) -> Resu
     let mut cruise = on_road.map(|_| Cruise::new());
     let mut trails = Trails::default();
     for _ in 0..(seconds / FRAME).round() as u32 {
-        convoy.advance(terrain, FRAME, |buggy| {
+        convoy.advance(terrain, FRAME, |buggy, others| {
             let controls = match &mut cruise {
-                Some(cruise) => cruise.controls(terrain, buggy),
-                None => autopilot.controls(terrain, buggy),
+                Some(cruise) => cruise.controls_among(terrain, buggy, others),
+                None => autopilot.controls_among(terrain, buggy, &[], others),
             };
             drive(terrain, buggy, controls);
         });

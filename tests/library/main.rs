@@ -8,6 +8,7 @@ mod biomes;
 mod cache;
 mod changed_recipes;
 mod chunks;
+mod collisions;
 mod contacts;
 mod continent;
 mod course;
@@ -22,6 +23,7 @@ mod exported_scenery;
 #[cfg(feature = "formats")]
 mod exports;
 mod fields;
+mod forgetting;
 mod heights;
 mod impacts;
 #[cfg(feature = "formats")]
@@ -48,6 +50,7 @@ mod rivers;
 mod road_graph;
 mod roads;
 mod routes;
+mod saved_buggies;
 mod scenery;
 mod streaming;
 mod structures;

@@ -162,15 +162,29 @@ pub struct BuggyOptions {
     /// Add this many buggies on autopilot
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=20_000))]
     pub fleet: u32,
+    /// The most buggies that cruise on the roads near yours
+    #[arg(long, value_name = "N", default_value_t = viewer::ViewOptions::LIGHT_TRAFFIC, value_parser = clap::value_parser!(u32).range(..=100))]
+    pub traffic: u32,
     /// Where the camera is while driving: behind the buggy, on its bonnet, or circling it
     #[arg(long, ignore_case = true, default_value_t = Mount::Chase, value_parser = one_of(Mount::ALL, Mount::name))]
     pub camera: Mount,
 }
 
 impl ViewOptions {
-    pub fn with(&self, &BuggyOptions { fleet, camera }: &BuggyOptions) -> viewer::ViewOptions {
+    pub fn with(&self, &BuggyOptions { fleet, traffic, camera }: &BuggyOptions) -> viewer::ViewOptions {
         let &Self { heading, pitch, altitude, hour, wireframe, level_colours, queries, .. } = self;
-        viewer::ViewOptions { heading, pitch, altitude, hour, wireframe, level_colours, queries, fleet, camera }
+        viewer::ViewOptions {
+            heading,
+            pitch,
+            altitude,
+            hour,
+            wireframe,
+            level_colours,
+            queries,
+            fleet,
+            traffic,
+            camera,
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod effect;
 mod log;
 mod look_up;
 mod pile;
+mod removal;
 mod ribbon;
 mod sculpt;
 mod square;
@@ -17,7 +18,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2};
 
-pub(crate) use self::log::{Change, Log};
+pub(crate) use self::log::{Change, Entry, Log, Role};
+pub(crate) use self::pile::next_serial;
+pub(crate) use self::removal::Removal;
 pub(crate) use self::ribbon::all_pieces;
 use self::sculpt::Sculpt;
 use self::square::{Square, TILE_SIDE};
@@ -82,6 +85,13 @@ impl Edited {
         self.tree.insert(sculpt.clone(), &blank(&*self.inner));
         self.bounds = tree::rectangle_of(&self.tree.grid, self.tree.cells);
         self.has_holes |= sculpt.makes_holes();
+    }
+
+    /// It has an empty log.
+    pub fn without(&self, removal: &Removal, budget: Budget) -> Self {
+        let mut tree = self.tree.with_memory(budget.piled_heights);
+        tree.remove(removal, &blank(&*self.inner));
+        Self { tree, log: Log::default(), ..self.clone() }
     }
 
     /// It is false only if no edit has moved the ground there.

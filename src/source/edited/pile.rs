@@ -25,6 +25,11 @@ const MISSES: u32 = 64;
 
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
+/// Every later stroke's serial number is at least this, and every earlier one's is less. No two calls give the same.
+pub(crate) fn next_serial() -> u64 {
+    SERIALS.fetch_add(1, Relaxed)
+}
+
 /// One stroke, or many that the squares under them share.
 #[derive(Clone)]
 pub(super) struct Entry<S> {
@@ -49,7 +54,7 @@ struct Bundle<S> {
 
 impl<S: Stroke> Entry<S> {
     pub fn new(stroke: S) -> Self {
-        Self { serial: SERIALS.fetch_add(1, Relaxed), strokes: Strokes::One(stroke) }
+        Self { serial: next_serial(), strokes: Strokes::One(stroke) }
     }
 
     /// There is at least one, and the oldest comes first.
@@ -70,6 +75,24 @@ impl<S: Stroke> Entry<S> {
         pile.push(self);
         if no_larger + 1 >= BUNDLED {
             Self::bundle(pile.split_off(pile.len() - no_larger - 1)).onto(pile);
+        }
+    }
+
+    /// Adds each of its strokes, the oldest first.
+    pub fn list_strokes<'a>(&'a self, list: &mut Vec<&'a Self>) {
+        match &self.strokes {
+            Strokes::One(_) => list.push(self),
+            Strokes::Many(bundle) => bundle.entries.iter().for_each(|entry| entry.list_strokes(list)),
+        }
+    }
+
+    /// What is left without the strokes whose serial numbers are `gone`.
+    pub fn without(&self, gone: &impl Fn(u64) -> bool) -> Option<Self> {
+        let Strokes::Many(bundle) = &self.strokes else { return (!gone(self.serial)).then(|| self.clone()) };
+        let left = Vec::from_iter(bundle.entries.iter().filter_map(|entry| entry.without(gone)));
+        match left.iter().map(Self::count).sum() {
+            0 => None,
+            count => Some(if count == bundle.count { self.clone() } else { Self::bundle(left) }),
         }
     }
 

@@ -55,7 +55,7 @@ pub(super) struct Listed<S> {
 }
 
 impl<S: Stroke> Listed<S> {
-    fn new(entry: &Entry<S>, grid: &Grid, square: Square) -> Self {
+    pub fn new(entry: &Entry<S>, grid: &Grid, square: Square) -> Self {
         let cells = cells_touching(grid, entry.zone().bounds);
         Self { corners: [cells.first, cells.last].map(|cell| square.position_of(cell)), entry: entry.clone() }
     }
@@ -86,6 +86,8 @@ pub(super) struct Child<S: Stroke> {
 
 #[derive(Clone)]
 pub(super) struct Baked<S: Stroke> {
+    /// The strokes that the values have in them, for when some are removed.
+    pub baked: Vec<Entry<S>>,
     pub later: Vec<Entry<S>>,
     pub values: [S::Value; TILE_SIDE * TILE_SIDE],
     /// That of the values.
@@ -167,13 +169,13 @@ impl<S: Stroke> Branch<S> {
     }
 }
 
-struct Insertion<'a, S: Stroke> {
-    grid: &'a Grid,
-    blank: Blank<'a, S::Value>,
+pub(super) struct Insertion<'a, S: Stroke> {
+    pub grid: &'a Grid,
+    pub blank: Blank<'a, S::Value>,
 }
 
 impl<S: Stroke> Insertion<'_, S> {
-    fn insert(&self, node: &mut Node<S>, square: Square, entry: &Entry<S>) {
+    pub fn insert(&self, node: &mut Node<S>, square: Square, entry: &Entry<S>) {
         let listed = |entry: &Entry<S>| Listed::new(entry, self.grid, square);
         match node {
             Node::Empty => *node = Node::List([listed(entry)].into()),
@@ -186,7 +188,12 @@ impl<S: Stroke> Insertion<'_, S> {
                     *node = Node::Branch(Arc::new(Branch::new()));
                     pile.iter().chain([entry]).for_each(|entry| self.insert(node, square, entry));
                 } else if self.may_bake(&pile, entry) {
-                    let mut tile = Baked { later: pile, values: [S::Value::default(); _], effect: Effect::NONE };
+                    let mut tile = Baked {
+                        baked: Vec::new(),
+                        later: pile,
+                        values: [S::Value::default(); _],
+                        effect: Effect::NONE,
+                    };
                     (self.blank)(square.cells().first, &mut tile.values);
                     self.bake(&mut tile, square, entry);
                     *node = Node::Baked(Arc::new(tile));
@@ -211,6 +218,7 @@ impl<S: Stroke> Insertion<'_, S> {
         let places = square.places(self.grid);
         for entry in std::mem::take(&mut tile.later).iter().chain([entry]) {
             entry.apply(0, rectangle_of(self.grid, square.cells()), &places, &mut tile.values);
+            entry.clone().onto(&mut tile.baked);
         }
         tile.effect = S::effect_of_baked(&tile.values);
     }

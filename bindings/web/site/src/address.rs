@@ -134,6 +134,7 @@ impl Address {
                 level_colours: false,
                 queries: false,
                 fleet: 0,
+                traffic: ViewOptions::LIGHT_TRAFFIC,
                 camera: Mount::Chase,
             },
             quality: pairs.get("quality", "low, medium or high", |text| {
