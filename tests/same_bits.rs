@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use everground::glam::{DVec2, DVec3, I64Vec2};
 use everground::rally::{Attempt, Command, Run, Stage, StageKey};
-use everground::{Autopilot, Buggy, Edit, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
+use everground::{Autopilot, Buggy, Edit, Fleet, HeightField, NoiseGenerator, Ray, Recipe, RouteSettings, Terrain};
 
 /// Near the origin, negative and far away. These must never change: saved worlds depend on them.
 const HEIGHTS: [(&str, [u64; 3]); 11] = [
@@ -52,7 +52,7 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 15] = [
+const OTHERS: [Row; 16] = [
     // These eight must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
@@ -69,6 +69,7 @@ const OTHERS: [Row; 15] = [
     ("a route, its road and rays among props", route, 0xce61_1395_47af_1491),
     ("a recorded stage", stage, 0x6a72_72ae_3bd6_d60c),
     ("a long drive", drive, 0x275c_7190_e3eb_68e8),
+    ("a fleet that collides, as bytes", fleet, 0),
 ];
 
 /// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in a part of that.
@@ -324,6 +325,19 @@ fn drive(hash: &mut Hash) {
         hash.add_vectors(&[buggy.position(), buggy.velocity(), buggy.angular_velocity()]);
     }
     assert!(buggy.distance() > 1000.0, "the buggy drove only {} m", buggy.distance());
+}
+
+/// They start too close and too fast to keep their distance.
+fn fleet(hash: &mut Hash) {
+    let (terrain, mut fleet) = (preset("highlands"), Fleet::new());
+    let centre = Buggy::find_start(&terrain, PLACES[2].x, PLACES[2].y).unwrap();
+    for place in spread(centre, 12.0, 8) {
+        let mut buggy = Buggy::spawn(&terrain, place.x, place.y).unwrap();
+        buggy.set_velocity(DVec3::new(centre.x - place.x, 0.0, centre.y - place.y) * 3.0);
+        fleet.push(Buggy::from_bytes(&buggy.to_bytes()).unwrap(), Autopilot::new(DVec2::ZERO));
+    }
+    (0..900).for_each(|_| fleet.step(&terrain));
+    hash.add(fleet.buggies().iter().flat_map(Buggy::to_bytes).map(f64::from));
 }
 
 /// Driven on autopilot, saved, read and replayed. The hash is of the whole file, less its version and its recipe's text.

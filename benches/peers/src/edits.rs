@@ -48,10 +48,12 @@ pub fn growth() -> Table {
         let more = craters(2000, reach, 3);
         let add = |terrain: Terrain, edit| terrain.edited(edit).unwrap();
         let (_, adding) = nanoseconds(|| more.iter().fold(terrain.clone(), add));
+        let (_, forgetting) = nanoseconds(|| terrain.without_edits(|index, _| index < 100).unwrap());
         let times = [
             ("One more", adding / more.len() as f64),
             ("Parsing, each", parsing / count as f64),
             ("Applying, each", applying / count as f64),
+            ("Forgetting 100, for each that stays", forgetting / count as f64),
         ];
         times.into_iter().for_each(|(row, time)| table.set_as(row, column, time, in_units(time, &NANOSECONDS)));
         table.set("Bytes, each", column, heap.bytes_current as f64 / count as f64);
