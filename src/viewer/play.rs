@@ -358,7 +358,7 @@ impl Play {
                 None => ("Speed", format!("{:.0} m/s", self.flyer.speed)),
             },
         ];
-        if let Some(convoy) = &self.convoy {
+        if self.convoy.is_some() {
             rows.push(("Queries", format!("{:.0} a second", self.queries_per_second)));
             rows.extend((self.company[0] > 0).then(|| ("Fleet", format!("{} buggies", self.company[0]))));
         }
