@@ -31,6 +31,8 @@ const PARKING: f64 = 4.5;
 const STUCK_STEPS: u32 = 180;
 const WAITING_STEPS: u32 = 480;
 const BACKING_STEPS: u32 = 220;
+/// Metres per second under which it queues behind another buggy, and does not go round at once.
+const QUEUING: f64 = 5.0;
 /// Looks that bring it no nearer before it tries going round: 15 s.
 const PATIENCE: u32 = 60;
 /// It is trapped in a pit after this many steps (30 s) within this many metres of one place.
@@ -217,7 +219,8 @@ impl Autopilot {
                 // Where care has got it nowhere, a run-up may.
                 self.pace = (CRUISE / (1.0 + hazard)).max(if self.detour_looks > 0 { 11.0 } else { 5.0 });
             }
-            let traffic = traffic();
+            let mut traffic = traffic();
+            traffic.is_patient = speed < QUEUING && self.swerve == 0.0 && self.stuck_steps < STUCK_STEPS;
             let (course, pace) = dodge(
                 terrain,
                 buggy.position(),

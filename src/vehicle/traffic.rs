@@ -50,6 +50,8 @@ impl Outlined for Other {
 pub(super) struct Traffic {
     own: Other,
     others: Nearest<Other, 24>,
+    /// Whether it gives one that stands ahead of it, facing its way, the time to move off.
+    pub is_patient: bool,
 }
 
 impl Traffic {
@@ -60,7 +62,7 @@ impl Traffic {
         let is_level = |offset: DVec3| offset.y.abs() < 2.5 + 0.4 * offset.xz().length();
         let is_seen = |offset: DVec3| offset != DVec3::ZERO && offset.length() < SIGHT && is_level(offset);
         let seen = others.into_iter().filter(|other| is_seen(other.position() - buggy.position())).map(Other::of);
-        Self { own, others: Nearest::among(seen, own.place + own.velocity * HEADWAY, 0.0) }
+        Self { own, others: Nearest::among(seen, own.place + own.velocity * HEADWAY, 0.0), is_patient: false }
     }
 
     /// The places to steer round: of those that stand, and where it would meet those that come at it.
@@ -71,7 +73,7 @@ impl Traffic {
         self.others.items().iter().filter_map(move |other| {
             let offset = other.place - own.place;
             if other.velocity.length() < STANDING {
-                return Some(other.place + right);
+                return (!self.is_patient || other.way.dot(own.way) < 0.7).then_some(other.place + right);
             }
             // On a road each has its own lane.
             let is_oncoming = !is_on_route && other.way.dot(own.way) < -0.7 && offset.dot(own.way) > 0.0;
