@@ -69,7 +69,7 @@ const OTHERS: [Row; 16] = [
     ("a route, its road and rays among props", route, 0xce61_1395_47af_1491),
     ("a recorded stage", stage, 0x6a72_72ae_3bd6_d60c),
     ("a long drive", drive, 0x275c_7190_e3eb_68e8),
-    ("a fleet that collides, as bytes", fleet, 0),
+    ("a fleet that collides, as bytes", fleet, 0xf630_adaa_15e8_59c9),
 ];
 
 /// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in a part of that.

@@ -23,11 +23,15 @@ const SQUARES: f64 = 36.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EditCost {
-    /// The least and the greatest (x, z) of what it can change, but for older pits that it lets water into.
+    /// The least and the greatest (x, z) of what it can change, but for older pits whose water it changes.
     /// `None` if it removes something that is not there.
     pub bounds: Option<[DVec2; 2]>,
     /// About how many square metres it can change. Whoever draws those must make them again.
     pub area: f64,
+    /// The most metres by which it raises or lowers the ground, or that what it stands on that is tall. For a hole it is infinite.
+    pub shift: f64,
+    /// The least and the greatest height that it sets the ground to or builds at, if it names any.
+    pub levels: Option<[f64; 2]>,
     /// About how much memory it adds, in bytes. Over many edits, the sum errs high.
     pub bytes: usize,
 }
@@ -80,7 +84,14 @@ impl Terrain {
             + if edit.structure_id().is_some() { BYTES[2] * area } else { 0.0 }
             + BYTES_A_SQUARE[0] * squares(cell)
             + if paints { BYTES_A_SQUARE[1] * squares(cell.min(1.0)) } else { 0.0 };
-        Ok(EditCost { bounds, area, bytes: bytes as usize })
+        let shift = match edit.action {
+            Action::Raise { height, .. } | Action::PlaceProp { height, .. } => height.abs(),
+            Action::Lower { depth, .. } | Action::Crater { depth, .. } => depth.abs(),
+            Action::Building { size, .. } => size.y,
+            Action::Hole(_) => f64::INFINITY,
+            _ => 0.0,
+        };
+        Ok(EditCost { bounds, area, shift, levels: levels_of(edit, size)?, bytes: bytes as usize })
     }
 
     /// Round an edit that is no path.
@@ -92,4 +103,23 @@ impl Terrain {
             _ => Zone::of(edit)?.map(|zone| zone.bounds),
         })
     }
+}
+
+/// `size` is that of its bounds.
+fn levels_of(edit: &Edit, size: DVec2) -> Result<Option<[f64; 2]>, Error> {
+    let around = |middle: f64, half: f64| Some([middle - half, middle + half]);
+    Ok(match &edit.action {
+        &Action::Flatten { height, .. } => around(height, edit.slope().abs().dot(size)),
+        Action::Block { centre, size } => around(centre.y, size.y / 2.0),
+        Action::Road { points, .. } | Action::Bridge { points, .. } => {
+            points.iter().map(|point| [point.y; 2]).reduce(|[low, high], [y, _]| [low.min(y), high.max(y)])
+        }
+        Action::Stamp(stamp) => {
+            let map = stamp.map()?;
+            let [low, high] = map.range(map.grid.cells()).map(|height| stamp.lift + edit.scale().y * height);
+            // Its splines overshoot its samples.
+            around(low.midpoint(high), high - low)
+        }
+        _ => None,
+    })
 }

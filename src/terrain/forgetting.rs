@@ -14,10 +14,12 @@ const READING_MARGIN: f64 = 8.0;
 impl Terrain {
     /// This terrain as if the edits that `forget` picks had never been made. It is given each edit and its index, the oldest
     /// first. The result has the heights and the [`revision`](Self::revision) of one that is made from the other edits.
+    /// Its bounds, such as [`height_range`](Self::height_range), hold too, but may differ from that one's.
     ///
     /// Only the ground under the forgotten edits is worked out again, and only that counts among the
-    /// [`differences`](Self::differences) or is drawn again. It applies all the others afresh if it forgets a road, a stamp, a
-    /// prop or a structure, or an edit beside which water has since been let in or a structure built. Those two are then drawn again too.
+    /// [`differences`](Self::differences) or is drawn again. It applies all the others afresh if it forgets a road, a stamp, an
+    /// edit of props or structures, or an edit beside which water has since been let in or a structure built; or if any is
+    /// [unmatched](Self::unmatched_edits). Structures and edits by water are then drawn again too.
     /// It is an error if an edit that stays is left with no ground to stand on.
     ///
     /// ```

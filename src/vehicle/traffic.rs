@@ -19,8 +19,9 @@ const BRAKING: f64 = 3.5;
 const HEADWAY: f64 = 1.0;
 const FORESIGHT: f64 = 4.0;
 const DOUBT: f64 = 0.7;
-/// Metres per second under which another is standing.
+/// Metres per second under which another is to be steered round, and under which it will cross no path.
 const STANDING: f64 = 1.5;
+const CREEPING: f64 = 0.2;
 
 /// Another buggy, on the map.
 #[derive(Clone, Copy)]
@@ -129,7 +130,7 @@ impl Traffic {
             let meets = (other.place + other.velocity * seconds).distance(spot.place) < CROSSING;
             meets && lead > 0.0 && !is_in_other_lane
         };
-        let is_moving = other.velocity.length() >= STANDING;
+        let is_moving = other.velocity.length() >= CREEPING;
         // It falls in behind one that comes in from beside it. One that comes at it needs half of the room.
         let metres = if is_there { spot.metres } else { offset.dot(self.own.way).clamp(0.0, spot.metres) };
         let room = (metres - SHORT) * if onwards < -STANDING { 0.5 } else { 1.0 };

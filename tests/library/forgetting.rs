@@ -118,6 +118,14 @@ fn an_edit_keeps_within_its_cost() {
             let inside = scattered(DVec2::ZERO, 0.5, 50).into_iter().map(|share| min + (share + 0.5) * (max - min));
             let changed = inside.filter(|&at| ground(&before, at) != ground(&edited, at)).count();
             assert!(changed.saturating_sub(8) as f64 / 50.0 * (max - min).element_product() <= cost.area, "{edit}");
+            for at in scattered(min.midpoint(max), (max - min).min_element() / 2.0, 20) {
+                let Some((old, new)) = before.height(at.x, at.y).zip(edited.height(at.x, at.y)) else { continue };
+                // Between vertices, the ground is pulled towards the levels at each of them.
+                let corners = before.triangle(at.x, at.y).unwrap().vertices.map(|vertex| vertex.y);
+                let heights = corners.into_iter().chain(cost.levels.into_iter().flatten());
+                let [low, high] = heights.fold([old; 2], |[low, high], y| [low.min(y), high.max(y)]);
+                assert!((low - cost.shift - 0.01..high + cost.shift + 0.01).contains(&new), "{edit}");
+            }
             drop((before, edited));
             foreseen += cost.bytes as i64;
             taken += allocation_counter::measure(|| terrain = terrain.edited(&edit).unwrap()).bytes_current;

@@ -15,9 +15,9 @@ const JOINING: usize = 4;
 
 fn main() -> Result<()> {
     println!(
-        "| Players | Mean tick | 99th percentile | Sent to each | Received from each | In contact |\n|--:|--:|--:|--:|--:|--:|"
+        "| Players | Mean tick | 99th percentile | Sent to each | Received from each | Close |\n|--:|--:|--:|--:|--:|--:|"
     );
-    [8, 100, 200, 400, 600, 800, 1000].into_iter().try_for_each(race)
+    [8, 100, 200, 300, 400].into_iter().try_for_each(race)
 }
 
 fn race(count: usize) -> Result<()> {

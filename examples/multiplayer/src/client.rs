@@ -14,7 +14,9 @@ use everground::{Buggy, Edit, Recipe, Terrain};
 use renet::RenetClient;
 
 use crate::transport::Caller;
-use crate::{FLEETING, Levers, ORDERED, Player, TICK, ToClient, ToServer, connection_config, encode, play};
+use crate::{
+    FLEETING, Levers, MESSAGE_BYTES, ORDERED, Player, TICK, ToClient, ToServer, connection_config, encode, play,
+};
 
 /// Ticks by which its controls should be early, and by which that may be off before it sets its clock.
 const MARGIN: u32 = 4;
@@ -55,7 +57,10 @@ impl Client {
 
     /// The edit shows once the server has made it.
     pub fn ask_for(&mut self, edit: &Edit) {
-        self.connection.send_message(ORDERED, encode(&ToServer::Edit(edit.to_string())));
+        match encode(&ToServer::Edit(edit.to_string())) {
+            message if message.len() > MESSAGE_BYTES => self.refusals.push("the edit's text is too long".into()),
+            message => self.connection.send_message(ORDERED, message),
+        }
     }
 
     /// Call it once for each [`TICK`]. It fails when the connection has ended.

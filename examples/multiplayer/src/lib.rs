@@ -22,6 +22,8 @@ const STEPS_A_TICK: usize = 4;
 /// Controls and states are soon replaced, so a lost one is not sent again. The rest is, and keeps its order.
 pub const FLEETING: u8 = 0;
 pub const ORDERED: u8 = 1;
+/// The longest message that the server takes. It fits in one packet.
+const MESSAGE_BYTES: usize = 1000;
 
 /// The throttle, the steering, the brake and the handbrake, in hundredths.
 pub type Levers = [i8; 4];

@@ -9,18 +9,19 @@ use everground::{Buggy, BuggySettings, Edit, RoadStart, Terrain};
 use renet::{RenetServer, ServerEvent};
 
 use crate::transport::Listener;
-use crate::{Change, FLEETING, Levers, ORDERED, Player, ToClient, ToServer, connection_config, encode, play};
+use crate::{
+    Change, FLEETING, Levers, MESSAGE_BYTES, ORDERED, Player, ToClient, ToServer, connection_config, encode, play,
+};
 
-/// The most that it takes from a client: messages in a tick, bytes in each, and ticks ahead.
+/// The most that it takes from a client: messages in a tick, and ticks ahead.
 const MESSAGES: usize = 16;
-const MESSAGE_BYTES: usize = 256;
 const LEAD: u32 = 60;
 /// Ticks between one client's edits. Then the most for each: square metres, bytes, metres from its buggy, and metres up or down.
 const EDIT_TICKS: u32 = 10;
 const EDIT_AREA: f64 = 2500.0;
 const EDIT_BYTES: usize = 20_000;
 const EDIT_REACH: f64 = 100.0;
-const EDIT_DEPTH: f64 = 5.0;
+const EDIT_DEPTH: f64 = 10.0;
 /// A client hears every third tick, of itself and of the nearest others within so many metres.
 const SEND_TICKS: u32 = 3;
 const SEEN: usize = 16;
@@ -95,12 +96,11 @@ impl Server {
     fn welcome(&mut self, id: u64) -> Result<()> {
         let is_free =
             |start: &&RoadStart| self.players.values().all(|other| other.buggy.position().distance(start.point) > 6.0);
-        let RoadStart { point, heading, .. } =
-            self.starts.iter().find(is_free).or(self.starts.first()).context("there is no road")?;
-        let Ok(buggy) = Buggy::spawn_with(&self.terrain, point.x, point.z, *heading, BuggySettings::default()) else {
-            self.connections.disconnect(id);
-            return Ok(());
+        let spawn = |RoadStart { point, heading, .. }: &RoadStart| {
+            Buggy::spawn_with(&self.terrain, point.x, point.z, *heading, BuggySettings::default()).ok()
         };
+        let buggy =
+            self.starts.iter().filter(is_free).chain(&self.starts).find_map(spawn).context("no start has ground")?;
         self.players.insert(id, Player { buggy, levers: [0; 4], tick: self.tick });
         let recipe = self.terrain.recipe().context("no recipe gives this terrain")?;
         let message = ToClient::Ground(Change::Recipe(recipe.to_string()), self.terrain.revision());
@@ -138,11 +138,12 @@ impl Server {
         let cost = self.terrain.edit_cost(&edit)?;
         ensure!(cost.area <= EDIT_AREA && cost.bytes <= EDIT_BYTES, "the edit is too large");
         let [min, max] = cost.bounds.context("there is nothing to remove")?;
-        let middle = min.midpoint(max);
-        ensure!(self.players[&id].buggy.position().xz().distance(middle) <= EDIT_REACH, "the edit is too far away");
+        let position = self.players[&id].buggy.position();
+        ensure!(position.xz().distance(min).max(position.xz().distance(max)) <= EDIT_REACH, "the edit is too far away");
+        let depth =
+            cost.levels.into_iter().flatten().map(|level| (level - position.y).abs()).fold(cost.shift, f64::max);
+        ensure!(depth <= EDIT_DEPTH, "the edit is too deep or too high");
         let edited = self.terrain.edited(&edit)?;
-        let heights = self.terrain.height(middle.x, middle.y).zip(edited.height(middle.x, middle.y));
-        ensure!(heights.is_some_and(|(old, new)| (new - old).abs() <= EDIT_DEPTH), "the edit is too deep or too high");
         self.edit_count += 1;
         self.announce(Change::Edit(edit.to_string()), edited);
         Ok(())

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::net::{SocketAddr, UdpSocket};
 
-use everground::glam::{DVec2, Vec3Swizzles};
+use everground::glam::{DVec2, DVec3, Vec3Swizzles};
 use everground::{Area, Edit, Recipe, Surface, Terrain};
 use fastrand::Rng;
 use multiplayer::{Client, FLEETING, Levers, ORDERED, Player, Server};
@@ -163,6 +163,9 @@ fn edits_over_a_limit_are_refused_with_the_cause() {
         (vec![Edit::crater(place + 500.0, 4.0, 1.0)], "too far"),
         (vec![Edit::crater(place, 4.0, 900.0)], "too deep"),
         (vec![Edit::hole(Area::disc(place, 3.0))], "too deep"),
+        (vec![Edit::raise(Area::path(&[place, place + DVec2::X * 20.0, place + 20.0], 2.0), 5000.0)], "too high"),
+        (vec![Edit::block(place.extend(0.0).xzy(), DVec3::new(9.0, 900.0, 9.0))], "too high"),
+        (vec![Edit::trench(&[place, place + 0.1].repeat(40), 1.0, 1.0)], "too long"),
         (vec![fair.clone(), fair.clone()], "too soon"),
     ];
     for (edits, cause) in cases {
