@@ -96,10 +96,10 @@ impl Terrain {
 
     /// Round an edit that is no path.
     fn outline_of(&self, edit: &Edit) -> Result<Option<[DVec2; 2]>, Error> {
-        Ok(match &edit.action {
-            &Action::RemoveProp(id) => self.scenery.prop_to_remove(id).place.map(|place| [place; 2]),
-            &Action::Demolish(id) => self.scenery.structure(id).map(|structure| structure.rectangle()),
-            &Action::PlaceProp { centre, .. } => Some([centre; 2]),
+        Ok(match edit.action {
+            Action::RemoveProp(id) => self.scenery.prop_to_remove(id).place.map(|place| [place; 2]),
+            Action::Demolish(id) => self.scenery.structure(id).map(|structure| structure.rectangle()),
+            Action::PlaceProp { centre, .. } => Some([centre; 2]),
             _ => Zone::of(edit)?.map(|zone| zone.bounds),
         })
     }

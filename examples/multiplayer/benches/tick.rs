@@ -33,7 +33,9 @@ fn race(count: usize) -> Result<()> {
         }
         // Ten craters a second, each beside a player.
         let digger = tick as usize / 3 % clients.len();
-        if let Some(player) = server.players.get(&(digger as u64)).filter(|_| tick >= WARM_UP_TICKS && tick % 3 == 0) {
+        if let Some(player) =
+            server.players.get(&(digger as u64)).filter(|_| tick >= WARM_UP_TICKS && tick.is_multiple_of(3))
+        {
             clients[digger].ask_for(&Edit::crater(player.buggy.position().xz() + 8.0, 4.0, 1.0));
         }
         for client in &mut clients {

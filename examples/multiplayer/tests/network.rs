@@ -114,7 +114,7 @@ impl Network {
 
 /// The first stands, so that the rest, which go for it and dig as they go, hit it and each other.
 fn brawl(client: &mut Client, tick: u32) -> Levers {
-    let predicted = if tick % 10 == 0 { client.predicted() } else { client.confirmed.clone() };
+    let predicted = if tick.is_multiple_of(10) { client.predicted() } else { client.confirmed.clone() };
     let Some((own, first)) = predicted.get(&client.id).zip(predicted.get(&0)).filter(|_| client.id > 0) else {
         return BRAKED;
     };
