@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use everground::glam::{DVec3, Vec3Swizzles};
-use everground::{Camera, Edit, Gpu, PaintedBuggy, Quality, Renderer, Scene, Surface, wgpu};
+use everground::{Camera, Edit, Gpu, PaintedBuggy, Quality, Renderer, Scene, Surface, Terrain, wgpu};
 use multiplayer::{Client, LOOPBACK, Player, TICK};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -63,7 +63,7 @@ impl Game {
         };
         let screen = match &mut self.screen {
             Some(screen) => screen,
-            None => self.screen.insert(Screen::open(events, terrain)?),
+            None => self.screen.insert(Screen::open(events, terrain, own.buggy.position())?),
         };
         if std::mem::replace(&mut screen.revision, terrain.revision()) != screen.revision {
             screen.renderer.set_terrain(terrain.clone())?;
@@ -84,7 +84,7 @@ impl Game {
 }
 
 impl Screen {
-    fn open(events: &ActiveEventLoop, terrain: &everground::Terrain) -> Result<Self> {
+    fn open(events: &ActiveEventLoop, terrain: &Terrain, eye: DVec3) -> Result<Self> {
         let window =
             Arc::new(events.create_window(Window::default_attributes().with_title("everground: multiplayer"))?);
         let display = Box::new(events.owned_display_handle());
@@ -93,9 +93,10 @@ impl Screen {
         let gpu = Gpu::new(&instance, Some(&surface))?;
         let config =
             surface.get_default_config(&gpu.adapter, 0, 0).context("the adapter cannot draw to this window")?;
-        let renderer =
+        let mut renderer =
             Renderer::new(&gpu.device, &gpu.queue, config.format, Quality::for_adapter(&gpu.adapter), terrain.clone())?;
-        let scene = Scene::new(Camera::new(DVec3::ZERO, 0.0, 0.0));
+        renderer.finish(eye);
+        let scene = Scene::new(Camera::new(eye, 0.0, 0.0));
         Ok(Self {
             window,
             surface,
