@@ -14,6 +14,8 @@ use crate::terrain::Terrain;
 const RADIUS: f64 = 2.4;
 /// Beyond this many metres a buggy is under a pixel.
 const SHOWN_TO: f32 = 4000.0;
+/// At any quality, one that passes within this many metres has its detail.
+const PASSING: f64 = 45.0;
 const SHADED_TO: f64 = 80.0;
 
 pub(super) struct BuggyParts {
@@ -48,7 +50,7 @@ impl BuggyParts {
     pub fn new(meshes: &mut Meshes, quality: Quality) -> Self {
         let shapes = [buggy::body(), buggy::wheel(), buggy::arm(), buggy::spring(), buggy::far_buggy()];
         let [body, wheel, arm, spring, far] = shapes.map(|shape| meshes.add(shape));
-        Self { body, wheel, arm, spring, far, detailed_to: quality.model_detail() }
+        Self { body, wheel, arm, spring, far, detailed_to: quality.model_detail().max(PASSING) }
     }
 
     pub fn place(&self, PaintedBuggy { pose, colour, is_ghost }: &PaintedBuggy, eye: DVec3, placed: &mut Vec<Placed>) {

@@ -16,7 +16,6 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
-const COLOURS: [[u8; 3]; 5] = [[226, 74, 22], [30, 110, 210], [240, 200, 40], [40, 160, 110], [150, 70, 190]];
 /// Metres from the buggy: behind it and above it for the camera, and ahead of it for a crater.
 const BEHIND: f64 = 9.0;
 const ABOVE: f64 = 3.5;
@@ -71,7 +70,7 @@ impl Game {
         let share = 1.0 - (self.due - now).div_duration_f64(TICK);
         let painted = |(id, player): (&u64, &Player)| {
             let before = self.shown[0].get(id).unwrap_or(player).buggy.pose();
-            PaintedBuggy::new(before.lerp(&player.buggy.pose(), share), COLOURS[(id % 5) as usize])
+            PaintedBuggy::new(before.lerp(&player.buggy.pose(), share), [0, 8, 16].map(|bits| (id >> bits) as u8))
         };
         screen.scene.buggies = self.shown[1].iter().map(painted).collect();
         let pose = painted((&self.client.id, own)).pose;
