@@ -4,6 +4,7 @@ mod client;
 mod server;
 mod transport;
 
+use std::ops::Range;
 use std::time::Duration;
 
 use everground::{Buggy, Controls, Terrain};
@@ -56,7 +57,8 @@ enum ToClient {
 enum Change {
     Recipe(String),
     Edit(String),
-    ForgetOldest(usize),
+    /// The edits with these indices.
+    Forget(Range<usize>),
 }
 
 impl Change {
@@ -64,7 +66,7 @@ impl Change {
         match self {
             Self::Recipe(text) => Terrain::from_recipe(&text.parse()?),
             Self::Edit(line) => terrain.edited(&line.parse()?),
-            Self::ForgetOldest(count) => terrain.without_edits(|index, _| index < *count),
+            Self::Forget(indices) => terrain.without_edits(|index, _| indices.contains(&index)),
         }
     }
 }

@@ -31,13 +31,15 @@ pub struct Server {
     pub terrain: Terrain,
     pub players: BTreeMap<u64, Player>,
     pub tick: u32,
-    /// With more edits than this, it forgets the older half.
+    /// With more edits from clients than this, it forgets the older half. Those that the world came with stay.
     pub most_edits: usize,
     pub connections: RenetServer,
     transport: Listener,
     /// What each client wants in the ticks to come, and the tick from which it may edit again.
     wishes: BTreeMap<(u32, u64), Levers>,
     edits_from: BTreeMap<u64, u32>,
+    /// How many edits the world came with, and how many are from clients.
+    own_edits: usize,
     edit_count: usize,
     starts: Vec<RoadStart>,
 }
@@ -53,7 +55,8 @@ impl Server {
             transport: Listener::new(socket, max_clients)?,
             wishes: BTreeMap::new(),
             edits_from: BTreeMap::new(),
-            edit_count: terrain.edits().len(),
+            own_edits: terrain.edits().len(),
+            edit_count: 0,
             starts: terrain.road_starts(near.x, near.y, max_clients, 12.0)?,
             terrain,
         })
@@ -75,7 +78,7 @@ impl Server {
             self.listen_to(id);
         }
         if self.edit_count > self.most_edits {
-            let change = Change::ForgetOldest(self.edit_count / 2);
+            let change = Change::Forget(self.own_edits..self.own_edits + self.edit_count / 2);
             // It fails only if a building would be left over a hole, and then all the edits stay.
             if let Ok(terrain) = change.applied_to(&self.terrain) {
                 self.edit_count -= self.edit_count / 2;

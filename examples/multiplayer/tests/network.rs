@@ -15,6 +15,11 @@ const DELAY_TICKS: u32 = 3;
 const LOSS: f64 = 0.05;
 const BRAKED: Levers = [0, 0, 100, 0];
 
+/// An edit that the world comes with.
+fn landmark() -> Edit {
+    Edit::raise(Area::disc(DVec2::ZERO, 50.0), 30.0)
+}
+
 fn socket() -> UdpSocket {
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
     socket.set_nonblocking(true).unwrap();
@@ -46,6 +51,7 @@ impl Network {
         let socket = socket();
         let address = socket.local_addr().unwrap();
         let terrain = Terrain::from_recipe(&Recipe::preset("mainland", 1).unwrap()).unwrap();
+        let terrain = terrain.edited(&landmark()).unwrap();
         let server = Server::new(socket, terrain, DVec2::new(-20_519.0, 169_455.0), 16).unwrap();
         let mut network =
             Self { server, address, links: Vec::new(), random: Rng::with_seed(1), mangling, history: BTreeMap::new() };
@@ -136,7 +142,8 @@ fn eight_clients_and_a_late_one_end_with_the_servers_ground_and_poses() {
     network.run(150, brawl);
     network.assert_agreement();
     assert_eq!(network.server.players.len(), 9);
-    assert!((20..=40).contains(&network.server.terrain.edits().len()), "of about 100 edits, some are forgotten");
+    let edits = network.server.terrain.edits();
+    assert!((21..=41).contains(&edits.len()) && edits[0] == landmark(), "of about 100 edits, some are forgotten");
     assert!(network.server.players[&0].buggy.position().distance(start) > 0.5, "the one that stood has been hit");
 }
 
@@ -174,7 +181,7 @@ fn edits_over_a_limit_are_refused_with_the_cause() {
         let refusals = std::mem::take(&mut network.links[0].client.refusals);
         assert!(refusals.len() == 1 && refusals[0].contains(cause), "{cause}: {refusals:?}");
     }
-    assert_eq!(network.server.terrain.edits(), [fair]);
+    assert_eq!(network.server.terrain.edits(), [landmark(), fair]);
 }
 
 #[test]
