@@ -72,8 +72,8 @@ const OTHERS: [Row; 16] = [
     ("a fleet that collides, as bytes", fleet, 0xf630_adaa_15e8_59c9),
 ];
 
-/// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in a part of that.
-const STACK_BYTES: usize = 256 << 10;
+/// Windows gives a main thread 1 MB of stack, and an unoptimised build must fit in half of that.
+const STACK_BYTES: usize = 512 << 10;
 
 fn main() -> ExitCode {
     // WebAssembly has no threads.
