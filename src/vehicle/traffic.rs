@@ -67,7 +67,7 @@ impl Traffic {
     }
 
     /// The places to steer round: of those that stand, and where it would meet those that come at it.
-    /// They are shifted so that it passes the first on their left, and keeps right of the second.
+    /// They are shifted so that, other things equal, it passes the first on their left and keeps right of the second.
     pub fn obstacles(&self, is_on_route: bool) -> impl Iterator<Item = DVec2> {
         let own = self.own;
         let right = own.way.perp() * 0.3;
