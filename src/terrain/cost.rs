@@ -1,11 +1,11 @@
 //! What an edit would cost, worked out from its numbers alone.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec2;
 
 use super::Terrain;
 use crate::error::Error;
 use crate::recipe::Edit;
-use crate::recipe::edit::{Action, Area, Outline};
+use crate::recipe::edit::Action;
 use crate::source::edited::{Zone, rectangle_around};
 
 /// Metres past its banks that an edit's paint, its clearing and its water can reach, besides the width of some cells.
@@ -28,7 +28,7 @@ pub struct EditCost {
     pub bounds: Option<[DVec2; 2]>,
     /// About how many square metres it can change. Whoever draws those must make them again.
     pub area: f64,
-    /// The most metres by which it raises or lowers the ground, or that what it stands on that is tall. For a hole it is infinite.
+    /// The most metres by which it raises or lowers the ground, or the height of the building or prop that it stands there. For a hole it is infinite.
     pub shift: f64,
     /// The least and the greatest height that it sets the ground to or builds at, if it names any.
     pub levels: Option<[f64; 2]>,
@@ -51,14 +51,7 @@ impl Terrain {
         edit.check()?;
         let cell = self.cell_size().max_element();
         let reach = edit.blend() + FRINGE + FRINGE_CELLS * cell;
-        let path = match (&edit.action, edit.area()) {
-            (Action::Road { points, width } | Action::Bridge { points, width }, _) => {
-                Some((points.iter().map(|point| point.xz()).collect(), *width))
-            }
-            (_, Some(Area(Outline::Path { points, width }))) => Some((points.to_vec(), *width)),
-            _ => None,
-        };
-        let (bounds, length, width) = match path {
+        let (bounds, length, width) = match edit.path() {
             Some((points, width)) => {
                 let legs = points.windows(2).map(|leg| leg[0].distance(leg[1]));
                 let reach = reach + width;
@@ -76,9 +69,7 @@ impl Terrain {
         let area = if length > 0.0 { (length + width) * width } else { size.element_product() };
 
         let squares = |cell: f64| (area / (16.0 * cell).powi(2) + 1.0).min(SQUARES);
-        let paints = edit.material.is_some()
-            || edit.clear_props
-            || matches!(edit.action, Action::Clear(_) | Action::Building { .. });
+        let paints = edit.material.is_some() || edit.clears();
         let bytes = BYTES[0]
             + BYTES[1] * length
             + if edit.structure_id().is_some() { BYTES[2] * area } else { 0.0 }

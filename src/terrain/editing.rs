@@ -245,7 +245,7 @@ impl Draft {
             0.0..=MAX_HEIGHT.into(),
         )?;
 
-        let clears = edit.clear_props || matches!(edit.action, Action::Clear(_) | Action::Building { .. });
+        let clears = edit.clears();
         let verge = clears.then_some(reach.min(VERGE));
         if clears || material.is_some() {
             let scenery = Arc::make_mut(&mut self.scenery);

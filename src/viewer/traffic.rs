@@ -1,9 +1,9 @@
 //! A few buggies that cruise on the roads round the user. They come and go out of sight.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
 use crate::random::Random;
-use crate::vehicle::{RoadWalk, bearing};
+use crate::vehicle::{RoadWalk, bearing, compass};
 use crate::{Buggy, BuggySettings, Cruise, Fleet, Terrain};
 
 /// Seconds between tries to add one.
@@ -59,8 +59,7 @@ impl Traffic {
 
     fn newcomer(&mut self, terrain: &Terrain, user: &Buggy) -> Option<Buggy> {
         let place = user.position().xz();
-        let way =
-            DVec2::from_angle(user.heading()).rotate(DVec2::NEG_Y) * (AHEAD - self.random.between(0.0, 1.0)).signum();
+        let way = compass(user.heading()) * (AHEAD - self.random.between(0.0, 1.0)).signum();
         let start = RoadWalk::join(terrain, place, way, BY_ROAD)?;
         let mut walk = std::iter::successors(Some(start), |walk| walk.next(terrain)).nth(STEPS_AWAY)?;
         walk.direction = -walk.direction;

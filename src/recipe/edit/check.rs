@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::write::Datum;
-use super::{Action, Area, Curve, Edit, Outline};
+use super::{Action, Curve, Edit};
 use crate::error::{Error, check_range};
 use crate::recipe::{Surface, TALLEST};
 use crate::settings::check_name;
@@ -34,14 +34,7 @@ impl Edit {
 
     /// The places and the width of a path that the limits on paths apply to.
     fn limited_path(&self) -> Option<(Vec<DVec2>, f64)> {
-        let path = match (&self.action, self.area()) {
-            (Action::Road { points, width } | Action::Bridge { points, width }, _) => {
-                (points.iter().map(|point| point.xz()).collect(), *width)
-            }
-            (_, Some(Area(Outline::Path { points, width }))) => (points.to_vec(), *width),
-            _ => return None,
-        };
-        (self.curve == Curve::Tight).then_some(path)
+        self.path().filter(|_| self.curve == Curve::Tight)
     }
 
     /// Its share of [`Edit::MAX_PATH_LENGTH`]. It is 0 for a path that is refused by itself.

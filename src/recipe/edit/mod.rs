@@ -8,7 +8,7 @@ mod write;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub use self::area::Area;
 pub(crate) use self::area::{Curve, Outline};
@@ -319,6 +319,22 @@ impl Edit {
             Action::Lower { depth, .. } => depth > 0.0,
             Action::Crater { .. } | Action::Flatten { .. } | Action::Road { .. } | Action::Stamp(_) => true,
             _ => false,
+        }
+    }
+
+    /// Whether it removes the props in its area.
+    pub(crate) fn clears(&self) -> bool {
+        self.clear_props || matches!(self.action, Action::Clear(_) | Action::Building { .. })
+    }
+
+    /// The points of a road, a bridge or a path on the map, and its width.
+    pub(crate) fn path(&self) -> Option<(Vec<DVec2>, f64)> {
+        match (&self.action, self.area()) {
+            (Action::Road { points, width } | Action::Bridge { points, width }, _) => {
+                Some((points.iter().map(|point| point.xz()).collect(), *width))
+            }
+            (_, Some(Area(Outline::Path { points, width }))) => Some((points.to_vec(), *width)),
+            _ => None,
         }
     }
 
