@@ -29,6 +29,18 @@ impl Terrain {
         Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)).chain(self.placed_props(min, max)))
     }
 
+    /// The solids of all props and structures whose [bounds](Solid::bounds) meet the (x, z) rectangle from `min` to `max`: what
+    /// a physics engine needs beside the ground. It has the limits of [`props_in`](Self::props_in) and
+    /// [`structures_in`](Self::structures_in).
+    pub fn solids_in(&self, min: DVec2, max: DVec2) -> Result<Vec<Solid>, Error> {
+        let structures = self.structures_in(min, max)?;
+        let widest = self.scenery.widest_solid();
+        let of_props = self.props_in(min - widest, max + widest)?.filter_map(|prop| prop.solid());
+        let meets = |[low, high]: [DVec3; 2]| (low.xz().cmple(max) & high.xz().cmpge(min)).all();
+        let built = structures.iter().flat_map(|structure| structure.solids()).copied();
+        Ok(of_props.chain(built).filter(|solid| meets(solid.bounds())).collect())
+    }
+
     /// The prop with this id, if it stands on this terrain.
     pub fn prop(&self, id: PropId) -> Option<Prop> {
         match id.origin {

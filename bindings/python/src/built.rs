@@ -83,26 +83,27 @@ impl World {
         villages.into_iter().map(|village| self.village(py, village)).collect()
     }
 
-    pub fn structures_in<'py>(&self, py: Python<'py>, [min, max]: [DVec2; 2]) -> PyResult<Vec<Object<'py>>> {
-        let solid = |solid: &Solid| {
-            let (size, radius) = match solid.shape() {
-                SolidShape::Ball { radius } => (DVec3::ZERO, radius),
-                SolidShape::Capsule { radius, length } => (DVec3::Y * length, radius),
-                SolidShape::Box { size } => (size, 0.0),
-            };
-            let (x, y, z) = self.triple(solid.rotation().xyz());
-            let fields = (
-                self.triple(solid.centre()),
-                (solid.rotation().w, x, y, z),
-                self.sides(size),
-                radius,
-                solid.surface().name(),
-            );
-            from_python!(py, "everground._results", "Solid").call1(fields)
+    fn solid<'py>(&self, py: Python<'py>, solid: &Solid) -> PyResult<Object<'py>> {
+        let (size, radius) = match solid.shape() {
+            SolidShape::Ball { radius } => (DVec3::ZERO, radius),
+            SolidShape::Capsule { radius, length } => (DVec3::Y * length, radius),
+            SolidShape::Box { size } => (size, 0.0),
         };
+        let (x, y, z) = self.triple(solid.rotation().xyz());
+        let quaternion = (solid.rotation().w, x, y, z);
+        let fields = (self.triple(solid.centre()), quaternion, self.sides(size), radius, solid.surface().name());
+        from_python!(py, "everground._results", "Solid").call1(fields)
+    }
+
+    pub fn solids_in<'py>(&self, py: Python<'py>, [min, max]: [DVec2; 2]) -> PyResult<Vec<Object<'py>>> {
+        let solids = self.ask(py, move |terrain| terrain.solids_in(min, max))?;
+        solids.iter().map(|solid| py.check_signals().and_then(|()| self.solid(py, solid))).collect()
+    }
+
+    pub fn structures_in<'py>(&self, py: Python<'py>, [min, max]: [DVec2; 2]) -> PyResult<Vec<Object<'py>>> {
         let convert = |own: &Structure| {
             py.check_signals()?;
-            let solids = own.solids().iter().map(solid).collect::<PyResult<Vec<_>>>()?;
+            let solids = own.solids().iter().map(|solid| self.solid(py, solid)).collect::<PyResult<Vec<_>>>()?;
             let fields = (
                 own.id.to_string(),
                 own.kind.name(),

@@ -449,6 +449,16 @@ impl Terrain {
         self.0.structures_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
     }
 
+    /// The solids of all props and structures that reach into a rectangle.
+    fn solids_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+    ) -> PyResult<Vec<Object<'py>>> {
+        self.0.solids_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
+    }
+
     /// The tile of the obstacle course that each place is in.
     fn course_tiles<'py>(&self, points: &Object<'py>) -> PyResult<Object<'py>> {
         let tile = |x, z| {
