@@ -20,6 +20,7 @@ mod error;
 mod field;
 #[cfg(feature = "formats")]
 mod formats;
+mod geometry;
 mod grid;
 mod inner_loop;
 mod note;
@@ -32,6 +33,7 @@ mod random;
 mod recipe;
 #[cfg(feature = "render")]
 mod render;
+mod rock;
 mod scenery;
 mod settings;
 mod shapes;
@@ -60,7 +62,7 @@ pub use crate::chunk::{
     Chunk, ChunkCover, ChunkKey, ChunkMesh, ChunkPatch, PropTileKey, StreamChanges, StreamSettings, Streamer,
 };
 pub use crate::error::Error;
-pub use crate::field::HeightField;
+pub use crate::field::{GeoKeys, Georeference, HeightField};
 #[cfg(feature = "formats")]
 pub use crate::formats::{Export, ExportOptions, Format, Import, Opened};
 pub use crate::grid::{Half, Quad, Triangle, TriangleId};
@@ -68,7 +70,7 @@ pub use crate::note::Note;
 #[cfg(feature = "rapier")]
 pub use crate::physics::{TerrainDispatcher, TerrainShape, move_character};
 pub use crate::query::{
-    Contact, CourseTile, Direction, HeightPatch, Hit, Impact, PosedTerrain, Ray, Road, RoadPoint, RoadStart,
+    Contact, CourseTile, Crater, Direction, HeightPatch, Hit, Impact, PosedTerrain, Ray, Road, RoadPoint, RoadStart,
     RouteSettings,
 };
 pub use crate::recipe::layers::*;

@@ -1,15 +1,17 @@
 //! The one kind of solid, for trunks, boulders, walls and decks.
 //!
 //! A solid is all that lies within a radius of a box. A ball's box is a point, a capsule's a line, and a block has no radius.
+//! A rock is a polyhedron inside its box.
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use crate::recipe::Surface;
+use crate::rock::Rock;
 
 /// Metres within which a point counts as on a box, whatever its rounding.
 const ON_SURFACE: f64 = 1e-9;
 
-/// A ball, a capsule or a turned box that stops things: a part of a [`Prop`](crate::Prop) or a [`Structure`](crate::Structure).
+/// A ball, a capsule, a turned box or a rock that stops things: a part of a [`Prop`](crate::Prop) or a [`Structure`](crate::Structure).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Solid {
     pub(crate) origin: DVec3,
@@ -20,6 +22,7 @@ pub struct Solid {
     pub(crate) surface: Surface,
     /// Whether it is there to be driven on.
     pub(crate) is_deck: bool,
+    pub(crate) is_rock: bool,
 }
 
 /// The form of a [`Solid`] about its centre, before it is turned. Lengths are in metres.
@@ -32,6 +35,13 @@ pub enum SolidShape {
     Capsule { radius: f64, length: f64 },
     /// Its whole sides along x, y and z.
     Box { size: DVec3 },
+    /// The convex hull of [`ROCK`](Self::ROCK), stretched by `scale`.
+    Rock { scale: DVec3 },
+}
+
+impl SolidShape {
+    /// The corners of every rock, within the unit ball.
+    pub const ROCK: [DVec3; 20] = crate::rock::CORNERS;
 }
 
 /// The place on a solid's surface that is nearest to a point.
@@ -48,11 +58,15 @@ impl Solid {
     /// All within `radius` of the vertical between two heights above a `foot`.
     pub(crate) const fn upright(foot: DVec3, [bottom, top]: [f64; 2], radius: f64) -> Self {
         let core = [DVec3::new(0.0, bottom, 0.0), DVec3::new(0.0, top, 0.0)];
-        Self { origin: foot, rotation: DQuat::IDENTITY, core, radius, surface: Surface::Rock, is_deck: false }
+        Self { radius, ..Self::block(foot, DQuat::IDENTITY, core) }
     }
 
-    pub(crate) fn block(origin: DVec3, rotation: DQuat, core: [DVec3; 2]) -> Self {
-        Self { origin, rotation, core, radius: 0.0, surface: Surface::Rock, is_deck: false }
+    pub(crate) const fn block(origin: DVec3, rotation: DQuat, core: [DVec3; 2]) -> Self {
+        Self { origin, rotation, core, radius: 0.0, surface: Surface::Rock, is_deck: false, is_rock: false }
+    }
+
+    pub(crate) fn rock(centre: DVec3, rotation: DQuat, scale: DVec3) -> Self {
+        Self { is_rock: true, ..Self::block(centre, rotation, [-scale, scale]) }
     }
 
     /// Its middle.
@@ -69,6 +83,7 @@ impl Solid {
     pub fn shape(&self) -> SolidShape {
         let (size, radius) = (self.core[1] - self.core[0], self.radius);
         match (radius > 0.0, size.y > 0.0) {
+            _ if self.is_rock => SolidShape::Rock { scale: self.core[1] },
             (false, _) => SolidShape::Box { size },
             (true, true) => SolidShape::Capsule { radius, length: size.y },
             (true, false) => SolidShape::Ball { radius },
@@ -103,6 +118,7 @@ impl Solid {
         Self { origin: position + rotation * self.origin, rotation: rotation * self.rotation, ..self }
     }
 
+    /// A rock counts, and its box then stands in for it on a map.
     pub(crate) fn is_box(&self) -> bool {
         self.radius == 0.0
     }
@@ -122,7 +138,9 @@ impl Solid {
         let [min, max] = self.core;
         let local = self.rotation.inverse() * (point - self.origin);
         let (mut normal, mut distance) = (local - local.clamp(min, max)).normalize_and_length();
-        if distance <= ON_SURFACE {
+        if self.is_rock {
+            (normal, distance) = Rock(max).way_out(local, ON_SURFACE);
+        } else if distance <= ON_SURFACE {
             // The way out is by the nearest face.
             let outside = (min - local).max(local - max);
             let axis = outside.max_position();
@@ -141,6 +159,9 @@ impl Solid {
         let [min, max] = self.core;
         let to_local = self.rotation.inverse();
         let (start, direction) = (to_local * (start - self.origin), to_local * direction);
+        if self.is_rock {
+            return Rock(max).sweep(start, direction, radius);
+        }
         let reach = radius + self.radius;
         if start.distance(start.clamp(min, max)) <= reach * (1.0 + 1e-9) {
             return Some(0.0);

@@ -1,5 +1,6 @@
 //! Finite ground from stored samples.
 
+mod georeference;
 mod pyramid;
 
 use std::ops::RangeInclusive;
@@ -7,6 +8,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, I64Vec2, U64Vec2};
 use once_cell::race::OnceBox;
 
+pub use self::georeference::{GeoKeys, Georeference};
 use self::pyramid::Pyramid;
 use crate::error::{Error, check_range};
 use crate::grid::{Cells, Grid};
@@ -36,6 +38,7 @@ pub struct HeightField {
     samples: Vec<f32>,
     width: DVec2,
     pub(crate) grid: Grid,
+    georeference: Option<Box<Georeference>>,
     /// Made when a stamp first needs them. No thread waits for them, so a fork is safe.
     fingerprint: OnceBox<u64>,
     pyramid: OnceBox<Pyramid>,
@@ -65,7 +68,7 @@ impl HeightField {
             let name = format!("the sample in column {}, row {}", index % columns, index / columns);
             return Err(Error::out_of_range(name, samples[index], format!("within ±{MAX_HEIGHT}, or NaN for a hole")));
         }
-        Ok(Self { samples, width, grid, fingerprint: OnceBox::new(), pyramid: OnceBox::new() })
+        Ok(Self { samples, width, grid, georeference: None, fingerprint: OnceBox::new(), pyramid: OnceBox::new() })
     }
 
     /// The number of samples in a field of a legal size.
@@ -85,6 +88,17 @@ impl HeightField {
             let allowed = format!("smaller, since the {} MB that it takes are not available", count / 250_000);
             Error::out_of_range("the field's size", format_args!("{} × {}", size.x, size.y), allowed)
         })
+    }
+
+    /// The same field, which lies on a map like that.
+    #[must_use]
+    pub fn with_georeference(self, georeference: Option<Georeference>) -> Self {
+        Self { georeference: georeference.map(Box::new), ..self }
+    }
+
+    /// Where it lies on the map that it was read from, if that says.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.georeference.as_deref()
     }
 
     /// The heights, row by row.

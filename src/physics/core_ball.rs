@@ -7,8 +7,9 @@ use glam::DVec3;
 use rapier3d_f64::parry::query::PointQuery;
 use rapier3d_f64::parry::shape::{Shape, Triangle, TypedShape};
 
+use crate::geometry::Sweep;
 use crate::grid::{Half, TriangleId};
-use crate::query::{Goal, Hit, Sweep};
+use crate::query::{Goal, Hit};
 
 /// Its radius, as a share of the shape's thickness.
 const SHARE: f64 = 0.25;

@@ -1,22 +1,25 @@
 //! Solids as parry's shapes.
 
+use std::sync::LazyLock;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d_f64::parry::math::Pose;
 use rapier3d_f64::parry::query::{Contact, ShapeCastHit};
-use rapier3d_f64::parry::shape::{Capsule, Cuboid, Shape};
+use rapier3d_f64::parry::shape::{Capsule, ConvexPolyhedron, Cuboid, Shape};
 
 use super::search::least_gap;
 use super::{TerrainShape, subshape};
 use crate::query::Ray;
 use crate::recipe::StructureId;
+use crate::rock;
 use crate::scenery::{Prop, Structure};
 use crate::solid::Solid;
 
 /// Metres along the side of a square whose solids are all tested in a search for the nearest.
 const PLOT: f64 = 64.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Obstacle {
     pub subshape: u32,
     /// From its shape's frame to the one that it counts in.
@@ -24,19 +27,25 @@ pub(super) struct Obstacle {
     form: Form,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Form {
     /// A ball's has no length.
     Capsule(Capsule),
     Cuboid(Cuboid),
+    Rock(Box<ConvexPolyhedron>),
 }
+
+static ROCK: LazyLock<ConvexPolyhedron> =
+    LazyLock::new(|| ConvexPolyhedron::from_convex_mesh(rock::CORNERS.into(), &rock::FACES).expect("it is convex"));
 
 impl Obstacle {
     /// It counts from `origin`.
     fn new(subshape: u32, solid: Solid, origin: DVec3) -> Self {
         let solid = solid.counted_from(origin);
         let half = (solid.core[1] - solid.core[0]) / 2.0;
-        let form = if solid.is_box() {
+        let form = if solid.is_rock {
+            Form::Rock(ROCK.clone().scaled(half).expect("a rock has a size").into())
+        } else if solid.is_box() {
             Form::Cuboid(Cuboid::new(half))
         } else {
             Form::Capsule(Capsule::new(-half, half, solid.radius))
@@ -56,6 +65,7 @@ impl Obstacle {
         match &self.form {
             Form::Capsule(capsule) => capsule,
             Form::Cuboid(cuboid) => cuboid,
+            Form::Rock(rock) => &**rock,
         }
     }
 

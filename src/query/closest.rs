@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::Hit;
-use super::geometry::{area_normal, nearest_to_origin};
 use super::region::check_area;
 use super::search::{Goal, Search};
 use crate::error::{Error, check_point, check_range};
+use crate::geometry::{area_normal, nearest_to_origin};
 use crate::grid::{Cells, TriangleId};
 use crate::terrain::Terrain;
 

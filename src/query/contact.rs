@@ -7,9 +7,9 @@
 use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
 use super::Hit;
-use super::geometry::{Feature, area_normal, nearest_shares, nearest_to_origin};
 use super::region::check_area;
 use crate::error::{Error, check_point, check_range};
+use crate::geometry::{Feature, area_normal, nearest_shares, nearest_to_origin};
 use crate::grid::{Triangle, TriangleId, cells_between};
 use crate::terrain::Terrain;
 

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::{Hit, Ray};
 use crate::error::Error;
 use crate::grid::TriangleId;
-use crate::recipe::StructureId;
+use crate::recipe::{StructureId, Surface};
 use crate::scenery::{Prop, Structure};
 use crate::solid::Solid;
 use crate::terrain::Terrain;
@@ -17,7 +17,7 @@ const FEW_STRETCHES: f64 = 4.0;
 /// A ray is followed through the memory's squares for up to so many at a time.
 const MANY_STRETCHES: f64 = 40.0;
 
-/// What a ray or a sphere met first: the ground, a prop or a structure. Exactly one of the last three fields is set.
+/// What a ray or a sphere met first: the ground, a prop or a structure. Exactly one of `triangle`, `prop` and `structure` is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
@@ -33,11 +33,13 @@ pub struct Impact {
     pub prop: Option<Prop>,
     /// The [structure](Terrain::structure), if it was one.
     pub structure: Option<StructureId>,
+    /// That of the solid, if it was one.
+    surface: Option<Surface>,
 }
 
 impl Impact {
     pub(crate) fn on_ground(Hit { distance, point, normal, triangle }: Hit) -> Self {
-        Self { distance, point, normal, triangle: Some(triangle), prop: None, structure: None }
+        Self { distance, point, normal, triangle: Some(triangle), prop: None, structure: None, surface: None }
     }
 
     /// Where a sphere along a ray first touches a solid, if that is within `limit` metres. It does not say whose that is.
@@ -47,7 +49,8 @@ impl Impact {
         let centre = ray.direction * distance;
         let touch = solid.touch(centre);
         let point = ray.origin + if radius == 0.0 { centre } else { touch.point };
-        Some(Self { distance, point, normal: touch.normal, triangle: None, prop: None, structure: None })
+        let surface = Some(solid.surface);
+        Some(Self { distance, point, normal: touch.normal, triangle: None, prop: None, structure: None, surface })
     }
 }
 
@@ -89,6 +92,12 @@ impl Terrain {
         self.cast_ray_with_props(&Ray::new(point, DVec3::NEG_Y, Ray::MAX_DISTANCE).ok()?)
     }
 
+    /// What an impact was on: the ground's [surface](Self::surface) there, or the solid's. A trunk has none.
+    pub fn surface_hit(&self, impact: &Impact) -> Option<Surface> {
+        let is_trunk = impact.prop.is_some_and(|prop| prop.kind.traits().is_tree);
+        impact.surface.or_else(|| self.surface(impact.point.x, impact.point.z)).filter(|_| !is_trunk)
+    }
+
     pub(super) fn first_impact(&self, ray: &Ray, radius: f64, ground: Option<Hit>) -> Option<Impact> {
         let mut first = ground.map(Impact::on_ground);
         let mut limit = ground.map_or(ray.max_distance, |hit| hit.distance);
@@ -106,6 +115,7 @@ impl Terrain {
         };
         if let Some(path) = Path::new(self, ray, radius) {
             path.search([0.0, limit], radius == 0.0, &mut limit, &mut visit);
+            self.visit_graded_along((ray, radius), &mut limit, &mut visit);
         }
         if self.has_structures() {
             self.visit_structures_along(
@@ -137,6 +147,7 @@ impl Terrain {
     ) {
         if let Some(path) = Path::new(self, ray, radius) {
             path.search([0.0, *limit], false, limit, visit);
+            self.visit_graded_along((ray, radius), limit, visit);
         }
     }
 }
@@ -170,7 +181,7 @@ impl<'a> Path<'a> {
         if stretches <= 1.0 {
             return self
                 .terrain
-                .solid_props_along(start.xz(), end.xz(), self.radius)
+                .solid_props_along([start.xz(), end.xz()], self.radius, |scatter| !scatter.is_graded())
                 .for_each(|prop| visit(prop, limit));
         }
         if stretches > FEW_STRETCHES {

@@ -6,8 +6,9 @@ mod closest;
 mod cluster;
 mod contact;
 mod course;
+mod craters;
 mod fill;
-mod geometry;
+mod graded;
 mod height;
 mod impact;
 mod lift;
@@ -30,7 +31,7 @@ use glam::DVec3;
 
 pub use self::contact::Contact;
 pub use self::course::CourseTile;
-pub(crate) use self::geometry::nearest_share;
+pub use self::craters::Crater;
 pub use self::impact::Impact;
 pub use self::patch::HeightPatch;
 pub use self::posed::PosedTerrain;
@@ -40,10 +41,7 @@ pub use self::roads::{Direction, Road, RoadPoint, RoadStart};
 pub(crate) use self::route::Legs;
 pub use self::route::RouteSettings;
 #[cfg(feature = "rapier")]
-pub(crate) use self::{
-    search::{Goal, Search},
-    sweep::Sweep,
-};
+pub(crate) use self::search::{Goal, Search};
 use crate::grid::TriangleId;
 
 /// A point of the ground that a query found.

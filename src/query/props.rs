@@ -5,14 +5,17 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use super::geometry::nearest_share;
 use crate::error::{Error, Place, check_range};
+use crate::geometry::nearest_share;
 use crate::grid::Cells;
 use crate::random::Random;
-use crate::recipe::{Origin, PropId, ScatterGrid, Surface, TALLEST, Tint};
-use crate::scenery::{Footing, Placed, Prop};
+use crate::recipe::{Origin, PropId, ScatterGrid, Surface, Tint};
+use crate::scenery::{Footing, Placed, Prop, Scatter};
 use crate::solid::Solid;
 use crate::terrain::Terrain;
+
+/// Metres. Tyres roll over a band of props that are no taller, and there are too many of those to try.
+const PEBBLE: f64 = 0.14;
 
 impl Terrain {
     /// The trees, bushes and boulders whose feet are in the (x, z) rectangle from `min` up to, but
@@ -20,13 +23,18 @@ impl Terrain {
     ///
     /// A rectangle with over [`MAX_QUERY_CELLS`](Self::MAX_QUERY_CELLS) candidates is refused.
     pub fn props_in(&self, min: DVec2, max: DVec2) -> Result<impl Iterator<Item = Prop> + use<'_>, Error> {
+        self.check_candidates(min, max)?;
+        let rules = 0..self.scenery.scatter.len();
+        Ok(rules.flat_map(move |rule| self.props_of(rule, min, max)).chain(self.placed_props(min, max)))
+    }
+
+    fn check_candidates(&self, min: DVec2, max: DVec2) -> Result<(), Error> {
         if min.is_nan() || max.is_nan() {
             return Err(Error::misplaced("the rectangle", Place::Rectangle([min, max]), "free of NaN", None));
         }
         let rules = &self.scenery.scatter;
         let candidates: f64 = rules.iter().map(|scatter| self.squares(scatter.rule.spacing, min, max).count()).sum();
-        check_range("the number of candidates in the rectangle", candidates, 0.0..=Self::MAX_QUERY_CELLS as f64)?;
-        Ok((0..rules.len()).flat_map(move |rule| self.props_of(rule, min, max)).chain(self.placed_props(min, max)))
+        check_range("the number of candidates in the rectangle", candidates, 0.0..=Self::MAX_QUERY_CELLS as f64)
     }
 
     /// The solids of all props and structures whose [bounds](Solid::bounds) meet the (x, z) rectangle from `min` to `max`: what
@@ -34,8 +42,12 @@ impl Terrain {
     /// [`structures_in`](Self::structures_in).
     pub fn solids_in(&self, min: DVec2, max: DVec2) -> Result<Vec<Solid>, Error> {
         let structures = self.structures_in(min, max)?;
-        let widest = self.scenery.widest_solid();
-        let of_props = self.props_in(min - widest, max + widest)?.filter_map(|prop| prop.solid());
+        self.check_candidates(min, max)?;
+        let rules = self.scenery.scatter.iter().map(Scatter::widest).enumerate().filter(|&(_, widest)| widest > 0.0);
+        let scattered = rules.flat_map(|(index, widest)| self.props_of(index, min - 2.0 * widest, max + 2.0 * widest));
+        // A tipped rock's bounds reach past its radius.
+        let room = 2.0 * self.scenery.prop_edits.widest();
+        let of_props = scattered.chain(self.placed_props(min - room, max + room)).filter_map(|prop| prop.solid());
         let meets = |[low, high]: [DVec3; 2]| (low.xz().cmple(max) & high.xz().cmpge(min)).all();
         let built = structures.iter().flat_map(|structure| structure.solids()).copied();
         Ok(of_props.chain(built).filter(|solid| meets(solid.bounds())).collect())
@@ -44,8 +56,8 @@ impl Terrain {
     /// The prop with this id, if it stands on this terrain.
     pub fn prop(&self, id: PropId) -> Option<Prop> {
         match id.origin {
-            Origin::Scattered(rule_id, square) => {
-                let index = self.scenery.rule_index(rule_id)?;
+            Origin::Scattered(..) => {
+                let (index, square) = self.scenery.square_of(id)?;
                 self.grow(index, std::iter::once(self.scenery.scatter[index].grid.candidate(square))).next()
             }
             Origin::Placed(bits) => {
@@ -57,7 +69,7 @@ impl Terrain {
     /// What a prop is: the `name` of its scatter rule, or else that of its kind.
     pub fn prop_name(&self, prop: &Prop) -> &str {
         let index = match prop.id.origin {
-            Origin::Scattered(rule_id, _) => self.scenery.rule_index(rule_id),
+            Origin::Scattered(..) => self.scenery.square_of(prop.id).map(|(index, _)| index),
             Origin::Placed(_) => {
                 let placed = self.scenery.prop_edits.within([prop.position.xz(); 2]).next();
                 placed.and_then(|placed| placed.rule).map(usize::from)
@@ -113,22 +125,24 @@ impl Terrain {
     }
 
     /// Every trunk and boulder that reaches within `radius` metres of an (x, z), and a few beyond.
+    #[cfg(feature = "rapier")]
     pub(crate) fn solid_props_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Prop> + use<'_> {
-        self.solid_props_along(centre, centre, radius)
+        self.solid_props_along([centre; 2], radius, |_| true)
     }
 
-    /// The same for all solids, those of structures too.
+    /// The same for all solids that are in a vehicle's way, those of structures too.
     pub(crate) fn solids_around(&self, centre: DVec2, radius: f64) -> impl Iterator<Item = Solid> + use<'_> {
         let built = self.built_solids_around(centre, radius).map(|(solid, ..)| solid);
-        self.solid_props_around(centre, radius).filter_map(|prop| prop.solid()).chain(built)
+        let props = self.solid_props_along([centre; 2], radius, |scatter| scatter.tallest() > PEBBLE);
+        props.filter_map(|prop| prop.solid()).chain(built)
     }
 
-    /// The trunks and boulders by a short line.
+    /// The trunks and boulders by a short line: those that were placed, and those of the rules that are `wanted`.
     pub(crate) fn solid_props_along(
         &self,
-        from: DVec2,
-        to: DVec2,
+        [from, to]: [DVec2; 2],
         radius: f64,
+        wanted: fn(&Scatter) -> bool,
     ) -> impl Iterator<Item = Prop> + use<'_> {
         let min = from.min(to);
         let max = from.max(to);
@@ -137,10 +151,14 @@ impl Terrain {
             let start: DVec3 = (from - place).extend(0.0);
             (start + along * nearest_share(start, along)).length_squared() < reach * reach
         };
-        let rules = self.scenery.scatter.iter().enumerate().filter(|(_, scatter)| scatter.rule.kind.girth() > 0.0);
+        let rules = self
+            .scenery
+            .scatter
+            .iter()
+            .enumerate()
+            .filter(move |(_, scatter)| scatter.widest() > 0.0 && wanted(scatter));
         let scattered = rules.flat_map(move |(index, scatter)| {
-            let rule = &scatter.rule;
-            let reach = radius + rule.size * TALLEST * rule.kind.girth();
+            let reach = radius + scatter.widest();
             let candidates = self.candidates(scatter.grid.clone(), min - reach, max + reach);
             self.grow(index, candidates.filter(move |&(place, _)| is_within(place, reach)))
         });
@@ -154,12 +172,16 @@ impl Terrain {
 
     /// No prop is taller, and no solid part wider than twice this, in metres.
     pub(crate) fn tallest_prop(&self) -> f64 {
-        let scattered = self.scenery.scatter.iter().map(|scatter| scatter.rule.size * TALLEST);
+        let scattered = self.scenery.scatter.iter().map(Scatter::tallest);
         scattered.chain(self.scenery.prop_edits.tallest).fold(0.0, f64::max)
     }
 
     /// The candidates that become props.
-    fn grow(&self, rule: usize, candidates: impl Iterator<Item = (DVec2, Random)>) -> impl Iterator<Item = Prop> {
+    pub(super) fn grow(
+        &self,
+        rule: usize,
+        candidates: impl Iterator<Item = (DVec2, Random)>,
+    ) -> impl Iterator<Item = Prop> {
         let mut is_in_biome = self.scenery.biome_filter(rule);
         let mut settlement = None;
         candidates.filter(move |&(place, _)| is_in_biome(place)).filter_map(move |(place, random)| {

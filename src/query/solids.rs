@@ -88,7 +88,7 @@ impl Terrain {
         let mut unfelled = self.clone();
         Arc::make_mut(&mut unfelled.scenery).prop_edits = Default::default();
         let centre = (square.as_dvec2() + 0.5) * Solids::SIDE;
-        let around = unfelled.solid_props_around(centre, 0.72 * Solids::SIDE);
+        let around = unfelled.solid_props_along([centre; 2], 0.72 * Solids::SIDE, |scatter| !scatter.is_graded());
         self.scenery.remember_solids(square, around.filter(|prop| Solids::reaches_into(square, prop)));
     }
 }

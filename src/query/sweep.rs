@@ -2,52 +2,13 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::geometry::{area_normal, nearest_to_origin, outside_edges, slab};
 use super::region::check_area;
 use super::search::{Goal, Search};
 use super::{Hit, Ray};
 use crate::error::Error;
+use crate::geometry::{Sweep, area_normal, nearest_to_origin, slab};
 use crate::grid::TriangleId;
 use crate::terrain::Terrain;
-
-/// A sphere that starts at the origin.
-pub(crate) struct Sweep {
-    /// It has unit length.
-    pub direction: DVec3,
-    pub radius: f64,
-}
-
-impl Sweep {
-    /// How far the sphere goes before it touches a point. With the part along an edge taken out of
-    /// `direction` and `point`, it does the same for the edge's line.
-    pub(super) fn reach(&self, direction: DVec3, point: DVec3) -> Option<f64> {
-        let speed = direction.length_squared();
-        let closing = direction.dot(point);
-        // From the nearest approach, which does not cancel on a long sweep as the usual formula does.
-        let nearest = closing / speed;
-        let room = self.radius * self.radius - (point - direction * nearest).length_squared();
-        (closing > 0.0 && room >= 0.0).then(|| nearest - (room / speed).sqrt()).filter(|distance| *distance >= 0.0)
-    }
-
-    /// The distance and the point of the first touch, for a sphere that starts clear.
-    fn touch(&self, triangle: &[DVec3; 3], normal: DVec3) -> Option<(f64, DVec3)> {
-        let facing = normal * -triangle[0].dot(normal).signum();
-        let distance = (triangle[0].dot(facing) + self.radius) / self.direction.dot(facing);
-        let point = self.direction * distance - facing * self.radius;
-        if self.direction.dot(facing) < 0.0 && distance >= 0.0 && outside_edges(triangle, normal, point) == [false; 3] {
-            return Some((distance, point));
-        }
-        let edges = (0..3).filter_map(|edge| {
-            let start = triangle[edge];
-            let along = triangle[(edge + 1) % 3] - triangle[edge];
-            let distance = self.reach(self.direction.reject_from(along), start.reject_from(along))?;
-            let share = (self.direction * distance - start).dot(along) / along.length_squared();
-            (0.0..=1.0).contains(&share).then_some((distance, start + along * share))
-        });
-        let vertices = triangle.iter().filter_map(|&vertex| Some((self.reach(self.direction, vertex)?, vertex)));
-        edges.chain(vertices).min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-}
 
 impl Goal for Sweep {
     fn bound(&self, min: DVec3, max: DVec3) -> f64 {

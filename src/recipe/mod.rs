@@ -42,6 +42,7 @@ pub(crate) use prop_kinds::{Bulk, Soil, TALLEST, Tint};
 pub(crate) use read::read_document;
 pub use region::Region;
 pub(crate) use region::RegionKind;
+pub(crate) use scenery::Band;
 pub use scenery::{ScatterRule, SurfaceRules};
 pub(crate) use structure_id::Builder;
 pub use structure_id::StructureId;

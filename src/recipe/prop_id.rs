@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use glam::{DVec2, I64Vec2};
 
-use super::MAX_SCATTER_RULES;
+use super::{Band, MAX_SCATTER_RULES};
 use crate::error::Error;
 use crate::random::Random;
 
@@ -39,8 +39,7 @@ impl PropId {
 
     /// With the place that it has among some rules' grids, unless it has one already.
     pub(crate) fn located<'a>(self, grids: impl IntoIterator<Item = &'a ScatterGrid>) -> Self {
-        let Origin::Scattered(rule_id, square) = self.origin else { return self };
-        let on_grid = || Some(grids.into_iter().find(|grid| grid.rule_id == rule_id)?.candidate(square).0);
+        let on_grid = || grids.into_iter().find_map(|grid| Some(grid.candidate(grid.square_of(self)?).0));
         Self { place: self.place.or_else(on_grid), ..self }
     }
 }
@@ -95,6 +94,8 @@ pub(crate) struct ScatterGrid {
     pub rule_id: u8,
     /// The side of a square, in metres.
     pub spacing: f64,
+    /// The bands of a power law take turns in the first number of an id.
+    pub band: Option<Band>,
     pub random: Random,
 }
 
@@ -113,6 +114,20 @@ impl ScatterGrid {
 
     /// The id of the candidate at `place`.
     pub fn id_at(&self, place: DVec2) -> PropId {
-        PropId { origin: Origin::Scattered(self.rule_id, self.square_at(place)), place: Some(place) }
+        let square = self.square_at(place);
+        let named = self.band.map_or(square, |band| square.with_x(square.x * Band::MOST + i64::from(band.index)));
+        PropId { origin: Origin::Scattered(self.rule_id, named), place: Some(place) }
+    }
+
+    /// The square that an id names, if it is one of this grid's.
+    pub fn square_of(&self, id: PropId) -> Option<I64Vec2> {
+        match (id.origin, self.band) {
+            (Origin::Scattered(rule_id, square), None) if rule_id == self.rule_id => Some(square),
+            (Origin::Scattered(rule_id, named), Some(band)) if rule_id == self.rule_id => {
+                let is_own = named.x.rem_euclid(Band::MOST) == i64::from(band.index);
+                is_own.then(|| named.with_x(named.x.div_euclid(Band::MOST)))
+            }
+            _ => None,
+        }
     }
 }

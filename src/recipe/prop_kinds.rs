@@ -21,6 +21,8 @@ pub(crate) enum Bulk {
     Trunk(f64),
     /// A ball around its foot.
     Ball,
+    /// A polyhedron inside that ball.
+    Rock,
 }
 
 /// What ground can bear, from the least to the most.
@@ -49,6 +51,15 @@ const TREE: PropTraits = PropTraits {
     tint: Tint::Foliage,
 };
 
+const BOULDER: PropTraits = PropTraits {
+    solid: Bulk::Ball,
+    is_tree: false,
+    needs: Soil::Barren,
+    // Most are small.
+    height: |chance| 0.3 + (TALLEST - 0.3) * chance * chance * chance,
+    tint: Tint::Rock,
+};
+
 table! {
     /// What a [`Prop`](crate::Prop) is.
     pub enum PropKind: fn traits() -> PropTraits {
@@ -66,15 +77,10 @@ table! {
             tint: Tint::Grass,
             ..TREE
         },
-        /// A loose rock.
-        Boulder = "boulder" => PropTraits {
-            solid: Bulk::Ball,
-            is_tree: false,
-            needs: Soil::Barren,
-            // Most are small.
-            height: |chance| 0.3 + (TALLEST - 0.3) * chance * chance * chance,
-            tint: Tint::Rock,
-        },
+        /// A loose rock, which is solid as a ball.
+        Boulder = "boulder" => BOULDER,
+        /// An angular rock, half buried, which is solid just as it is drawn.
+        Rock = "rock" => PropTraits { solid: Bulk::Rock, ..BOULDER },
     }
 }
 
@@ -84,7 +90,7 @@ impl PropKind {
         match self.traits().solid {
             Bulk::Nothing => 0.0,
             Bulk::Trunk(girth) => girth,
-            Bulk::Ball => 1.0,
+            Bulk::Ball | Bulk::Rock => 1.0,
         }
     }
 }

@@ -47,6 +47,10 @@ settings! {
         spacing: f64 = 10.0, in 2.0..=1e3;
         /// The typical height, in metres.
         size: f64 = 12.0, in 0.1..=50.0;
+        /// With it, heights follow a power law from this up to `size`, and `spacing` is that of those over half of `size`.
+        smallest: Option<f64> = None, in 0.005..=50.0;
+        /// In that law, the number that exceed a height falls as this power of it. Without one it is 2.5.
+        exponent: Option<f64> = None, in 1.0..=4.0;
         /// Roughly the share of the land that has thick stands. All trees use the same stands; other kinds use the gaps.
         cover: f64 = 0.4, in 0.0..=1.0;
         /// How thickly strays stand outside the stands, as a share of the thickest.
@@ -74,15 +78,65 @@ settings! {
     }
 }
 
+/// Metres between the candidates of the most crowded band.
+const LEAST_SPACING: f64 = 0.05;
+
+/// The props of a power law whose heights are within a factor of two. Each band has a grid of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Band {
+    /// From 0, for the tallest.
+    pub index: u8,
+    /// In metres.
+    pub tallest: f64,
+    pub spacing: f64,
+    /// How many times as many exceed its least height as its greatest, less one.
+    excess: f64,
+    exponent: f64,
+}
+
+impl Band {
+    /// No rule has more.
+    pub const MOST: i64 = 16;
+
+    /// For an even chance from 0 to 1.
+    pub fn height(&self, chance: f64) -> f64 {
+        self.tallest * libm::pow(1.0 + chance * self.excess, -1.0 / self.exponent)
+    }
+}
+
 impl ScatterRule {
+    /// Those of its power law, if it has one.
+    pub(crate) fn bands(&self) -> impl Iterator<Item = Band> {
+        let exponent = self.exponent.unwrap_or(2.5);
+        let power = move |ratio: f64| libm::pow(ratio, exponent);
+        (0..Band::MOST as u8).map_while(move |index| {
+            let tallest = self.size / f64::from(1_u32 << index);
+            let excess = power((tallest / self.smallest.filter(|&smallest| smallest < tallest)?).min(2.0)) - 1.0;
+            let crowding = power(self.size / tallest) * excess / (power(2.0) - 1.0);
+            Some(Band { index, tallest, spacing: self.spacing / crowding.sqrt(), excess, exponent })
+        })
+    }
+
     /// Metres to draw its props out to: so many of their `heights`, unless there would be too many.
     pub(crate) fn reach(&self, heights: f64) -> f64 {
-        heights * self.size.min(1.4 * self.spacing)
+        // Pebbles are what a rover's camera sees most of.
+        heights * (self.size * if self.smallest.is_some() { 4.0 } else { 1.0 }).min(1.4 * self.spacing)
     }
 
     /// Refuses a value outside its range, and heights that leave no room.
     pub(crate) fn check_whole(&self, owner: &str) -> Result<(), Error> {
         self.clone().check(owner)?;
+        let refused =
+            |key, value: f64, allowed: &str| Err(Error::out_of_range(format!("{owner}{key}"), value, allowed));
+        match (self.smallest, self.exponent) {
+            (None, Some(exponent)) => return refused("exponent", exponent, "left out, unless `smallest` is set"),
+            (Some(smallest), _) if smallest >= self.size => return refused("smallest", smallest, "less than `size`"),
+            (Some(smallest), _) if self.bands().any(|band| band.spacing < LEAST_SPACING) => {
+                let allowed = "greater, or `spacing` wider, so that the smallest are at least 5 cm apart";
+                return refused("smallest", smallest, allowed);
+            }
+            _ => {}
+        }
         let heights = self.min_height.zip(self.max_height);
         heights
             .map_or(Ok(()), |(lowest, highest)| check_range(format_args!("{owner}max_height"), highest, lowest..=1e5))

@@ -4,7 +4,7 @@
 //! those out, and they then follow the order of its tables. One that we write names them all, so that
 //! inserting or moving a table changes no other.
 
-use super::{Layer, Recipe, ScatterGrid, ScatterRule};
+use super::{Band, Layer, Recipe, ScatterGrid, ScatterRule};
 use crate::error::Error;
 use crate::random::Random;
 use crate::settings::{Settings, Value};
@@ -110,15 +110,19 @@ impl Recipe {
         ([random.bits(), random.bits()], random)
     }
 
-    /// The grid of each scatter rule.
+    /// The grid of each scatter rule, and after all those, the grids of the power laws' further bands.
     pub(crate) fn scatter_grids(&self) -> Vec<ScatterGrid> {
         let (_, random) = self.scenery_streams();
-        let grid = |rule: &ScatterRule| {
+        let grid = |rule: &ScatterRule, band: Option<Band>| {
             let id = rule.id.expect("it is pinned");
             let seed = rule.seed.map_or(Seed::Index(rule.seed_index.unwrap_or(id)), Seed::Own);
-            ScatterGrid { rule_id: id as u8, spacing: rule.spacing, random: seed.mixed_into(&random) }
+            let random = seed.mixed_into(&random);
+            let random = band.map_or(random.clone(), |band| random.branch_text("band").branch(band.index.into()));
+            ScatterGrid { rule_id: id as u8, spacing: band.map_or(rule.spacing, |band| band.spacing), band, random }
         };
-        self.pinned_settings().scatter.iter().map(grid).collect()
+        let rules = self.pinned_settings().scatter;
+        let further = rules.iter().flat_map(|rule| rule.bands().skip(1).map(|band| grid(rule, Some(band))));
+        rules.iter().map(|rule| grid(rule, rule.bands().next())).chain(further).collect()
     }
 
     pub(super) fn check_rule_ids(&self) -> Result<(), Error> {

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DVec2, DVec3, Quat, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::Quality;
 use super::camera::Projection;
@@ -109,20 +109,19 @@ impl Layer {
             Contents::Undergrowth(kind) => return kind.grow(terrain, [min, max]).into_iter().map(stand).collect(),
         };
         let width = |prop: &Prop| {
-            if prop.kind.traits().solid == Bulk::Ball {
+            if matches!(prop.kind.traits().solid, Bulk::Ball | Bulk::Rock) {
                 1.0
             } else {
                 0.85 + 0.35 * (prop.variety * 64.0).fract() as f32
             }
         };
-        let scale = |prop: &Prop| Vec3::new(width(prop), 1.0, width(prop)) * prop.height as f32;
+        let scale = |prop: &Prop| Vec3::new(width(prop), 1.0, width(prop)) * prop.scale().as_vec3();
         let props: Box<dyn Iterator<Item = Prop>> = match rule {
             Some(rule) => Box::new(terrain.props_of(rule, min, max)),
             None => Box::new(terrain.placed_props(min, max).filter(|prop| prop.kind == kind)),
         };
-        let instance = |prop: &Prop| {
-            Instance::new(prop.position, Quat::from_rotation_y(prop.turn as f32), scale(prop), terrain.prop_tint(prop))
-        };
+        let instance =
+            |prop: &Prop| Instance::new(prop.position, prop.rotation().as_quat(), scale(prop), terrain.prop_tint(prop));
         props.map(|prop| stand((instance(&prop), prop.position, prop.variety))).collect()
     }
 }

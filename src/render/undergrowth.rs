@@ -48,7 +48,7 @@ impl Undergrowth {
             return posts(terrain, [min, max]);
         }
         let random = terrain.scenery.random.branch(u64::MAX - self as u64);
-        let grid = ScatterGrid { rule_id: 0, spacing: [0.42, 0.9, 1.7][self as usize], random };
+        let grid = ScatterGrid { rule_id: 0, band: None, spacing: [0.42, 0.9, 1.7][self as usize], random };
         let trees = terrain.scenery.trees_in(&[terrain.survey(min.midpoint(max))]);
         let sprout = |(place, mut random): (DVec2, Random)| {
             let scenery = &terrain.scenery;

@@ -3,12 +3,12 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::paint::Painted;
 use super::{Cover, Placed, Scenery};
 use crate::random::Random;
-use crate::recipe::{BiomeSet, Bulk, PropId, PropKind, Recipe, ScatterGrid, ScatterRule, Site};
+use crate::recipe::{BiomeSet, Bulk, PropId, PropKind, Recipe, ScatterGrid, ScatterRule, Site, TALLEST};
 use crate::solid::Solid;
 use crate::source::Survey;
 
@@ -28,7 +28,7 @@ const BIOME_SQUARE: f64 = 256.0;
 /// The same for a rule that keeps to shores, if the middle is near none.
 const SHORE_SQUARE: f64 = 32.0;
 
-/// A scatter rule as its recipe has placed it.
+/// A scatter rule as its recipe has placed it, or one band of one, with that band's size and spacing.
 pub(crate) struct Scatter {
     pub rule: ScatterRule,
     biomes: BiomeSet,
@@ -37,8 +37,38 @@ pub(crate) struct Scatter {
 
 impl Scatter {
     pub fn all(recipe: &Recipe) -> Arc<[Self]> {
-        let scatter = |(rule, grid): (ScatterRule, _)| Self { biomes: recipe.biome_set(&rule.biomes), rule, grid };
-        recipe.briefest_settings().scatter.into_iter().zip(recipe.scatter_grids()).map(scatter).collect()
+        let rules = recipe.briefest_settings().scatter;
+        let grids = recipe.scatter_grids();
+        let scatter = |grid: &ScatterGrid| {
+            let own = &rules[grids.iter().position(|first| first.rule_id == grid.rule_id).expect("it is among them")];
+            let size = grid.band.map_or(own.size, |band| band.tallest / TALLEST);
+            let rule = ScatterRule { size, spacing: grid.spacing, ..own.clone() };
+            Self { biomes: recipe.biome_set(&rule.biomes), rule, grid: grid.clone() }
+        };
+        grids.iter().map(scatter).collect()
+    }
+
+    /// Whether it is a band of a power law.
+    pub fn is_graded(&self) -> bool {
+        self.grid.band.is_some()
+    }
+
+    /// Metres that no prop's height exceeds.
+    pub fn tallest(&self) -> f64 {
+        self.rule.size * TALLEST
+    }
+
+    /// The same for its radius.
+    pub fn widest(&self) -> f64 {
+        self.tallest() * self.rule.kind.girth()
+    }
+
+    /// The same for the way from its foot to any part that is solid.
+    pub fn furthest(&self) -> f64 {
+        match self.rule.kind.traits().solid {
+            Bulk::Trunk(_) => self.tallest().max(ROOT_DEPTH) + self.widest(),
+            _ => self.widest(),
+        }
     }
 
     /// The prop of a square whose candidate is known to grow, on ground of this height.
@@ -51,11 +81,14 @@ impl Scatter {
 
     fn prop_at(&self, position: DVec3, mut random: Random) -> Prop {
         let Self { rule, grid, .. } = self;
+        let chance = random.between(0.0, 1.0);
         Prop {
             id: grid.id_at(position.xz()),
             kind: rule.kind,
             position,
-            height: rule.size * (rule.kind.traits().height)(random.between(0.0, 1.0)),
+            height: grid
+                .band
+                .map_or_else(|| rule.size * (rule.kind.traits().height)(chance), |band| band.height(chance)),
             turn: random.between(0.0, TAU),
             variety: random.between(0.0, 1.0),
         }
@@ -80,7 +113,7 @@ pub struct Prop {
     pub kind: PropKind,
     /// Its foot. `y` is exactly [`Terrain::height`](crate::Terrain::height) there.
     pub position: DVec3,
-    /// How far it rises above its foot, in metres.
+    /// How far it rises above its foot, in metres. A rock stays within that, and is a little lower.
     pub height: f64,
     /// How far it is turned about the vertical, in radians.
     pub turn: f64,
@@ -89,18 +122,35 @@ pub struct Prop {
 }
 
 impl Prop {
-    /// The radius of what is solid, in metres: an upright trunk, or for a boulder a ball around its
+    /// The radius of what is solid, in metres: an upright trunk, or for a boulder or a rock a ball around its
     /// foot. A shrub has none.
     pub fn radius(&self) -> f64 {
         self.height * self.kind.girth()
     }
 
-    /// Its trunk or its ball. A shrub has neither.
+    /// How to turn its [mesh](PropKind::mesh), once that is [scaled](Self::scale): by its `turn`, and a rock is tipped over too.
+    pub fn rotation(&self) -> DQuat {
+        let (sin, cos) = libm::sincos(self.turn / 2.0);
+        let turn = DQuat::from_xyzw(0.0, sin, 0.0, cos);
+        let mut random = Random::new(self.variety.to_bits());
+        let tipped = || turn * DQuat::from_array([(); 4].map(|()| random.between(-1.0, 1.0))).normalize();
+        (self.kind == PropKind::Rock).then(tipped).unwrap_or(turn)
+    }
+
+    /// What to multiply its mesh by: its height, and for a rock less along two axes.
+    pub fn scale(&self) -> DVec3 {
+        let mut random = Random::new(!self.variety.to_bits());
+        let squashed = || DVec3::new(1.0, random.between(0.55, 0.85), random.between(0.7, 1.0));
+        self.height * (self.kind == PropKind::Rock).then(squashed).unwrap_or(DVec3::ONE)
+    }
+
+    /// Its trunk, its ball or its rock. A shrub has none.
     pub fn solid(&self) -> Option<Solid> {
         let heights = match self.kind.traits().solid {
             Bulk::Nothing => return None,
             Bulk::Trunk(_) => [-ROOT_DEPTH, self.height - self.radius()],
             Bulk::Ball => [0.0; 2],
+            Bulk::Rock => return Some(Solid::rock(self.position, self.rotation(), self.scale())),
         };
         Some(Solid::upright(self.position, heights, self.radius()))
     }
@@ -145,9 +195,9 @@ impl ScatterRule {
 }
 
 impl Scenery {
-    /// The index of the rule with an id.
-    pub fn rule_index(&self, rule_id: u8) -> Option<usize> {
-        self.scatter.iter().position(|scatter| scatter.grid.rule_id == rule_id)
+    /// The index of the rule or the band that an id belongs to, and the square that it names there.
+    pub fn square_of(&self, id: PropId) -> Option<(usize, I64Vec2)> {
+        self.scatter.iter().enumerate().find_map(|(index, scatter)| Some((index, scatter.grid.square_of(id)?)))
     }
 
     /// The id that a scattered prop now has, given where it stood. `None` if no rule has a candidate there.

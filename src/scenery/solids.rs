@@ -8,9 +8,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glam::{DVec2, I64Vec2, Vec3Swizzles};
 
-use super::{Prop, Scenery};
+use super::{Prop, Scatter, Scenery};
 use crate::inner_loop::set_bits;
-use crate::recipe::{Origin, TALLEST};
 use crate::source::Store;
 
 /// A square with more solids than this is searched afresh each time.
@@ -79,17 +78,16 @@ fn unpacked([x, z, radius, _]: [u16; 4]) -> (DVec2, f64) {
 impl Scenery {
     /// No prop's solid radius is greater, in metres.
     pub fn widest_solid(&self) -> f64 {
-        let scattered = self.scatter.iter().map(|scatter| scatter.rule.size * TALLEST * scatter.rule.kind.girth());
+        let scattered = self.scatter.iter().map(Scatter::widest);
         scattered.fold(self.prop_edits.widest(), f64::max)
     }
 
-    /// `props` are all the scattered solids that reach into the square.
+    /// `props` are all the scattered solids that reach into the square, but for those of power laws.
     pub fn remember_solids(&self, square: I64Vec2, props: impl Iterator<Item = Prop>) {
         let Some(store) = &*self.solids.0 else { return };
         let corner = square.as_dvec2() * Solids::SIDE;
         let outline = |prop: &Prop| {
-            let Origin::Scattered(rule_id, own_square) = prop.id.origin else { return None };
-            let index = self.rule_index(rule_id)?;
+            let (index, own_square) = self.square_of(prop.id)?;
             let place = (prop.position.xz() - corner + Solids::SIDE) / UNIT;
             let outline = [place.x as u16, place.y as u16, (prop.radius() / UNIT) as u16, index as u16];
             let is_found_again = self.scatter[index].grid.square_at(corner + unpacked(outline).0) == own_square;

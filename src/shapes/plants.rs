@@ -2,11 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3, vec3};
+use glam::{DVec3, Quat, Vec3, vec3};
 
 use super::{CutOut, Paint, Shape};
 use crate::random::Random;
 use crate::recipe::PropKind;
+use crate::rock::Rock;
 
 const BARK: Paint = Paint { openness: 170, ..Paint::new([92, 74, 58], 0) };
 const NEEDLES: [f32; 3] = [68.0, 94.0, 52.0];
@@ -24,7 +25,7 @@ pub enum PropDetail {
     Far,
 }
 
-/// A prop that is 1 high, with its foot at the origin: scale it by [`Prop::height`](crate::Prop::height). A
+/// A prop that is 1 high, with its foot at the origin: give it its prop's [scale](crate::Prop::scale) and [rotation](crate::Prop::rotation). A
 /// [structure's](crate::Terrain::structure_mesh) is in metres, and needs no tint.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -89,6 +90,7 @@ pub fn grow(kind: PropKind, detail: PropDetail, seed: u64, has_cards: bool) -> S
         PropKind::Palm => grower.palm(),
         PropKind::Shrub => grower.crown(Vec3::Y * 0.35, vec3(0.85, 0.65, 0.85), 13),
         PropKind::Boulder => grower.boulder(),
+        PropKind::Rock => grower.rock(),
     }
     grower.shape
 }
@@ -292,6 +294,14 @@ impl Grower {
             let openness = (170.0 + 110.0 * out.y).min(255.0) as u8;
             (out * radius * 1.06, None, Paint { tinted: 255, openness, ..Paint::new([255; 3], 12) })
         });
+    }
+
+    /// Every detail and variant is the very solid that rays hit.
+    fn rock(&mut self) {
+        for face in Rock(DVec3::ONE).faces(DVec3::ZERO) {
+            let paint = Paint { tinted: 255, openness: 215, ..Paint::new([255; 3], 12) };
+            self.shape.face(&face.map(|corner| corner.as_vec3()), Vec3::ZERO, paint);
+        }
     }
 
     /// A closed surface, from the position, normal and paint in each direction. With no normal it is faceted.

@@ -35,7 +35,7 @@ pub(crate) use self::grid_slice::GridSlice;
 pub(crate) use self::interval::Interval;
 #[cfg(test)]
 pub(crate) use self::kernel::tests::simd_levels;
-pub(crate) use self::kernel::{Geography, Kernel, Survey, Tiling};
+pub(crate) use self::kernel::{CraterField, Geography, Kernel, Survey, Tiling};
 pub(crate) use self::layered::Layered;
 pub(crate) use self::network::{Course, Line, Network};
 use self::ray::{Crossing, Observer, Span, Track};

@@ -15,7 +15,7 @@ use noise::NoiseFn;
 
 pub use self::cost::EditCost;
 use crate::error::{Error, check_range};
-use crate::field::{HeightField, MAX_HEIGHT};
+use crate::field::{Georeference, HeightField, MAX_HEIGHT};
 use crate::grid::Grid;
 use crate::random::Random;
 use crate::recipe::{CELL_SIZES, HeightMap, Recipe};
@@ -39,6 +39,8 @@ pub struct Terrain {
     pub(crate) scenery: Arc<Scenery>,
     /// That of its recipe's last course.
     pub(crate) tiling: Option<Arc<Tiling>>,
+    /// The recipe whose layers make its ground, whatever its scenery.
+    pub(crate) layered_by: Option<Arc<Recipe>>,
     /// The lowest and highest that the ground can be.
     pub(crate) heights: [f64; 2],
     /// The recipe that gives it, less its edits.
@@ -71,7 +73,8 @@ impl Terrain {
                 (source.tiling().cloned().map(Arc::new), Arc::new(source))
             }
         };
-        let terrain = Self { tiling, ..Self::assemble(source, recipe) }.made_from(Some(recipe.without_edits()));
+        let made_from = Some(Arc::new(recipe.without_edits()));
+        let terrain = Self { tiling, layered_by: made_from.clone(), made_from, ..Self::assemble(source, recipe) };
         let extreme = terrain.heights[0].abs().max(terrain.heights[1].abs());
         check_range("the greatest height or depth that the layers allow", extreme, 0.0..=MAX_HEIGHT.into())?;
         terrain.with_edits(&recipe.edits)
@@ -235,6 +238,7 @@ impl Terrain {
             budget: Budget::DEFAULT,
             edited: None,
             tiling: None,
+            layered_by: None,
             scenery: Arc::new(Scenery::new(look, &grid, Network::of(&*source, look), Budget::DEFAULT)),
             source,
             heights,
@@ -271,6 +275,11 @@ impl Terrain {
     /// The samples of a terrain that was made [from a field](Self::from_field), unless it has edits.
     pub fn field(&self) -> Option<&HeightField> {
         self.source.field()
+    }
+
+    /// Where it lies on the map that it was read from, if that says. Edits, refinement and scenery keep it.
+    pub fn georeference(&self) -> Option<&Georeference> {
+        self.made_from.as_ref()?.height_map.as_ref()?.samples.as_ref()?.georeference()
     }
 
     /// A hash of the world's content: its ground, its surfaces, its props and its edits in order. Equal

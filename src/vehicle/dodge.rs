@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::nearby::{Nearest, Outlined, solids_around};
 use super::traffic::Traffic;
 use super::{compass, wrapped};
-use crate::query::nearest_share;
+use crate::geometry::nearest_share;
 use crate::solid::{Solid, SolidShape};
 use crate::terrain::Terrain;
 
@@ -50,10 +50,15 @@ fn discs_of(solid: Solid, position: DVec3, range: f64) -> impl Iterator<Item = D
     let [floor, roof, rise] = IN_THE_WAY;
     let round = match solid.shape() {
         SolidShape::Ball { radius } => (radius > HARMLESS).then_some(true),
+        SolidShape::Rock { scale } => (scale.max_element() > HARMLESS).then_some(true),
         SolidShape::Capsule { .. } => Some(false),
         SolidShape::Box { .. } => None,
     };
-    let is_wall = solid.is_box() && !solid.is_deck && high > floor && low < roof + rise * solid.gap(position.xz());
+    let is_wall = solid.is_box()
+        && !solid.is_rock
+        && !solid.is_deck
+        && high > floor
+        && low < roof + rise * solid.gap(position.xz());
     let corner = move |index: usize| {
         let [x, z] = [[0, 0], [1, 0], [1, 1], [0, 1]][index % 4];
         (solid.origin
@@ -70,7 +75,8 @@ fn discs_of(solid: Solid, position: DVec3, range: f64) -> impl Iterator<Item = D
             is_bulky: true,
         })
     });
-    round.map(|is_bulky| Disc { centre: solid.origin.xz(), radius: solid.radius, is_bulky }).into_iter().chain(sides)
+    let radius = if solid.is_rock { solid.core[1].max_element() } else { solid.radius };
+    round.map(|is_bulky| Disc { centre: solid.origin.xz(), radius, is_bulky }).into_iter().chain(sides)
 }
 
 /// A solid in the way.

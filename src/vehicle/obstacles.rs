@@ -61,7 +61,7 @@ pub(super) fn add_contacts(solids: InReach<'_>, body: &Body, axes: &DMat3, solve
         match solid.shape() {
             SolidShape::Ball { radius } => add(CHASSIS.contact(axes, solid.origin, radius)),
             SolidShape::Capsule { .. } => add(trunk_contact(&solid, axes)),
-            SolidShape::Box { .. } => box_contacts(&solid, axes, add),
+            SolidShape::Box { .. } | SolidShape::Rock { .. } => box_contacts(&solid, axes, add),
         }
     });
 }
@@ -126,7 +126,7 @@ pub(super) fn highest_tread(
                 let normal = (up * lift - centre) / apart;
                 (lift, normal, centre + normal * radius)
             }
-            SolidShape::Box { .. } => {
+            SolidShape::Box { .. } | SolidShape::Rock { .. } => {
                 let Some(drop) = solid.sweep(up * highest, -up, sweep.radius) else { return };
                 let touch = solid.touch(up * (highest - drop));
                 (highest - drop, touch.normal, touch.point)
@@ -154,7 +154,7 @@ pub(super) fn add_wheel(solids: InReach<'_>, body: &Body, wheel: &Wheel, radius:
                 let rolls = wheel.on_solid.is_some() || own < ROLLABLE * radius;
                 (away.normalize_or(DVec3::Y), radius, away.length() - radius - own, rolls)
             }
-            SolidShape::Box { .. } => {
+            SolidShape::Box { .. } | SolidShape::Rock { .. } => {
                 // A wall beside the wheel meets its side, and not the ball round it.
                 let Touch { normal, distance, .. } = solid.touch(hub);
                 let sideways = normal.dot(body.rotation * DVec3::X).abs();

@@ -209,7 +209,7 @@ fn is_clear(level: Level<'_>, place: DVec2, clearing: f64) -> bool {
     let is_harmless = |solid: Solid| match solid.shape() {
         SolidShape::Ball { .. } => solid.gap(place) > BUGGY_RADIUS,
         SolidShape::Capsule { .. } => false,
-        SolidShape::Box { .. } => {
+        SolidShape::Box { .. } | SolidShape::Rock { .. } => {
             let ([low, high], floor) = (solid.bounds().map(|corner| corner.y), level.height(place).unwrap_or(f64::NAN));
             solid.is_deck || solid.gap(place) > 0.8 * BUGGY_RADIUS || high < floor + 0.3 || low > floor + 2.0
         }

@@ -136,8 +136,8 @@ impl Input {
                 let PhysicalKey::Code(key) = event.physical_key else { return };
                 match event.state.is_pressed() {
                     false => self.release(key),
-                    true if taken => {}
-                    true if *is_synthetic => _ = self.held.insert(key),
+                    // X11 makes these up from the keys that are down when it gets to the focus. Their real presses may follow.
+                    true if taken || *is_synthetic => {}
                     true => self.press(key, event.logical_key.to_text(), event.repeat),
                 }
             }

@@ -49,6 +49,7 @@ mod revisions;
 mod rivers;
 mod road_graph;
 mod roads;
+mod rocks;
 mod routes;
 mod saved_buggies;
 mod scenery;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Each may import only those before it.
-const ORDER: &str = "error inner_loop random settings grid field recipe solid shapes source scenery terrain query physics chunk vehicle rally formats render viewer";
+const ORDER: &str = "error inner_loop random settings geometry grid field recipe rock solid shapes source scenery terrain query physics chunk vehicle rally formats render viewer";
 
 fn sources(path: &Path) -> Vec<String> {
     match path.read_dir() {

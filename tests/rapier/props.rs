@@ -95,3 +95,18 @@ fn scene_queries_agree_with_a_stock_capsule() {
         assert_eq!(ground.prop(hit.subshape, ray.point_at(hit.time_of_impact)).unwrap().kind, PropKind::Broadleaf);
     }
 }
+
+#[test]
+fn a_rock_in_the_collider_is_the_one_that_rays_hit() {
+    let terrain = with_one(PropKind::Rock, DVec2::ZERO);
+    let collider = terrain.collider_with_props(&TerrainDispatcher::narrow_phase()).unwrap().build();
+    let random = &mut random(1);
+    for _ in 0..100 {
+        let from = Vector::new(random.gen_range(-30.0..30.0), 25.0, random.gen_range(-30.0..30.0));
+        let way = (Vector::Y * 2.0 - from).normalize();
+        let expected = terrain.sweep_sphere_with_props(&everground::Ray::new(from, way, 99.0).unwrap(), 0.5).unwrap().unwrap();
+        let (ball, options) = (Ball::new(0.5), ShapeCastOptions::with_max_time_of_impact(99.0));
+        let hit = TerrainDispatcher.cast_shapes(&Pose::from_translation(from), way, collider.shape(), &ball, options);
+        assert!(expected.prop.is_some() && (hit.unwrap().unwrap().time_of_impact - expected.distance).abs() < 5e-3);
+    }
+}

@@ -202,6 +202,10 @@ impl Spawner<'_, '_> {
             SolidShape::Ball { radius } => Collider::sphere(radius as f32),
             SolidShape::Capsule { radius, length } => Collider::capsule(radius as f32, length as f32),
             SolidShape::Box { size } => Cuboid::from_size(from_library(size)).into(),
+            SolidShape::Rock { scale } => {
+                Collider::convex_hull(SolidShape::ROCK.map(|corner| from_library(corner * scale)).into())
+                    .expect("a rock has a size")
+            }
         };
         self.body(marker, collider, solid.centre(), Quat::from_array(solid.rotation().as_quat().to_array()))
     }

@@ -95,4 +95,4 @@ macro_rules! readers {
         }
     )*};
 }
-readers!(bytes cell_size centre count first goal heights max max_distance min origin raw_size roughness seed shape size spacing start step tile width);
+readers!(bytes cell_size centre count first fov goal heights max max_distance max_grade max_places min min_radius origin raw_size roughness seed shape size spacing start step tile wading_depth width);

@@ -1,4 +1,4 @@
-//! Roads, villages and structures, in the user's axes.
+//! Routes, roads, villages, solids and craters, in the user's axes.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -39,9 +39,23 @@ impl World {
         self.up.outward(size).map(f64::abs).into()
     }
 
-    pub fn road_route<'py>(&self, py: Python<'py>, ends: [[f64; 2]; 2]) -> PyResult<Object<'py>> {
+    /// What a `search` finds between two places.
+    pub fn route<'py>(
+        &self,
+        py: Python<'py>,
+        ends: [[f64; 2]; 2],
+        search: impl FnOnce(&Terrain, DVec2, DVec2) -> Result<Vec<DVec3>, Error> + Send + 'static,
+    ) -> PyResult<Object<'py>> {
         let [start, goal] = ends.map(|end| self.up.place(end));
-        self.points(py, self.ask(py, move |terrain| terrain.road_route(start, goal))?)
+        self.points(py, self.ask(py, move |terrain| search(terrain, start, goal))?)
+    }
+
+    pub fn craters_in<'py>(&self, py: Python<'py>, [min, max]: [DVec2; 2], min_radius: f64) -> PyResult<Object<'py>> {
+        let craters = self.ask(py, move |terrain| terrain.craters_in(min, max, min_radius))?;
+        let centres = self.points(py, craters.iter().map(|crater| crater.centre))?;
+        let radii = PyArray1::from_iter(py, craters.iter().map(|crater| crater.radius));
+        let depths = PyArray1::from_iter(py, craters.iter().map(|crater| crater.depth));
+        from_python!(py, "everground._results", "Craters").call1((centres, radii, depths))
     }
 
     pub fn roads_in<'py>(&self, py: Python<'py>, [min, max]: [DVec2; 2]) -> PyResult<Vec<Object<'py>>> {
@@ -88,10 +102,15 @@ impl World {
             SolidShape::Ball { radius } => (DVec3::ZERO, radius),
             SolidShape::Capsule { radius, length } => (DVec3::Y * length, radius),
             SolidShape::Box { size } => (size, 0.0),
+            SolidShape::Rock { scale } => (2.0 * scale, 0.0),
         };
+        let corners = matches!(solid.shape(), SolidShape::Rock { .. })
+            .then(|| self.points(py, SolidShape::ROCK.map(|corner| corner * size / 2.0)))
+            .transpose()?;
         let (x, y, z) = self.triple(solid.rotation().xyz());
         let quaternion = (solid.rotation().w, x, y, z);
-        let fields = (self.triple(solid.centre()), quaternion, self.sides(size), radius, solid.surface().name());
+        let fields =
+            (self.triple(solid.centre()), quaternion, self.sides(size), radius, solid.surface().name(), corners);
         from_python!(py, "everground._results", "Solid").call1(fields)
     }
 

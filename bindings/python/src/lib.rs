@@ -7,10 +7,13 @@ mod built;
 mod edits;
 mod errors;
 mod files;
+mod labels;
+mod maps;
 mod methods;
 mod points;
 mod rays;
 mod rotations;
+mod scans;
 mod threads;
 mod world;
 
@@ -31,6 +34,7 @@ mod _native {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("PRESETS", PyTuple::new(py, Recipe::PRESETS)?)?;
         module.add("SURFACES", PyTuple::new(py, Surface::ALL.iter().map(|surface| surface.name()))?)?;
+        module.add("KINDS", PyTuple::new(py, crate::labels::kinds())?)?;
         module.add("OBSTACLES", PyTuple::new(py, Obstacle::ALL.iter().map(|obstacle| obstacle.name()))?)
     }
 }

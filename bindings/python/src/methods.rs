@@ -5,7 +5,9 @@
 use std::path::{Path, PathBuf};
 
 use everground::glam::{DVec2, DVec3, UVec2};
-use everground::{ByteOrder, Edit, Encoding, ExportOptions, HeightField, ImportOptions, MapUnit, NoData, Recipe};
+use everground::{
+    ByteOrder, Edit, Encoding, ExportOptions, HeightField, ImportOptions, MapUnit, NoData, Recipe, RouteSettings,
+};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -17,8 +19,9 @@ use crate::axes::Up;
 use crate::edits::{self, GivenEdit};
 use crate::errors::{exception, warn};
 use crate::files::{self, Noted, Overrides};
+use crate::maps::{self, MapState};
 use crate::points::{OTHERS, SEARCHES};
-use crate::rays::Reach;
+use crate::rays::{HitParts, Reach, Sensors};
 use crate::threads::task;
 use crate::world::{State, World};
 use crate::{Object, from_python};
@@ -40,6 +43,10 @@ impl Terrain {
     fn ask<'a, T>(&'a self, x: f64, y: f64, query: fn(&'a everground::Terrain, f64, f64) -> T) -> T {
         let place = self.0.up.place([x, y]);
         query(&self.0.terrain, place.x, place.y)
+    }
+
+    fn hits<'py>(this: &Bound<'py, Self>, (arrays, solids): HitParts<'py>) -> PyResult<Object<'py>> {
+        from_python!(this.py(), "everground._hits", "new_hits").call1((arrays, solids, this))
     }
 
     fn vector(&self, vector: Option<DVec3>) -> [f64; 3] {
@@ -79,6 +86,15 @@ fn in_order([a, b]: [DVec2; 2]) -> [DVec2; 2] {
 fn reach(max_distance: f64) -> PyResult<f64> {
     let refusal = || PyValueError::new_err(format!("max_distance is {max_distance}, but must be at least 0"));
     Some(max_distance).filter(|&metres| metres >= 0.0).ok_or_else(refusal)
+}
+
+fn route_settings([max_grade, spacing, wading_depth]: [f64; 3], max_places: i128) -> PyResult<RouteSettings> {
+    let mut settings = RouteSettings::default();
+    settings.max_grade = max_grade;
+    settings.spacing = spacing;
+    settings.wading_depth = wading_depth;
+    settings.max_places = whole("max_places", max_places)?;
+    Ok(settings)
 }
 
 #[pymethods]
@@ -266,6 +282,12 @@ impl Terrain {
         self.0.terrain.sea_level()
     }
 
+    /// The coordinate system of the map that it was read from, as pyproj takes it, if the map has a code or well-known text.
+    #[getter]
+    fn crs(&self) -> Option<&str> {
+        self.0.terrain.georeference()?.crs.as_deref()
+    }
+
     /// A hash of the world's content, the same on every machine and in every language.
     #[getter]
     fn revision(&self, py: Python<'_>) -> u64 {
@@ -308,16 +330,29 @@ impl Terrain {
         self.0.heights(&Vectors::new("points", points)?, out)
     }
 
-    /// (N, 2), (N,), (M, 2) -> (N, M): the heights under a pattern at each place, turned anticlockwise by its yaw in radians.
-    #[pyo3(signature = (places, yaws, pattern, *, out = None))]
+    /// (N, 2), (N,), (M, 2) -> (N, M): the heights under a level pattern at each place, turned anticlockwise by its yaw in radians.
+    /// It takes a lidar's poses too. With props, it reads the solids that are below the sensor, which for a place is all of them.
+    #[pyo3(signature = (places, yaws, pattern, *, props = false, out = None))]
     fn height_scan<'py>(
         &self,
         places: &Object<'py>,
         yaws: &Object<'py>,
         pattern: &Object<'py>,
+        props: bool,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        self.0.height_scan(&Vectors::new("places", places)?, yaws, &Vectors::new("pattern", pattern)?, out)
+        self.0.height_scan([places, yaws], &Vectors::new("pattern", pattern)?, props, out)
+    }
+
+    /// (..., 2) -> (..., 2): the map's own coordinates of places, as easting and northing, or longitude and latitude.
+    fn to_map<'py>(&self, points: &Object<'py>) -> PyResult<Object<'py>> {
+        self.0.to_map(&Vectors::new("points", points)?)
+    }
+
+    /// (..., 2) -> (..., 2): the places that have these of the map's own coordinates.
+    #[pyo3(name = "from_map")]
+    fn places_of<'py>(&self, coordinates: &Object<'py>) -> PyResult<Object<'py>> {
+        self.0.places_of(&Vectors::new("coordinates", coordinates)?)
     }
 
     /// (..., 2) -> (..., 3): upward unit normals.
@@ -383,7 +418,39 @@ impl Terrain {
         #[pyo3(from_py_with = arguments::start)] start: [f64; 2],
         #[pyo3(from_py_with = arguments::goal)] goal: [f64; 2],
     ) -> PyResult<Object<'py>> {
-        self.0.road_route(py, [start, goal])
+        self.0.route(py, [start, goal], everground::Terrain::road_route)
+    }
+
+    /// (N, 3): a way across country within a grade, round water, holes and structures. Trunks and boulders do not count.
+    #[pyo3(signature = (start, goal, *, max_grade = 0.2, spacing = 8.0, wading_depth = 0.0, max_places = 200_000))]
+    fn find_route<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::start)] start: [f64; 2],
+        #[pyo3(from_py_with = arguments::goal)] goal: [f64; 2],
+        #[pyo3(from_py_with = arguments::max_grade)] max_grade: f64,
+        #[pyo3(from_py_with = arguments::spacing)] spacing: f64,
+        #[pyo3(from_py_with = arguments::wading_depth)] wading_depth: f64,
+        #[pyo3(from_py_with = arguments::max_places)] max_places: i128,
+    ) -> PyResult<Object<'py>> {
+        let settings = route_settings([max_grade, spacing, wading_depth], max_places)?;
+        self.0.route(py, [start, goal], move |terrain, start, goal| terrain.find_route(start, goal, &settings))
+    }
+
+    /// (N, 3): the points for an Edit("road") between two places, with round bends, cuts and fills.
+    #[pyo3(signature = (start, goal, *, max_grade = 0.2, spacing = 8.0, wading_depth = 0.0, max_places = 200_000))]
+    fn plan_road<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::start)] start: [f64; 2],
+        #[pyo3(from_py_with = arguments::goal)] goal: [f64; 2],
+        #[pyo3(from_py_with = arguments::max_grade)] max_grade: f64,
+        #[pyo3(from_py_with = arguments::spacing)] spacing: f64,
+        #[pyo3(from_py_with = arguments::wading_depth)] wading_depth: f64,
+        #[pyo3(from_py_with = arguments::max_places)] max_places: i128,
+    ) -> PyResult<Object<'py>> {
+        let settings = route_settings([max_grade, spacing, wading_depth], max_places)?;
+        self.0.route(py, [start, goal], move |terrain, start, goal| terrain.plan_road(start, goal, &settings))
     }
 
     /// Up to count places in the right-hand lanes near a place, at least spacing apart.
@@ -459,6 +526,18 @@ impl Terrain {
         self.0.solids_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])))
     }
 
+    /// The craters of the recipe's layers whose centres are in a rectangle, the widest first.
+    #[pyo3(signature = (min, max, min_radius = 0.0))]
+    fn craters_in<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = arguments::min)] min: [f64; 2],
+        #[pyo3(from_py_with = arguments::max)] max: [f64; 2],
+        #[pyo3(from_py_with = arguments::min_radius)] min_radius: f64,
+    ) -> PyResult<Object<'py>> {
+        self.0.craters_in(py, self.0.up.rectangle(in_order([min.into(), max.into()])), min_radius)
+    }
+
     /// The tile of the obstacle course that each place is in.
     fn course_tiles<'py>(&self, points: &Object<'py>) -> PyResult<Object<'py>> {
         let tile = |x, z| {
@@ -517,7 +596,7 @@ impl Terrain {
     /// Where rays first meet the ground, or with props a solid. (..., 3) origins and directions broadcast.
     #[pyo3(signature = (origins, directions, max_distance = 1000.0, *, props = false, out = None))]
     fn cast_rays<'py>(
-        &self,
+        this: &Bound<'py, Self>,
         origins: &Object<'py>,
         directions: &Object<'py>,
         #[pyo3(from_py_with = arguments::max_distance)] max_distance: f64,
@@ -525,7 +604,7 @@ impl Terrain {
         out: Option<[Object<'py>; 3]>,
     ) -> PyResult<Object<'py>> {
         let rays = Vectors::pair(["origins", "directions"], [origins, directions])?;
-        self.0.cast_rays(&rays, Reach::new(max_distance, props)?, out)
+        Self::hits(this, this.get().0.cast_rays(&rays, Reach::new(max_distance, props)?, out)?)
     }
 
     /// (N, 3), (N,) yaws or (N, 4) quaternions as (w, x, y, z), (M, 3) directions -> (N, M) distances. A miss is inf.
@@ -540,9 +619,42 @@ impl Terrain {
         props: bool,
         out: Option<&Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        let positions = Vectors::new("positions", positions)?;
-        let pattern = Vectors::new("pattern", pattern)?;
-        self.0.lidar(&positions, rotations, &pattern, Reach::new(max_distance, props)?, out)
+        self.0.lidar(&Sensors::new([positions, rotations, pattern], self.0.up)?, Reach::new(max_distance, props)?, out)
+    }
+
+    /// Depth, normals and labels from pinhole cameras at a lidar's poses, which look along their first axis. size is the
+    /// columns and rows, and fov the radians from top to bottom. With sun, a direction towards it, there are shadows.
+    #[pyo3(signature = (
+        positions, rotations, size = OneOrTwo([160, 120]), fov = 1.0, max_distance = 1000.0, *, sun = None, props = true
+    ))]
+    #[pyo3(
+        text_signature = "($self, positions, rotations, size=(160, 120), fov=1.0, max_distance=1000.0, *, sun=None, props=True)"
+    )]
+    fn camera<'py>(
+        this: &Bound<'py, Self>,
+        positions: &Object<'py>,
+        rotations: &Object<'py>,
+        #[pyo3(from_py_with = arguments::size)] size: OneOrTwo<i64>,
+        #[pyo3(from_py_with = arguments::fov)] fov: f64,
+        #[pyo3(from_py_with = arguments::max_distance)] max_distance: f64,
+        sun: Option<&Object<'py>>,
+        props: bool,
+    ) -> PyResult<Object<'py>> {
+        let arguments = (this, (positions, rotations), <(_, _)>::from(size.0), fov, max_distance, sun, props);
+        from_python!(this.py(), "everground._hits", "camera").call1(arguments)
+    }
+
+    fn _beams<'py>(
+        this: &Bound<'py, Self>,
+        positions: &Object<'py>,
+        rotations: &Object<'py>,
+        pattern: &Object<'py>,
+        max_distance: f64,
+        props: bool,
+    ) -> PyResult<Object<'py>> {
+        let world = &this.get().0;
+        let sensors = Sensors::new([positions, rotations, pattern], world.up)?;
+        Self::hits(this, world.beam_hits(&sensors, Reach::new(max_distance, props)?)?)
     }
 
     /// Whether the ground lies between two points. (..., 3) starts and ends broadcast.
@@ -561,18 +673,22 @@ impl Terrain {
     /// The nearest ground to (..., 3) points, within max_distance.
     #[pyo3(signature = (points, max_distance, *, out = None))]
     fn closest_points<'py>(
-        &self,
+        this: &Bound<'py, Self>,
         points: &Object<'py>,
         #[pyo3(from_py_with = arguments::max_distance)] max_distance: f64,
         out: Option<[Object<'py>; 3]>,
     ) -> PyResult<Object<'py>> {
-        self.0.closest_points(&Vectors::new("points", points)?, max_distance, out)
+        Self::hits(this, this.get().0.closest_points(&Vectors::new("points", points)?, max_distance, out)?)
     }
 
     /// The first surface at or straight below (..., 3) points, of the ground or of a solid.
     #[pyo3(signature = (points, *, out = None))]
-    fn floors_below<'py>(&self, points: &Object<'py>, out: Option<[Object<'py>; 3]>) -> PyResult<Object<'py>> {
-        self.0.floors_below(&Vectors::new("points", points)?, out)
+    fn floors_below<'py>(
+        this: &Bound<'py, Self>,
+        points: &Object<'py>,
+        out: Option<[Object<'py>; 3]>,
+    ) -> PyResult<Object<'py>> {
+        Self::hits(this, this.get().0.floors_below(&Vectors::new("points", points)?, out)?)
     }
 
     /// Writes a rectangle in the format that the path's extension stands for.
@@ -641,13 +757,15 @@ impl Terrain {
         from_python!(py, "everground._results", "ReliefMap").call1((pixels, extent, png))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (State<Object<'py>>,))> {
-        Ok((py.get_type::<Self>().getattr("_restore")?, (self.0.state(py)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
+        let arguments = (self.0.state(py)?, self.0.terrain.georeference().map(maps::state_of));
+        Ok((py.get_type::<Self>().getattr("_restore")?, arguments.into_pyobject(py)?.into_any()))
     }
 
     #[staticmethod]
-    fn _restore(state: State<PyReadonlyArray2<'_, f32>>) -> PyResult<Self> {
-        World::restore(state).map(Self)
+    #[pyo3(signature = (state, on_map = None))]
+    fn _restore(state: State<PyReadonlyArray2<'_, f32>>, on_map: Option<MapState>) -> PyResult<Self> {
+        World::restore(state, on_map.map(maps::restore)).map(Self)
     }
 
     fn __repr__(&self) -> String {

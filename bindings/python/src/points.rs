@@ -3,18 +3,16 @@
 use bytemuck::Pod;
 use everground::glam::{DVec2, I64Vec2};
 use numpy::Element;
-use numpy::prelude::*;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::Object;
-use crate::arrays::{Answers, Vectors, numbers, shape_text};
+use crate::arrays::{Answers, Vectors};
 use crate::axes::Up;
 use crate::threads::{job_size, run};
 use crate::world::World;
 
 /// The least and the most in a job: of heights, and of slower answers.
-const HEIGHTS: [usize; 2] = [2048, 1 << 16];
+pub const HEIGHTS: [usize; 2] = [2048, 1 << 16];
 pub const OTHERS: [usize; 2] = [256, 1 << 13];
 pub const SEARCHES: [usize; 2] = [8, 64];
 /// Points that are turned to the library's axes at a time. It is the size of the library's own runs.
@@ -50,48 +48,12 @@ impl World {
     }
 
     #[inline]
-    fn heights_at(&self, points: &[[f64; 2]], out: &mut [f64], place: impl Fn([f64; 2]) -> DVec2) {
+    pub fn heights_at(&self, points: &[[f64; 2]], out: &mut [f64], place: impl Fn([f64; 2]) -> DVec2) {
         let mut places = [DVec2::ZERO; RUN];
         for (points, out) in points.chunks(RUN).zip(out.chunks_mut(RUN)) {
             places.iter_mut().zip(points).for_each(|(own, &point)| *own = place(point));
             self.terrain.heights(&places[..points.len()], out);
         }
-    }
-
-    pub fn height_scan<'py>(
-        &self,
-        places: &Vectors<'py, 2>,
-        yaws: &Object<'py>,
-        pattern: &Vectors<'py, 2>,
-        out: Option<&Object<'py>>,
-    ) -> PyResult<Object<'py>> {
-        let yaws = numbers("yaws", yaws)?;
-        if yaws.shape() != places.shape() && yaws.ndim() > 0 {
-            let [found, wanted] = [yaws.shape(), places.shape()].map(shape_text);
-            return Err(PyValueError::new_err(format!(
-                "yaws has shape {found}, but must have {wanted}, as places has"
-            )));
-        }
-        let mut answers = Answers::<f64>::new(places.py(), places.shape(), pattern.shape(), out)?;
-        let py = places.py();
-        let places = places.all();
-        let yaws = yaws.as_slice()?;
-        let pattern = pattern.all();
-        let each = pattern.len().max(1);
-        let size = job_size(places.len(), HEIGHTS.map(|heights| heights / each));
-        // With Z up, the pattern's second axis and the map's are both mirrored.
-        let mirror = if self.up == Up::Z { -1.0 } else { 1.0 };
-        run(py, answers.all().chunks_mut(size * each).enumerate(), |(job, out)| {
-            for (index, out) in (job * size..).zip(out.chunks_mut(each)) {
-                let place = self.up.place(places[index]);
-                let (sin, cos) = yaws[index % yaws.len()].sin_cos();
-                let forward = DVec2::new(cos, -sin);
-                let aside = DVec2::new(sin, cos) * mirror;
-                self.heights_at(pattern, out, |[x, y]| place + (forward * x + aside * y));
-            }
-            Ok(())
-        })?;
-        answers.finish()
     }
 
     pub fn fill_grid<'py>(

@@ -1,13 +1,15 @@
 //! Rays and closest points, in batches.
 
-use everground::glam::DVec3;
+use everground::glam::{DQuat, DVec3};
 use everground::{Error, Hit, Impact, Ray};
 use numpy::prelude::*;
 use numpy::{Element, PyUntypedArray};
 use pyo3::prelude::*;
 
 use crate::arrays::{Answers, Vectors};
+use crate::axes::Up;
 use crate::errors::{about, exception};
+use crate::labels::Labels;
 use crate::points::{OTHERS, SEARCHES};
 use crate::threads::{job_size, run};
 use crate::world::World;
@@ -19,17 +21,30 @@ const MAX_CELLS: u64 = 1 << 23;
 const RAYS: [usize; 2] = [64, 1 << 14];
 const JOB_CELLS: f64 = (1 << 24) as f64;
 
-/// A distance, a point and a normal.
-type Found = Option<(f64, DVec3, DVec3)>;
-/// The answer to a question that is not finite. One robot that has blown up then spoils only its own answers.
-const UNKNOWN: Found = Some((f64::NAN, DVec3::NAN, DVec3::NAN));
-
-fn found(hit: Option<Hit>) -> Found {
-    hit.map(|hit| (hit.distance, hit.point, hit.normal))
+#[derive(Clone, Copy)]
+struct Met<'a> {
+    distance: f64,
+    point: DVec3,
+    normal: DVec3,
+    /// If it may have been a solid.
+    impact: Option<&'a Impact>,
 }
 
-fn found_on_any(impact: Option<Impact>) -> Found {
-    impact.map(|impact| (impact.distance, impact.point, impact.normal))
+type Found<'a> = Option<Met<'a>>;
+/// The answer to a question that is not finite. One robot that has blown up then spoils only its own answers.
+const UNKNOWN: Found = Some(Met { distance: f64::NAN, point: DVec3::NAN, normal: DVec3::NAN, impact: None });
+const MISS: Met = Met { distance: f64::INFINITY, ..UNKNOWN.unwrap() };
+
+/// The arrays of a `Hits`, and its solids.
+pub type HitParts<'py> = ((Object<'py>, Object<'py>, Object<'py>), Option<Object<'py>>);
+
+fn found(hit: Option<Hit>) -> Found<'static> {
+    hit.map(|Hit { distance, point, normal, .. }| Met { distance, point, normal, impact: None })
+}
+
+fn found_on_any(impact: &Option<Impact>) -> Found<'_> {
+    let own @ &Impact { distance, point, normal, .. } = impact.as_ref()?;
+    Some(Met { distance, point, normal, impact: Some(own) })
 }
 
 /// How far rays go, and what stops them.
@@ -43,6 +58,21 @@ impl Reach {
     pub fn new(max_distance: f64, props: bool) -> PyResult<Self> {
         let metres = Ray::capped(DVec3::ZERO, DVec3::Y, max_distance).map_err(exception)?.max_distance();
         Ok(Self { metres, props })
+    }
+}
+
+/// A pattern of directions at each of some poses.
+pub struct Sensors<'py> {
+    positions: Vectors<'py, 3>,
+    rotations: Vec<DQuat>,
+    pattern: Vectors<'py, 3>,
+}
+
+impl<'py> Sensors<'py> {
+    pub fn new([positions, turned, pattern]: [&Object<'py>; 3], up: Up) -> PyResult<Self> {
+        let positions = Vectors::new("positions", positions)?;
+        let pattern = Vectors::new("pattern", pattern)?;
+        Ok(Self { rotations: rotations::read("rotations", turned, positions.shape(), up)?, positions, pattern })
     }
 }
 
@@ -80,7 +110,7 @@ impl World {
             match (may_be_too_long, reach.props) {
                 (true, false) => visit(k, found(self.terrain.try_cast_ray(&ray, MAX_CELLS).map_err(named(k))?)),
                 (true, true) => {
-                    visit(k, found_on_any(self.terrain.try_cast_ray_with_props(&ray, MAX_CELLS).map_err(named(k))?));
+                    visit(k, found_on_any(&self.terrain.try_cast_ray_with_props(&ray, MAX_CELLS).map_err(named(k))?));
                 }
                 (false, _) => {
                     rays.push(ray);
@@ -91,7 +121,7 @@ impl World {
         if reach.props {
             let mut impacts = vec![None; rays.len()];
             self.terrain.cast_rays_with_props(&rays, &mut impacts);
-            indices.into_iter().zip(impacts).for_each(|(k, impact)| visit(k, found_on_any(impact)));
+            indices.into_iter().zip(impacts).for_each(|(k, impact)| visit(k, found_on_any(&impact)));
         } else {
             let mut hits = vec![None; rays.len()];
             self.terrain.cast_rays(&rays, &mut hits);
@@ -103,29 +133,27 @@ impl World {
     /// `find` is given the first number and the count of each job, and what to tell.
     fn hits<'py>(
         &self,
-        inputs: &Vectors<'py, 3>,
+        (py, shape): (Python<'py>, &[usize]),
         size: usize,
         out: Option<[Object<'py>; 3]>,
         find: impl Fn((usize, usize), &mut dyn FnMut(usize, Found)) -> PyResult<()> + Sync,
-    ) -> PyResult<Object<'py>> {
-        let py = inputs.py();
-        let answers =
-            |k: usize, trailing| Answers::<f64>::new(py, inputs.shape(), trailing, out.as_ref().map(|out| &out[k]));
+    ) -> PyResult<HitParts<'py>> {
+        let labels = Labels::default();
+        let answers = |k: usize, trailing| Answers::<f64>::new(py, shape, trailing, out.as_ref().map(|out| &out[k]));
         let mut distances = answers(0, &[])?;
         let mut points = answers(1, &[3])?;
         let mut normals = answers(2, &[3])?;
         let vectors = points.items().chunks_mut(size).zip(normals.items().chunks_mut(size));
         run(py, distances.all().chunks_mut(size).zip(vectors).enumerate(), |(job, (distances, (points, normals)))| {
             find((job * size, distances.len()), &mut |k, found| {
-                let (distance, point, normal) = found.unwrap_or((f64::INFINITY, DVec3::NAN, DVec3::NAN));
+                let Met { distance, point, normal, impact } = found.unwrap_or(MISS);
+                impact.inspect(|impact| labels.note(&self.terrain, job * size + k, impact));
                 distances[k] = distance;
                 points[k] = self.up.outward(point);
                 normals[k] = self.up.outward(normal);
             })
         })?;
-        let fields = (distances.finish()?, points.finish()?, normals.finish()?);
-        // A named tuple's own constructor is Python code, and slower.
-        from_python!(py, "everground._results", "new_hits").call1((fields,))
+        Ok(((distances.finish()?, points.finish()?, normals.finish()?), labels.finish(py, &self.terrain)?))
     }
 
     pub fn cast_rays<'py>(
@@ -133,10 +161,10 @@ impl World {
         [origins, directions]: &[Vectors<'py, 3>; 2],
         reach: Reach,
         out: Option<[Object<'py>; 3]>,
-    ) -> PyResult<Object<'py>> {
+    ) -> PyResult<HitParts<'py>> {
         let (starts, ways) = (origins.all(), directions.all());
         let ray = |k: usize| ray_from(self.up.inward(starts[k]), self.up.inward(ways[k]), reach.metres);
-        self.hits(origins, self.rays_in_job(starts.len(), reach.metres), out, |job, visit| {
+        self.hits((origins.py(), origins.shape()), self.rays_in_job(starts.len(), reach.metres), out, |job, visit| {
             self.cast(job, reach, ray, visit)
         })
     }
@@ -146,9 +174,9 @@ impl World {
         points: &Vectors<'py, 3>,
         max_distance: f64,
         out: Option<[Object<'py>; 3]>,
-    ) -> PyResult<Object<'py>> {
+    ) -> PyResult<HitParts<'py>> {
         let all = points.all();
-        self.hits(points, job_size(all.len(), SEARCHES), out, |(first, count), visit| {
+        self.hits((points.py(), points.shape()), job_size(all.len(), SEARCHES), out, |(first, count), visit| {
             (first..first + count).try_for_each(|index| {
                 let point = self.up.inward(all[index]);
                 let named = |error| about(format_args!("point {index}"), self.up.error(error));
@@ -162,11 +190,16 @@ impl World {
         })
     }
 
-    pub fn floors_below<'py>(&self, points: &Vectors<'py, 3>, out: Option<[Object<'py>; 3]>) -> PyResult<Object<'py>> {
+    pub fn floors_below<'py>(
+        &self,
+        points: &Vectors<'py, 3>,
+        out: Option<[Object<'py>; 3]>,
+    ) -> PyResult<HitParts<'py>> {
         let all = points.all();
-        self.hits(points, job_size(all.len(), OTHERS), out, |(first, count), visit| {
+        self.hits((points.py(), points.shape()), job_size(all.len(), OTHERS), out, |(first, count), visit| {
             for (k, point) in all[first..][..count].iter().map(|&point| self.up.inward(point)).enumerate() {
-                visit(k, if point.is_finite() { found_on_any(self.terrain.floor_below(point)) } else { UNKNOWN });
+                let floor = self.terrain.floor_below(point);
+                visit(k, if point.is_finite() { found_on_any(&floor) } else { UNKNOWN });
             }
             Ok(())
         })
@@ -184,8 +217,7 @@ impl World {
         if is_finite && !wants_floats {
             return self.sight_lines(lines, props, out, |found| found.is_some());
         }
-        let as_float =
-            |found: Found| found.map_or(0.0, |(distance, ..)| if distance.is_nan() { f64::NAN } else { 1.0 });
+        let as_float = |found: Found| found.map_or(0.0, |met| if met.distance.is_nan() { f64::NAN } else { 1.0 });
         let blocked = self.sight_lines(lines, props, None, as_float)?;
         from_python!(blocked.py(), "everground._results", "sight_lines").call1((&blocked, out))
     }
@@ -214,32 +246,37 @@ impl World {
         answers.finish()
     }
 
-    pub fn lidar<'py>(
-        &self,
-        positions: &Vectors<'py, 3>,
-        rotations: &Object<'py>,
-        pattern: &Vectors<'py, 3>,
+    /// The rays of a pattern at each pose by their numbers, and how many of them make a job.
+    fn beams<'a>(
+        &'a self,
+        Sensors { positions, rotations, pattern }: &'a Sensors<'_>,
         reach: Reach,
-        out: Option<&Object<'py>>,
-    ) -> PyResult<Object<'py>> {
-        let rotations = rotations::read(rotations, positions.shape(), self.up)?;
-        let mut answers = Answers::<f64>::new(positions.py(), positions.shape(), pattern.shape(), out)?;
-        let py = positions.py();
-        let positions = positions.all();
-        let pattern = pattern.all();
-        let ray = |index: usize| {
+    ) -> (impl Fn(usize) -> Option<Result<Ray, Error>> + Copy + Sync + use<'a>, usize) {
+        let (positions, pattern) = (positions.all(), pattern.all());
+        let ray = move |index: usize| {
             let pose = index / pattern.len();
             let beam = self.up.inward(pattern[index % pattern.len()]);
             ray_from(self.up.inward(positions[pose]), rotations[pose] * beam, reach.metres)
         };
         // Whole sweeps, where they fit.
-        let size = self.rays_in_job(answers.all().len(), reach.metres);
-        let size = if size > pattern.len() { size - size % pattern.len().max(1) } else { size };
+        let size = self.rays_in_job(positions.len() * pattern.len(), reach.metres);
+        (ray, if size > pattern.len() { size - size % pattern.len().max(1) } else { size })
+    }
+
+    pub fn lidar<'py>(&self, sensors: &Sensors<'py>, reach: Reach, out: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let py = sensors.pattern.py();
+        let mut answers = Answers::<f64>::new(py, sensors.positions.shape(), sensors.pattern.shape(), out)?;
+        let (ray, size) = self.beams(sensors, reach);
         run(py, answers.all().chunks_mut(size).enumerate(), |(job, out)| {
-            self.cast((job * size, out.len()), reach, ray, |k, found| {
-                out[k] = found.map_or(f64::INFINITY, |found| found.0)
-            })
+            self.cast((job * size, out.len()), reach, ray, |k, found| out[k] = found.unwrap_or(MISS).distance)
         })?;
         answers.finish()
+    }
+
+    /// All that a lidar's rays meet.
+    pub fn beam_hits<'py>(&self, sensors: &Sensors<'py>, reach: Reach) -> PyResult<HitParts<'py>> {
+        let shape = [sensors.positions.shape(), sensors.pattern.shape()].concat();
+        let (ray, size) = self.beams(sensors, reach);
+        self.hits((sensors.pattern.py(), &shape), size, None, |job, visit| self.cast(job, reach, ray, visit))
     }
 }

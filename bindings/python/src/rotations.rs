@@ -1,6 +1,6 @@
 //! How each sensor of a batch is turned: by a yaw, or by a quaternion as (w, x, y, z).
 
-use everground::glam::{DQuat, DVec4};
+use everground::glam::{DQuat, DVec3, DVec4};
 use numpy::prelude::*;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,14 +10,14 @@ use crate::arrays::{numbers, shape_text};
 use crate::axes::Up;
 
 /// One for each position, which have this `shape`. What is not finite gives NaN.
-pub fn read(rotations: &Object<'_>, shape: &[usize], up: Up) -> PyResult<Vec<DQuat>> {
-    let array = numbers("rotations", rotations)?;
+pub fn read(name: &str, rotations: &Object<'_>, shape: &[usize], up: Up) -> PyResult<Vec<DQuat>> {
+    let array = numbers(name, rotations)?;
     let given = array.shape();
     let all = array.as_slice()?;
     let [column, quaternions] = [1, 4].map(|width| [shape, &[width]].concat());
     if given == shape && shape == [4] && looks_like_quaternion(DVec4::from_slice(all)) {
         return Err(PyValueError::new_err(format!(
-            "rotations is {all:?}, which could be one quaternion or four yaws; give it the shape (1, 4) or (4, 1)"
+            "{name} is {all:?}, which could be one quaternion or four yaws; give it the shape (1, 4) or (4, 1)"
         )));
     }
     let each = if given == shape || given == column || given.is_empty() {
@@ -31,11 +31,21 @@ pub fn read(rotations: &Object<'_>, shape: &[usize], up: Up) -> PyResult<Vec<DQu
     } else {
         let [given, yaws, quaternions] = [given, shape, &quaternions].map(shape_text);
         return Err(PyValueError::new_err(format!(
-            "rotations has shape {given}, but must have {yaws} for yaws, {quaternions} for quaternions, or (1, 4) for \
+            "{name} has shape {given}, but must have {yaws} for yaws, {quaternions} for quaternions, or (1, 4) for \
              one quaternion"
         )));
     };
     Ok(each.into_iter().cycle().take(shape.iter().product()).collect())
+}
+
+/// One for each position, or one for all. A quaternion counts by where it points the first axis, as seen from above.
+pub fn yaws(rotations: &Object<'_>, shape: &[usize], up: Up) -> PyResult<Vec<f64>> {
+    let array = numbers("yaws", rotations)?;
+    if array.shape() == shape || array.ndim() == 0 {
+        return Ok(array.to_vec()?);
+    }
+    let forwards = read("yaws", array.as_any(), shape, up)?.into_iter().map(|rotation| rotation * DVec3::X);
+    Ok(forwards.map(|forward| (-forward.z).atan2(forward.x)).collect())
 }
 
 /// Of length 1: to an `f32`'s precision, or roughly if it was typed, as 0.707 is. A wider test would stop a

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use everground::glam::DVec2;
-use everground::{Edit, HeightField, HeightMap, Recipe, Terrain};
+use everground::{Edit, Georeference, HeightField, HeightMap, Recipe, Terrain};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -32,7 +32,7 @@ pub struct World {
 /// Samples, origin and width.
 type FieldState<A> = (A, [f64; 2], [f64; 2]);
 /// Up, the recipe, its edits, the samples, the refinement, the stamps' maps and the cache's bytes. Pickles are stored
-/// data, so a later release adds to it only by a new `_restore`.
+/// data, so a later release adds to it only by a further argument of `_restore`.
 pub type State<A> =
     (String, String, Vec<String>, Option<FieldState<A>>, Option<(f64, f64, u64)>, Vec<(String, FieldState<A>)>, usize);
 
@@ -78,25 +78,26 @@ impl World {
         ))
     }
 
-    pub fn restore(state: State<PyReadonlyArray2<'_, f32>>) -> PyResult<Self> {
+    pub fn restore(state: State<PyReadonlyArray2<'_, f32>>, on_map: Option<Georeference>) -> PyResult<Self> {
         let (up, recipe, edits, field, refinement, maps, cache_bytes) = state;
         let field_of = |(samples, origin, width): FieldState<PyReadonlyArray2<'_, f32>>| {
             let (rows, columns) = samples.as_array().dim();
             let samples = samples.as_array().iter().copied().collect();
             let field = HeightField::new(samples, columns, rows, DVec2::from(origin), DVec2::from(width));
-            field.map(Arc::new).map_err(exception)
+            field.map_err(exception)
         };
         let mut recipe: Recipe = recipe.parse().map_err(exception)?;
         if let Some(field) = field {
             let map = recipe.height_map.insert(HeightMap::new(Vec::new(), Default::default()));
-            map.samples = Some(field_of(field)?);
+            map.samples = Some(field_of(field)?.with_georeference(on_map).into());
             if let Some((cell_size, roughness, seed)) = refinement {
                 map.refine = Some(cell_size);
                 map.roughness = roughness;
                 map.seed = Some(seed);
             }
         }
-        let maps: Vec<_> = maps.into_iter().map(|(name, map)| Ok((name, field_of(map)?))).collect::<PyResult<_>>()?;
+        let maps: Vec<_> =
+            maps.into_iter().map(|(name, map)| Ok((name, field_of(map)?.into()))).collect::<PyResult<_>>()?;
         let edit_of = |line: &String| {
             let edit: Edit = line.parse().map_err(exception)?;
             let Some(name) = edit.missing_map() else { return Ok(edit) };

@@ -26,11 +26,11 @@ pub(super) fn read_sidecar(text: &str) -> Outcome<Facts> {
     let system = child_text(root, "SRS").or_else(|| root.descendants().find(|node| node.has_tag_name("WKT"))?.text());
     Ok(Facts {
         transform: transform.transpose()?,
-        crs: wkt::read(system.unwrap_or_default())?,
         no_data: named_number(of_band("NoDataValue"), "no-data value")?,
         offset: named_number(of_band("Offset"), "offset")?,
         scale: named_number(of_band("Scale"), "scale")?,
         unit: of_band("UnitType").map(String::from),
+        ..wkt::facts(system.unwrap_or_default())?
     })
 }
 

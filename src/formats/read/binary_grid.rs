@@ -157,10 +157,11 @@ fn envi(header: &Header) -> Outcome<Layout> {
         code => return Err(format!("its `data type` {code} is not supported").into()),
     };
     let (transform, named_system) = header.word("map info").as_deref().map(map_info).transpose()?.unzip();
-    let crs = wkt::read(header.0.get("coordinate system string").unwrap_or(&""))?;
+    let Facts { crs, statement, .. } = wkt::facts(header.0.get("coordinate system string").unwrap_or(&""))?;
     let facts = Facts {
         transform,
         crs: crs.or(named_system.unwrap_or_default()),
+        statement,
         no_data: header.number(&["data ignore value"])?,
         offset: header.number(&["data offset values"])?,
         scale: header.number(&["data gain values"])?,

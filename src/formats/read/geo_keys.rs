@@ -6,65 +6,73 @@ use glam::DVec2;
 use tiff_reader::Ifd;
 
 use super::crs::{Axes, Crs, Ellipsoid, Mercator, Vertical};
+use super::georeference::Statement;
 use super::identity::{Identity, Parameters};
 use super::input::Outcome;
 use super::raster::{Facts, Transform};
 use super::{aux_xml, epsg, wkt};
+use crate::field::GeoKeys;
 
 // Tags.
 const PIXEL_SCALE: u16 = 33550;
 const TIE_POINTS: u16 = 33922;
 const TRANSFORMATION: u16 = 34264;
 const KEY_DIRECTORY: u16 = 34735;
-const KEY_NUMBERS: u16 = 34736;
-const KEY_TEXTS: u16 = 34737;
-const GDAL_METADATA: u16 = 42112;
+pub const KEY_NUMBERS: u16 = 34736;
+pub const KEY_TEXTS: u16 = 34737;
+pub const GDAL_METADATA: u16 = 42112;
 const GDAL_NO_DATA: u16 = 42113;
 
 // Keys.
-const MODEL_TYPE: u16 = 1024;
-const RASTER_TYPE: u16 = 1025;
-const GEOGRAPHIC_SYSTEM: u16 = 2048;
-const ANGULAR_UNIT: u16 = 2054;
-const ANGULAR_UNIT_SIZE: u16 = 2055;
+pub const MODEL_TYPE: u16 = 1024;
+pub const RASTER_TYPE: u16 = 1025;
+pub const GEOGRAPHIC_SYSTEM: u16 = 2048;
+pub const ANGULAR_UNIT: u16 = 2054;
+pub const ANGULAR_UNIT_SIZE: u16 = 2055;
 const SEMI_MAJOR_AXIS: u16 = 2057;
 const SEMI_MINOR_AXIS: u16 = 2058;
 const INVERSE_FLATTENING: u16 = 2059;
-const PROJECTED_SYSTEM: u16 = 3072;
+pub const PROJECTED_SYSTEM: u16 = 3072;
+pub const PROJECTED_CITATION: u16 = 3073;
 const PROJECTION: u16 = 3074;
 const PROJECTION_METHOD: u16 = 3075;
-const LINEAR_UNIT: u16 = 3076;
-const LINEAR_UNIT_SIZE: u16 = 3077;
+pub const LINEAR_UNIT: u16 = 3076;
+pub const LINEAR_UNIT_SIZE: u16 = 3077;
 const PROJECTION_PARAMETERS: RangeInclusive<u16> = 3078..=3096;
 const STANDARD_PARALLEL: u16 = 3078;
 const FALSE_NORTHING: u16 = 3083;
 const SCALE_FACTOR: u16 = 3092;
-const VERTICAL_SYSTEM: u16 = 4096;
+pub const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
 // Their values.
-const PROJECTED_MODEL: u16 = 1;
-const GEOGRAPHIC_MODEL: u16 = 2;
+pub const PROJECTED_MODEL: u16 = 1;
+pub const GEOGRAPHIC_MODEL: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
 const MERCATOR_METHOD: u16 = 7;
 
-/// What comes before the well-known text that ArcGIS puts in a citation.
-const ESRI_PREFIX: &str = "ESRI PE String = ";
+// Whole entries.
+pub const IN_METRES: [u16; 4] = [LINEAR_UNIT, 0, 1, 9001];
+pub const IN_DEGREES: [u16; 4] = [ANGULAR_UNIT, 0, 1, 9102];
+pub const PIXEL_IS_AREA: [u16; 4] = [RASTER_TYPE, 0, 1, 1];
 
-struct GeoKeys<'a>(&'a Ifd);
+/// What comes before the well-known text that ArcGIS puts in a citation.
+pub const ESRI_PREFIX: &str = "ESRI PE String = ";
+
+struct Tags<'a>(&'a Ifd);
 
 pub(super) fn read(image: &Ifd, reads_third_axis: bool) -> Outcome<Facts> {
-    let keys = GeoKeys(image);
+    let keys = Tags(image);
     let metadata = keys.text(GDAL_METADATA).map(aux_xml::read_metadata).transpose()?.unwrap_or_default();
     let no_data = aux_xml::named_number(keys.text(GDAL_NO_DATA), "no-data value")?;
     let crs = keys.crs();
     let has_vertical_system = crs.vertical.unit.is_some() || keys.code(VERTICAL_SYSTEM).is_some();
     // Without one, programs put anything in the third axis, and GDAL does not read it either.
     let third_axis = if has_vertical_system && reads_third_axis { keys.third_axis() } else { Facts::default() };
-    Ok(Facts { transform: keys.transform()?, crs, no_data, ..metadata.or(third_axis) })
+    Ok(Facts { transform: keys.transform()?, crs, statement: keys.statement(), no_data, ..metadata.or(third_axis) })
 }
 
-impl GeoKeys<'_> {
+impl Tags<'_> {
     fn text(&self, tag: u16) -> Option<&str> {
         Some(self.0.tag(tag)?.value.as_str()?.trim_end_matches('\0')).filter(|text| !text.trim().is_empty())
     }
@@ -77,6 +85,23 @@ impl GeoKeys<'_> {
     fn entry(&self, key: u16, tag: u16) -> Option<u16> {
         let entries = self.0.tag(KEY_DIRECTORY)?.value.as_u16_slice()?.as_chunks::<4>().0;
         entries.iter().skip(1).find(|entry| entry[..2] == [key, tag]).map(|entry| entry[3])
+    }
+
+    /// Its keys, less those whose values are not there.
+    fn statement(&self) -> Option<Statement> {
+        let numbers = self.numbers(KEY_NUMBERS);
+        // TIFF's text is ASCII. A stand-in for each other byte keeps the places.
+        let plain = |byte: u8| if matches!(byte, 1..128) { char::from(byte) } else { '?' };
+        let texts: String = self.text(KEY_TEXTS).unwrap_or_default().bytes().map(plain).collect();
+        let is_whole = |&[_, tag, count, place]: &[u16; 4]| match tag {
+            KEY_NUMBERS => usize::from(place) + usize::from(count) <= numbers.len(),
+            KEY_TEXTS => usize::from(place) + usize::from(count) <= texts.len() + 1,
+            _ => tag == 0,
+        };
+        let all = self.0.tag(KEY_DIRECTORY)?.value.as_u16_slice()?.as_chunks::<4>().0.iter().copied();
+        let entries =
+            all.skip(1).filter(is_whole).filter(|entry| ![0, RASTER_TYPE].contains(&entry[0])).take(256).collect();
+        Some(Statement::Keys(GeoKeys { entries, numbers, texts }))
     }
 
     fn code(&self, key: u16) -> Option<u16> {

@@ -10,7 +10,8 @@ mod binary_grid;
 mod crs;
 mod epsg;
 mod exr;
-mod geo_keys;
+pub(super) mod geo_keys;
+mod georeference;
 mod geotiff;
 mod heights;
 mod identity;
@@ -155,6 +156,7 @@ fn read_tile(files: Files<'_>, path: &Path, options: &ImportOptions) -> Outcome<
         columns: raster.columns,
         rows: raster.rows,
         place,
+        statement: raster.facts.statement,
         notes: input.notes,
     })
 }

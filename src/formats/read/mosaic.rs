@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use glam::{DVec2, I64Vec2};
 
 use super::crs::Axes;
+use super::georeference::{self, Statement};
 use super::input::{Outcome, reserve};
 use super::place::Place;
 use super::raster::Raster;
@@ -28,6 +29,7 @@ pub(super) struct MapSheet {
     pub columns: usize,
     pub rows: usize,
     pub place: Place,
+    pub statement: Option<Statement>,
     pub notes: Vec<Note>,
 }
 
@@ -180,6 +182,7 @@ impl Mosaic {
         let layout = narrowest.expect("a tile that fits no layout is refused");
         let size = (layout.max - layout.min).as_usizevec2();
         let mut place = self.tiles[0].place;
+        let statement = self.tiles[0].statement.take();
         let samples = if self.tiles.len() == 1 {
             self.tiles.remove(0).samples
         } else {
@@ -188,7 +191,10 @@ impl Mosaic {
         };
         let [origin, cell_size] = place.in_metres(size.y)?;
         let width = options.cell_size.unwrap_or(cell_size) * (size - 1).as_dvec2();
-        let field = HeightField::new(samples, size.x, size.y, origin, width)?;
+        // On cells of another size it is no longer the ground that the map shows.
+        let is_on_map = place.is_known && options.cell_size.is_none();
+        let georeference = is_on_map.then(|| georeference::of(place, statement, size.x, [origin, cell_size]));
+        let field = HeightField::new(samples, size.x, size.y, origin, width)?.with_georeference(georeference);
         Ok(Import { field, notes: Vec::new(), notes_in_parts: Vec::new(), files: Vec::new() }.noting(self.notes))
     }
 

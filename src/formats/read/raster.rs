@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::crs::Crs;
+use super::georeference::Statement;
 use super::input::{Outcome, reserve};
 use crate::field::HeightField;
 use crate::formats::scale::Scale;
@@ -34,6 +35,8 @@ pub(super) enum Values {
 pub(super) struct Facts {
     pub transform: Option<Transform>,
     pub crs: Crs,
+    /// What that was read from.
+    pub statement: Option<Statement>,
     pub no_data: Option<f64>,
     /// A length is the offset, and the value times the scale.
     pub offset: Option<f64>,
@@ -48,6 +51,7 @@ impl Facts {
         Self {
             transform: self.transform.or(other.transform),
             crs: self.crs.or(other.crs),
+            statement: if self.crs.axes.is_some() { self.statement } else { other.statement },
             no_data: self.no_data.or(other.no_data),
             offset: self.offset.or(other.offset),
             scale: self.scale.or(other.scale),

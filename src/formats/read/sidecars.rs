@@ -30,7 +30,7 @@ pub(super) fn consult(input: &mut Input, raster: &mut Raster) -> Outcome<()> {
         }
     }
     if facts.crs.axes.is_none() || facts.crs.vertical.unit.is_none() {
-        facts.crs = facts.crs.or(input.sidecar("prj", wkt::read)?.unwrap_or_default());
+        facts = facts.or(input.sidecar("prj", wkt::facts)?.unwrap_or_default());
     }
     raster.facts = facts;
     Ok(())

@@ -10,6 +10,8 @@ use super::identity::{Identity, Parameters};
 use super::input::{Input, Outcome};
 use super::raster::{Facts, Raster, Transform, Values};
 
+/// In the EPSG Dataset.
+const WGS_84: u32 = 4326;
 const VOID: f64 = i16::MIN as f64;
 /// The columns and rows of the 1″ tiles beyond 50°, which have half the columns.
 const NARROW_TILE: (u64, u64) = (1801, 3601);
@@ -34,7 +36,7 @@ pub(super) fn read(input: &mut Input) -> Outcome<Raster> {
     let step = DVec2::new(1.0, -1.0) / (DVec2::new(columns as f64, rows as f64) - 1.0);
     let transform = Some(Transform { first: south_west + DVec2::Y, step });
     let radius = Some(Ellipsoid::WGS_84.equatorial_radius);
-    let identity = Identity { code: None, parameters: Some(Parameters::new([])), radius };
+    let identity = Identity { code: Some(WGS_84), parameters: Some(Parameters::new([])), radius };
     let crs = Crs { identity, ..Crs::of(Axes::DEGREES).with_heights_in_metres() };
     Ok(Raster { facts: Facts { transform, crs, no_data: Some(VOID), ..Facts::default() }, ..raster })
 }

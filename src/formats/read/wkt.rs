@@ -1,8 +1,10 @@
 //! A coordinate system as text: well-known text in any dialect, or ArcInfo's lines of keys.
 
 use super::crs::{Axes, Crs, Ellipsoid, Mercator, Vertical};
+use super::georeference::Statement;
 use super::identity::{Identity, Parameters};
 use super::input::Outcome;
+use super::raster::Facts;
 use crate::formats::{MapUnit, number};
 
 /// Real systems nest less than half as deep.
@@ -14,6 +16,11 @@ struct Node<'a> {
     keyword: &'a str,
     values: Vec<&'a str>,
     children: Vec<Node<'a>>,
+}
+
+/// The system, and the text that states it.
+pub(super) fn facts(text: &str) -> Outcome<Facts> {
+    Ok(Facts { crs: read(text)?, statement: Statement::of_text(text), ..Facts::default() })
 }
 
 /// What it does not understand stays unknown.

@@ -99,6 +99,10 @@ impl Region {
         Ok((0..across * down).map(|index| tile(index % across, index / across)).collect())
     }
 
+    pub fn keeps_its_place(&self) -> bool {
+        self.anchor.is_none()
+    }
+
     pub fn count(&self) -> u64 {
         self.columns as u64 * self.rows as u64
     }

@@ -59,8 +59,7 @@ impl Terrain {
     fn search_route(&self, from: DVec2, to: DVec2, mut legs: Legs<'_>) -> Result<Vec<DVec3>, Error> {
         let [start, goal] = [("start", from), ("goal", to)].map(|(name, place)| {
             let point = legs.ground([place].into_iter()).find(|point| !point.y.is_nan());
-            let refusal =
-                |cause| Error::NoRoute { message: format!("its {name} at {:?} is {cause}", place.to_array()) };
+            let refusal = |cause| Error::NoRoute { message: format!("its {name} is {cause}") };
             let point = point.ok_or_else(|| refusal("not on the ground"))?;
             if legs.is_in_structure(point) {
                 return Err(refusal("in a structure, or within 1.1 m of one"));

@@ -2,6 +2,7 @@
 
 mod batch;
 mod corners;
+mod crater_field;
 mod draws;
 pub(super) mod dual;
 #[cfg(test)]
@@ -35,6 +36,7 @@ mod wide;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
+pub use self::crater_field::CraterField;
 use self::dual::Dual;
 pub use self::geography::{Biomes, Geography, Honeycomb, HoneycombRoad, Survey};
 use self::layers::{Compiled, Operation};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use everground::glam::DVec2;
-use everground::{HeightField, Import, ImportOptions, MapUnit};
+use everground::{Edit, ExportOptions, HeightField, Import, ImportOptions, MapUnit, Terrain};
 
 use super::files::Folder;
 use super::{assert_says, options};
@@ -235,5 +235,57 @@ fn mercators_cells_have_their_size_on_the_ground() {
         let kept =
             HeightField::read(&path, &options(|options| options.map_unit = Some(MapUnit::Metres))).unwrap().field;
         assert!(kept.width().x > 1.25 * expected.x && kept.origin() != DVec2::ZERO, "{system} {format}");
+    }
+}
+
+/// What GDAL says of a raster: its system as PROJ's keys, and the origin and the size of its pixels.
+fn placed_by_gdal(path: &Path) -> (String, Vec<f64>) {
+    let text = String::from_utf8(Command::new("gdalinfo").arg("-proj4").arg(path).output().unwrap().stdout).unwrap();
+    let line = |start: &str| text.lines().find_map(|line| line.strip_prefix(start)).unwrap_or_default();
+    let numbers = [line("Origin = "), line("Pixel Size = ")].map(|pair| pair.trim_matches(['(', ')']).split(','));
+    (line("'+proj").into(), numbers.into_iter().flatten().map(|number| number.parse().unwrap()).collect())
+}
+
+#[test]
+fn an_exported_geotiff_lies_where_gdal_puts_its_source() {
+    let Some(gdal) = Gdal::new() else { return };
+    let moon = "-a_srs +proj=stere_+lat_0=-90_+lon_0=30_+R=1737400_+units=m";
+    for (name, flags, crs) in [
+        ("utm.tif", "-a_srs EPSG:25832", Some("EPSG:25832")),
+        ("points.tif", "-a_srs EPSG:25832 -mo AREA_OR_POINT=Point", Some("EPSG:25832")),
+        ("feet.tif", "-a_srs EPSG:2263", Some("EPSG:2263")),
+        ("degrees.tif", "-a_srs EPSG:4326 -a_ullr 179.98 -17 180.017 -17.019", Some("EPSG:4326")),
+        ("mercator.tif", "-a_srs EPSG:3857 -a_ullr 1e6 8e6 1000370 7999810", Some("EPSG:3857")),
+        ("moon.tif", moon, None),
+        ("moon.asc", &format!("-of AAIGrid {moon}"), Some("PROJCS[")),
+        ("utm.bil", "-of EHdr -a_srs EPSG:32719", Some("PROJCS[")),
+        ("degrees.asc", "-of AAIGrid -a_srs EPSG:4326 -a_ullr 7 46 7.037 45.981", Some("GEOGCS[")),
+    ] {
+        let [source, export] = [name, &format!("{name}-out.tif")].map(|name| gdal.0.path(name));
+        gdal.write(&source, flags);
+        let terrain = Terrain::open(&source).unwrap();
+        let [min, max] = terrain.extent();
+        let cell = terrain.cell_size();
+        let terrain = terrain.edited(&Edit::crater(max, 2.0, 1.0)).unwrap();
+        let mut options = ExportOptions::new(min + cell * DVec2::new(4.1, 6.1), max);
+        options.step = 2;
+        terrain.export(&export, &options, |_| {}).unwrap();
+
+        let ((system, was), (exported_system, is)) = (placed_by_gdal(&source), placed_by_gdal(&export));
+        assert!(!system.is_empty() && system == exported_system, "{name}: {system} became {exported_system}");
+        let [corner, step] = [0, 2].map(|index| DVec2::from_slice(&was[index..]));
+        let first = corner + step * DVec2::new(4.5, 6.5);
+        let is_near = |found: DVec2, wanted: DVec2| ((found - wanted) / step).length() < 1e-6;
+        assert!(is_near(DVec2::from_slice(&is), first - step) && is_near(DVec2::from_slice(&is[2..]), 2.0 * step), "{name}");
+
+        let map = terrain.georeference().unwrap();
+        let place = min + cell * DVec2::new(4.0, 6.0);
+        assert!(is_near(map.to_map(place), first) && map.from_map(first).distance(place) < 1e-6, "{name}");
+        assert!(map.longitudes.is_none() || map.from_map(first - DVec2::X * 360.0).distance(place) < 1e-6, "{name}");
+        assert_eq!(map.crs.as_deref().map(|own| &own[..crs.unwrap_or(own).len()]), crs, "{name}");
+        let again = Terrain::open(&export).unwrap();
+        let there = again.georeference().unwrap().from_map(first + 2.0 * step);
+        let inside = place + 2.0 * cell;
+        assert!((again.height(there.x, there.y).unwrap() - terrain.height(inside.x, inside.y).unwrap()).abs() < 1e-4);
     }
 }

@@ -69,7 +69,8 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn pose(prop: &Prop, translation: Vec3) -> Transform {
-    Transform { translation, rotation: Quat::from_rotation_y(prop.turn as f32), scale: Vec3::splat(prop.height as f32) }
+    let rotation = Quat::from_array(prop.rotation().as_quat().to_array());
+    Transform { translation, rotation, scale: from_library(prop.scale()) }
 }
 
 /// All props as one mesh, which counts from the first one's foot.
@@ -86,7 +87,7 @@ fn merged(terrain: &Terrain, props: &[Prop]) -> (Mesh, Aabb) {
         let tint = Vec4::from(linear(terrain.prop_tint(prop)));
         indices.extend(mesh.indices.iter().map(|index| index + positions.len() as u32));
         positions.extend(mesh.positions.iter().map(|&point| pose.transform_point(point.into()).to_array()));
-        normals.extend(mesh.normals.iter().map(|&normal| (pose.rotation * Vec3::from(normal)).to_array()));
+        normals.extend(mesh.normals.iter().map(|&normal| (pose.rotation * (Vec3::from(normal) / pose.scale).normalize()).to_array()));
         colours.extend(mesh.colours.iter().map(|&colour| (Vec4::from(linear(colour)) * tint).to_array()));
     }
     let bounds = bounds(positions.iter().copied());

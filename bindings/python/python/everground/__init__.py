@@ -1,11 +1,12 @@
 """Endless procedural terrain with exact heights, scans and rays."""
 
 from everground._edits import Edit
-from everground._native import OBSTACLES, PRESETS, SURFACES, Terrain, __version__, set_threads
+from everground._hits import Frames, Hits
+from everground._native import KINDS, OBSTACLES, PRESETS, SURFACES, Terrain, __version__, set_threads
 from everground._results import (
     CourseTiles,
+    Craters,
     Export,
-    Hits,
     Prop,
     ReliefMap,
     Road,
@@ -17,12 +18,15 @@ from everground._results import (
 )
 
 __all__ = [
+    "KINDS",
     "OBSTACLES",
     "PRESETS",
     "SURFACES",
     "CourseTiles",
+    "Craters",
     "Edit",
     "Export",
+    "Frames",
     "Hits",
     "Prop",
     "ReliefMap",

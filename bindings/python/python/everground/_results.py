@@ -1,7 +1,6 @@
 """What queries return."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,26 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from everground._arrays import Floats, check_out
-
-
-class Hits(NamedTuple):
-    """Points of the ground that were found. A miss has the distance inf, and NaN for the rest.
-
-    Where the question had NaN in it, so has the distance.
-    """
-
-    distance: Floats
-    point: Floats
-    normal: Floats
-
-    @property
-    def hit(self) -> NDArray[np.bool_]:
-        """False for a miss, and masked where the distance is NaN."""
-        hit, unknown = np.isfinite(self.distance), np.isnan(self.distance)
-        return np.ma.MaskedArray(hit, unknown) if unknown.any() else hit
-
-
-new_hits = partial(tuple.__new__, Hits)
 
 
 class RoadPoints(NamedTuple):
@@ -72,6 +51,8 @@ class Solid(NamedTuple):
     """The box's whole sides."""
     radius: float
     surface: str
+    corners: Floats | None = None
+    """A rock is the convex hull of these, (20, 3), which lie inside the box and along its axes."""
 
 
 class Structure(NamedTuple):
@@ -89,6 +70,17 @@ class Structure(NamedTuple):
     solids: list[Solid]
 
 
+class Craters(NamedTuple):
+    """Craters, in metres."""
+
+    centre: Floats
+    """(N, 3), on the ground."""
+    radius: Floats
+    """Out to the crest of the rim."""
+    depth: Floats
+    """How far each lowers the ground at its centre."""
+
+
 class CourseTiles(NamedTuple):
     """Tiles of an obstacle course. Where there is none, the obstacle is -1 and the rest NaN."""
 
@@ -103,7 +95,7 @@ class CourseTiles(NamedTuple):
 
 
 class Prop(NamedTuple):
-    """A tree, bush or boulder."""
+    """A tree, bush, boulder or rock."""
 
     id: str
     kind: str
@@ -113,7 +105,7 @@ class Prop(NamedTuple):
     """Its foot."""
     height: float
     radius: float
-    """That of its trunk, or of a boulder's ball."""
+    """That of its trunk, or of the ball of a boulder or round a rock."""
     yaw: float
     """Radians, anticlockwise from above, as `Edit` takes it."""
     variety: float

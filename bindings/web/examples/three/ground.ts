@@ -101,11 +101,11 @@ export class Ground extends THREE.Group {
       const shape = this.#shapes.get(kind) ?? geometryOf(propMesh(kind, "middle"));
       const mesh = new THREE.InstancedMesh(shape, this.#foliage, own.length);
       this.#shapes.set(kind, shape);
-      own.forEach(({ position, height, turn, tint }, index) => {
+      own.forEach(({ position, scale, quaternion, tint }, index) => {
         if (index === 0) mesh.position.set(...position);
         stand.position.set(...position).sub(mesh.position);
-        stand.scale.setScalar(height);
-        stand.rotation.y = turn;
+        stand.scale.set(...scale);
+        stand.quaternion.set(...quaternion);
         stand.updateMatrix();
         mesh.setMatrixAt(index, stand.matrix);
         mesh.setColorAt(index, new THREE.Color().fromArray(tint.map(linear)));

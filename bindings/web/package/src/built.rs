@@ -24,6 +24,7 @@ pub fn structure(own: &Structure) -> JsValue {
             SolidShape::Ball { radius } => (DVec3::ZERO, radius),
             SolidShape::Capsule { radius, length } => (DVec3::Y * length, radius),
             SolidShape::Box { size } => (size, 0.0),
+            SolidShape::Rock { .. } => unreachable!("only props are rocks"),
         };
         object! {
             centre: point(solid.centre()),

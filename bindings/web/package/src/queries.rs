@@ -29,6 +29,8 @@ pub fn prop(terrain: &everground::Terrain, prop: &Prop) -> JsValue {
         height: prop.height,
         radius: prop.radius(),
         turn: prop.turn,
+        quaternion: list(prop.rotation().to_array()),
+        scale: point(prop.scale()),
         variety: prop.variety,
         tint: list(terrain.prop_tint(prop)),
     }

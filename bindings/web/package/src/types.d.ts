@@ -50,6 +50,10 @@ export interface Prop {
   radius: number;
   /** Radians, anticlockwise from above, as three.js's `rotation.y`. An edit's `turn` is degrees, clockwise. */
   turn: number;
+  /** How to turn its mesh, as (x, y, z, w): by `turn`, and a rock is tipped over too. */
+  quaternion: [number, number, number, number];
+  /** What to multiply its mesh by first. */
+  scale: Vec3;
   /** From 0 to 1, for choosing a model. */
   variety: number;
   /** The sRGB levels to multiply its mesh's colours by. */

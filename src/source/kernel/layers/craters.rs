@@ -11,6 +11,7 @@ use super::prelude::*;
 use crate::recipe::CraterLayer;
 use crate::source::kernel::lanes::select;
 use crate::source::kernel::layout::per_metre;
+use crate::source::kernel::octave::Octave;
 
 /// In depths.
 const RIM: f32 = 0.25;
@@ -30,6 +31,17 @@ pub struct Craters {
     /// An amplitude is the depth of a fresh crater whose radius is a whole cell.
     octaves: Octaves,
     density: f32,
+}
+
+/// The crater of a cell, in cells.
+pub struct Drawn<V> {
+    /// It is positive if there is one.
+    pub presence: V,
+    /// From the middle of the cell.
+    pub shift: [V; 2],
+    pub radius: V,
+    /// In its octave's amplitudes.
+    pub depth: V,
 }
 
 impl Operation for Craters {
@@ -97,15 +109,27 @@ impl Craters {
         );
     }
 
+    /// The octaves whose craters can have a radius of so many metres.
+    pub fn octaves_from(&self, radius: f64) -> impl Iterator<Item = Octave> {
+        self.octaves.list.iter().copied().filter(move |octave| f64::from(RADII[1] / octave.frequency) * 1.001 >= radius)
+    }
+
     #[cfg_attr(optimised, inline(always))]
-    fn in_cell<V: Real>(&self, LatticePoint { cell, fraction }: LatticePoint<V>) -> V {
+    pub fn drawn_in<V: Real>(&self, cell: [V::Words; 2]) -> Drawn<V> {
         let mut draws = Draws::<V>::at(cell, 0);
-        let vacancy = draws.share();
+        let presence = draws.share().rsub(self.density);
         let size = draws.share();
         let freshness = draws.share();
         let radius = size * size * (RADII[1] - RADII[0]) + RADII[0];
         let room = (radius * REACH).rsub(0.5);
-        let (u, v) = (fraction[0] - 0.5 - draws.signed() * room, fraction[1] - 0.5 - draws.signed() * room);
+        let depth = radius * (freshness * freshness * freshness * (1.0 - WORN) + WORN);
+        Drawn { presence, shift: [draws.signed() * room, draws.signed() * room], radius, depth }
+    }
+
+    #[cfg_attr(optimised, inline(always))]
+    fn in_cell<V: Real>(&self, LatticePoint { cell, fraction }: LatticePoint<V>) -> V {
+        let Drawn { presence, shift, radius, depth } = self.drawn_in::<V>(cell);
+        let (u, v) = (fraction[0] - 0.5 - shift[0], fraction[1] - 0.5 - shift[1]);
         let out = (u * u + v * v).sqrt() / radius;
 
         let bowl = out * out * (1.0 + RIM) - 1.0;
@@ -113,7 +137,6 @@ impl Craters {
         let ejecta = left * left * (RIM / ((REACH - 1.0) * (REACH - 1.0)));
         let overlap = (bowl - ejecta).abs().rsub(ROUNDING).at_least(0.0);
         let profile = bowl.min(ejecta) - overlap * overlap * (0.25 / ROUNDING);
-        let depth = radius * (freshness * freshness * freshness * (1.0 - WORN) + WORN);
-        select(vacancy.rsub(self.density), profile * depth, out.constant(0.0))
+        select(presence, profile * depth, out.constant(0.0))
     }
 }

@@ -17,6 +17,7 @@ mod ridges;
 mod terraces;
 mod warp;
 
+pub use self::craters::Craters;
 use super::dual::Dual;
 use super::layout::{Each, Layout};
 use super::state::{Intervals, State};

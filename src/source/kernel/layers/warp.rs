@@ -12,6 +12,13 @@ pub struct Warp {
     octaves: Octaves,
 }
 
+impl Warp {
+    /// The octaves of the shift along x, and those along z.
+    pub fn shifts(&self) -> [Octaves; 2] {
+        [0, 1].map(|axis| self.octaves.list[axis..].iter().step_by(2).copied().collect::<Vec<_>>().into())
+    }
+}
+
 impl Operation for Warp {
     type Settings = WarpLayer;
 

@@ -4,7 +4,7 @@
 use glam::DVec3;
 
 /// The distances between which a ray from the origin is inside a box.
-pub(super) fn slab(min: DVec3, max: DVec3, direction: DVec3, length: f64) -> Option<[f64; 2]> {
+pub(crate) fn slab(min: DVec3, max: DVec3, direction: DVec3, length: f64) -> Option<[f64; 2]> {
     let mut enters = 0.0_f64;
     let mut leaves = length;
     for axis in 0..3 {
@@ -21,7 +21,7 @@ pub(super) fn slab(min: DVec3, max: DVec3, direction: DVec3, length: f64) -> Opt
 
 /// A point of a triangle, and the face, edge or vertex that it lies inside.
 #[derive(Clone, Copy)]
-pub(super) struct Feature {
+pub(crate) struct Feature {
     pub point: DVec3,
     /// A bit for each of the triangle's vertices that the feature has.
     pub vertices: u8,
@@ -45,17 +45,17 @@ pub(crate) fn nearest_share(start: DVec3, along: DVec3) -> f64 {
 }
 
 /// The triangle's normal, not scaled to unit length.
-pub(super) fn area_normal([a, b, c]: &[DVec3; 3]) -> DVec3 {
+pub(crate) fn area_normal([a, b, c]: &[DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
 /// Whether `point` is outside each edge, seen along `normal`.
-pub(super) fn outside_edges(triangle: &[DVec3; 3], normal: DVec3, point: DVec3) -> [bool; 3] {
+pub(crate) fn outside_edges(triangle: &[DVec3; 3], normal: DVec3, point: DVec3) -> [bool; 3] {
     [0, 1, 2].map(|edge| (triangle[(edge + 1) % 3] - triangle[edge]).cross(point - triangle[edge]).dot(normal) < 0.0)
 }
 
 /// The point of a triangle that is nearest to the origin.
-pub(super) fn nearest_to_origin(triangle: &[DVec3; 3]) -> Feature {
+pub(crate) fn nearest_to_origin(triangle: &[DVec3; 3]) -> Feature {
     let normal = area_normal(triangle);
     let outside = outside_edges(triangle, normal, DVec3::ZERO);
     let on_edge = |edge: usize| {
@@ -70,11 +70,50 @@ pub(super) fn nearest_to_origin(triangle: &[DVec3; 3]) -> Feature {
 
 /// The shares along two segments at which they are nearest: the one from the origin to `axis`, and
 /// the one from `start` to `start + along`.
-pub(super) fn nearest_shares(axis: DVec3, start: DVec3, along: DVec3) -> [f64; 2] {
+pub(crate) fn nearest_shares(axis: DVec3, start: DVec3, along: DVec3) -> [f64; 2] {
     let both = axis.cross(along);
     let unclamped = start.cross(along).dot(both) / both.length_squared();
     // Parallel segments are as near in the middle as anywhere.
     let on_axis = if unclamped.is_finite() { unclamped.clamp(0.0, 1.0) } else { 0.5 };
     let on_other = nearest_share(start - axis * on_axis, along);
     [nearest_share(-(start + along * on_other), axis), on_other]
+}
+
+/// A sphere that starts at the origin.
+pub(crate) struct Sweep {
+    /// It has unit length.
+    pub direction: DVec3,
+    pub radius: f64,
+}
+
+impl Sweep {
+    /// How far the sphere goes before it touches a point. With the part along an edge taken out of
+    /// `direction` and `point`, it does the same for the edge's line.
+    pub fn reach(&self, direction: DVec3, point: DVec3) -> Option<f64> {
+        let speed = direction.length_squared();
+        let closing = direction.dot(point);
+        // From the nearest approach, which does not cancel on a long sweep as the usual formula does.
+        let nearest = closing / speed;
+        let room = self.radius * self.radius - (point - direction * nearest).length_squared();
+        (closing > 0.0 && room >= 0.0).then(|| nearest - (room / speed).sqrt()).filter(|distance| *distance >= 0.0)
+    }
+
+    /// The distance and the point of the first touch, for a sphere that starts clear.
+    pub fn touch(&self, triangle: &[DVec3; 3], normal: DVec3) -> Option<(f64, DVec3)> {
+        let facing = normal * -triangle[0].dot(normal).signum();
+        let distance = (triangle[0].dot(facing) + self.radius) / self.direction.dot(facing);
+        let point = self.direction * distance - facing * self.radius;
+        if self.direction.dot(facing) < 0.0 && distance >= 0.0 && outside_edges(triangle, normal, point) == [false; 3] {
+            return Some((distance, point));
+        }
+        let edges = (0..3).filter_map(|edge| {
+            let start = triangle[edge];
+            let along = triangle[(edge + 1) % 3] - triangle[edge];
+            let distance = self.reach(self.direction.reject_from(along), start.reject_from(along))?;
+            let share = (self.direction * distance - start).dot(along) / along.length_squared();
+            (0.0..=1.0).contains(&share).then_some((distance, start + along * share))
+        });
+        let vertices = triangle.iter().filter_map(|&vertex| Some((self.reach(self.direction, vertex)?, vertex)));
+        edges.chain(vertices).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
 }
