@@ -1,7 +1,7 @@
 //! Rocks in a power law of sizes, and the list of craters.
 
 use everground::glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-use everground::{Buggy, BuggySettings, Controls, Edit, Prop, PropDetail, PropKind, Ray, Recipe, Surface, Terrain};
+use everground::{Buggy, Controls, Edit, Prop, PropDetail, PropKind, Ray, Recipe, Surface, Terrain};
 use parry3d_f64::math::Pose;
 use parry3d_f64::query::{self, ShapeCastOptions};
 use parry3d_f64::shape::SharedShape;
@@ -115,11 +115,11 @@ fn the_solids_of_a_rectangle_are_all_that_reach_into_it() {
 fn a_rock_stops_a_buggy() {
     let terrain = from_toml("").edited(&Edit::place_prop(PropKind::Rock, DVec2::new(0.0, -20.0), 4.0)).unwrap();
     let rock = props_around(&terrain, DVec2::ZERO, 30.0)[0].solid().unwrap();
-    let mut buggy = Buggy::new(&terrain, BuggySettings::default(), 0.0, 0.0, 0.0).unwrap();
+    let mut buggy = Buggy::spawn(&terrain, 0.0, 0.0).unwrap();
     let mut nearest = f64::MAX;
     for _ in 0..900 {
         buggy.step(&terrain, Controls { throttle: 0.5, ..Controls::default() });
-        nearest = nearest.min(rock.distance(buggy.pose().position));
+        nearest = nearest.min(rock.distance(buggy.position()));
     }
     assert!((0.3..2.0).contains(&nearest), "its middle came within {nearest} m");
 }
