@@ -15,6 +15,7 @@ from everground._results import (
     Structure,
     Village,
 )
+from everground._tiles import sample_tiles
 
 __all__ = [
     "OBSTACLES",
@@ -34,5 +35,6 @@ __all__ = [
     "Terrain",
     "Village",
     "__version__",
+    "sample_tiles",
     "set_threads",
 ]
