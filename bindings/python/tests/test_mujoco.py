@@ -72,7 +72,7 @@ def test_an_exported_geom_is_as_plain_as_a_following_one(tmp_path):
     spec = mujoco.MjSpec.from_string(
         f'<mujoco><default><geom {odd}/></default><include file="{tmp_path}/land.xml"/></mujoco>'
     )
-    field = FollowingField(level_ground(0), spec)
+    field = FollowingField(level_ground(0), spec, solids=False)
     model = spec.compile()
     field.follow(model, mujoco.MjData(model), (0, 0))
     plain = mujoco.MjModel.from_xml_string('<mujoco><worldbody><geom size="1"/></worldbody></mujoco>')
@@ -173,7 +173,7 @@ def test_a_field_that_has_moved_far_collides_in_a_world_with_other_geoms():
 
 def test_a_placed_field_has_the_bounds_that_the_compiler_would_give_it():
     spec = mujoco.MjSpec.from_string('<mujoco><worldbody><geom size="1"/></worldbody></mujoco>')
-    field = FollowingField(Terrain.preset("alpine", up="z"), spec, 30)
+    field = FollowingField(Terrain.preset("alpine", up="z"), spec, 30, solids=False)
     model = spec.compile()
     field.follow(model, mujoco.MjData(model), (700, -90))
     spec.hfield(field.name).size = model.hfield(field.name).size
@@ -220,7 +220,7 @@ def test_robots_whose_fields_overlap_rest_as_on_one():
 @pytest.mark.parametrize("name", ["course", "lunar", "alpine"])
 def test_mj_ray_agrees_with_heights_wherever_the_field_is(rng, name):
     terrain, spec = Terrain.preset(name, up="z"), mujoco.MjSpec()
-    field = FollowingField(terrain, spec, 3)
+    field = FollowingField(terrain, spec, 3, solids=False)
     model = spec.compile()
     data = mujoco.MjData(model)
     for centre in [*rng.uniform(-300, 300, (12, 2)), (1e6, -2e6)]:

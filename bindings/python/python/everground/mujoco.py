@@ -1,4 +1,4 @@
-"""Endless ground in MuJoCo: a height field that follows a robot."""
+"""Endless ground in MuJoCo: a height field and solids that follow a robot."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from everground import Terrain, _world_geom
 from everground._patch import around, require_z_up
+from everground._solid_pool import SolidPool
 
 __all__ = ["FollowingField"]
 
@@ -22,7 +23,7 @@ if tuple(int(part) for part in mujoco.mj_versionString().split(".")[:2]) < (4, 1
 
 
 class FollowingField:
-    """Adds a height field to a spec, before it is compiled. Call `follow` before each step.
+    """Adds a height field and the solids on it to a spec, before it is compiled. Call `follow` before each step.
 
     The field moves by whole cells, so the triangles under the robot stay as they were.
     """
@@ -35,12 +36,14 @@ class FollowingField:
         *,
         name: str = "everground",
         hole_depth: float = 10.0,
+        solids: int | bool = True,
         **geom: Any,
     ) -> None:
         """There is always ground within `reach` metres of the followed place, along each axis.
 
-        MuJoCo has no holes, so they are pits of `hole_depth`. Other keywords, such as `friction`, go to the geom,
-        which takes nothing from the model's `<default>`.
+        MuJoCo has no holes, so they are pits of `hole_depth`. `solids` is how many trunks, boulders, walls and
+        decks the model has room for: `True` for a number that suits the reach, and `False` for none.
+        Other keywords, such as `friction`, go to the geoms, which take nothing from the model's `<default>`.
         """
         require_z_up(terrain)
         most = _MAX_CELLS * min(terrain.cell_size) / 3
@@ -61,7 +64,9 @@ class FollowingField:
         self._has_own_masks = "contype" in geom or "conaffinity" in geom
         self._shown: tuple[Terrain, mujoco.MjModel] | None = None
         self._position = np.zeros(3)
-        _world_geom.add(spec, name, self._cells, geom)
+        self._solids = SolidPool(name, reach, solids)
+        _world_geom.add_field(spec, name, self._cells, geom)
+        self._solids.add_to(spec, geom)
 
     def follow(self, model: mujoco.MjModel, data: mujoco.MjData, place: ArrayLike) -> bool:
         """Keeps ground under an (X, Y) or (X, Y, Z). Returns whether the heights changed, for `redraw`.
@@ -70,14 +75,17 @@ class FollowingField:
         """
         x, y = np.asarray(place)[:2]
         is_near = abs(x - self._position[0]) <= self._slack[0] and abs(y - self._position[1]) <= self._slack[1]
-        if is_near and self._shown == (self.terrain, model):
-            return False
-        self._check(model)
-        self._fill(model, place)
-        # A ray or a picture may come before the next step.
-        data.geom(self.name).xpos[:] = self._position
-        data.geom(self.name).xmat[:] = np.eye(3).ravel()
-        return True
+        must_move = not is_near or self._shown != (self.terrain, model)
+        if must_move:
+            self._check(model)
+            self._fill(model, data, place)
+        self._solids.follow(self.terrain, model, data, x, y)
+        return must_move
+
+    def recentre(self) -> None:
+        """Makes the next `follow` start afresh. A run then repeats to the bit, wherever the one before it ended."""
+        self._shown = None
+        self._solids.recentre()
 
     def redraw(self, model: mujoco.MjModel, view: Any) -> None:
         """Sends the heights to what draws its own copy of them: a `Renderer`, a passive viewer or an `MjrContext`."""
@@ -108,7 +116,7 @@ class FollowingField:
                 "the contype and conaffinity of the model's floor, or the name that its <pair>s use"
             )
 
-    def _fill(self, model: mujoco.MjModel, place: ArrayLike) -> None:
+    def _fill(self, model: mujoco.MjModel, data: mujoco.MjData, place: ArrayLike) -> None:
         corner, heights = around(self.terrain, place, self._cells)
         holes = np.isnan(heights)
         low = self.terrain.height_range[0] if holes.all() else float(np.nanmin(heights))
@@ -118,5 +126,6 @@ class FollowingField:
         span = 2.0 ** math.ceil(math.log2(max(rises.max(), 1)))
         model.hfield(self.name).data[:] = rises / span
         self._position = np.array([*(corner + self._half), low])
-        _world_geom.place(model, self.name, self._position, self._half, span)
+        _world_geom.place_field(model, data, self.name, self._position, self._half, span)
+        _world_geom.refit(model, data, model.geom(self.name).id)
         self._shown = (self.terrain, model)
