@@ -16,6 +16,7 @@ from everground._results import (
     Structure,
     Village,
 )
+from everground._tiles import sample_tiles
 
 __all__ = [
     "KINDS",
@@ -38,5 +39,6 @@ __all__ = [
     "Terrain",
     "Village",
     "__version__",
+    "sample_tiles",
     "set_threads",
 ]
