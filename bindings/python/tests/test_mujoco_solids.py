@@ -130,3 +130,15 @@ def test_pairs_that_miss_the_solids_are_reported():
 def test_a_bad_number_of_solids_is_refused(solids):
     with pytest.raises(ValueError, match="solids is"):
         simulation(LEVEL, solids=solids)
+
+
+def test_a_rock_is_an_ellipsoid_of_its_volume():
+    spatial = pytest.importorskip("scipy.spatial")
+    terrain = Terrain.from_recipe("version = 3", up="z").edited(Edit("place_prop", prop="rock", centre=(2, 0), height=1))
+    spec = mujoco.MjSpec.from_string("<mujoco><worldbody><body><freejoint/><geom size='.1'/></body></worldbody></mujoco>")
+    field = FollowingField(terrain, spec)
+    model = spec.compile()
+    field.follow(model, mujoco.MjData(model), (0, 0))
+    (rock,), geom = terrain.solids_in((0, -2), (4, 2)), model.geom("everground/solid0")
+    assert geom.type == mujoco.mjtGeom.mjGEOM_ELLIPSOID
+    assert 4 / 3 * np.pi * geom.size.prod() == pytest.approx(spatial.ConvexHull(rock.corners).volume, rel=0.05)

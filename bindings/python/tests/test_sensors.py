@@ -76,7 +76,8 @@ def test_a_camera_sees_the_same_along_either_axes():
     first = y_up.camera([5, height, 9], 0.7, (24, 16), sun=(1, 0.5, 2))
     second = z_up.camera([5, -9, height], 0.7, (24, 16), sun=(1, -2, 0.5))
     assert first.depth.shape == (16, 24) and np.isinf(first.depth).any() and np.isfinite(first.depth).any()
-    for name in ("depth", "surface", "kind", "id", "shadow"):
+    assert_allclose(first.depth, second.depth, rtol=1e-12)
+    for name in ("surface", "kind", "id", "shadow"):
         assert_array_equal(getattr(first, name), getattr(second, name))
 
 

@@ -17,6 +17,8 @@ _FEWEST = 64
 _MOST = 10_000
 _UNUSED_CONTYPE = 1 << 30
 """It meets nothing. With no bit at all, the compiler would leave the geom out of the world's tree of boxes."""
+_ROCK_BULK = 0.8
+"""An ellipsoid of this share of a rock's box has about its volume."""
 _BARK, _STONE = (0.5, 0.36, 0.24, 1), (0.6, 0.58, 0.55, 1)
 
 
@@ -83,7 +85,10 @@ def _warn(message: str) -> None:
 def _shape(model: mujoco.MjModel, geom: int, solid: Solid) -> None:
     """Sets the type, and all that the compiler would have derived from the size."""
     half, radius = np.divide(solid.size, 2), solid.radius
-    if radius == 0:
+    if solid.corners is not None:
+        # MuJoCo cannot stretch a mesh once it is compiled.
+        kind, size = mujoco.mjtGeom.mjGEOM_ELLIPSOID, tuple(_ROCK_BULK * half)
+    elif radius == 0:
         kind, size = mujoco.mjtGeom.mjGEOM_BOX, tuple(half)
     elif half[2] > 0:
         kind, size = mujoco.mjtGeom.mjGEOM_CAPSULE, (radius, half[2], 0)
