@@ -12,6 +12,7 @@ use crate::terrain::Terrain;
 
 /// Metres on the map, beyond the sphere's radius.
 const SHORT: f64 = 3.0;
+const BATCH: usize = 32;
 
 impl Terrain {
     /// Passes `visit` each such solid prop that a sphere may touch before it has gone `limit` metres along a ray, some more
@@ -54,25 +55,38 @@ impl Search<'_> {
             self.part([from, middle], limit);
             return self.part([middle, to], limit);
         }
-        for (index, scatter) in terrain.scenery.scatter.iter().enumerate() {
-            if !scatter.is_graded() || scatter.widest() == 0.0 || min.y + room - radius - scatter.tallest() > high {
-                continue;
+        let clearance = start.y.min(end.y) - radius - high;
+        let bands = terrain.scenery.scatter.iter().enumerate();
+        let bands = bands.filter(|(_, band)| band.is_graded() && band.widest() > 0.0 && band.tallest() >= clearance);
+        let mut beside = bands.flat_map(|(index, band)| {
+            let (grid, reach) = (&band.grid, radius + band.widest());
+            let squares = squares_beside([start, end].map(|point| point.xz() / grid.spacing), reach / grid.spacing);
+            let places = squares.map(move |square| (index, square, grid.candidate(square).0));
+            places.filter(move |&(.., place)| {
+                passes_within(start.with_y(0.0), end.with_y(0.0), place.extend(0.0).xzy(), reach)
+            })
+        });
+        // A batch of heights is many times cheaper than all that decides whether each candidate grows.
+        loop {
+            let (mut names, mut places, mut heights) =
+                ([(0, I64Vec2::ZERO); BATCH], [DVec2::ZERO; BATCH], [0.0; BATCH]);
+            let mut count = 0;
+            for (index, square, place) in beside.by_ref().take(BATCH) {
+                (names[count], places[count]) = ((index, square), place);
+                count += 1;
             }
-            let reach = radius + scatter.widest();
-            let is_beside =
-                |place: DVec2| passes_within(start.with_y(0.0), end.with_y(0.0), place.extend(0.0).xzy(), reach);
-            // A height is several times cheaper than all that decides whether a candidate grows.
-            let is_level = |place: DVec2| {
-                let foot = terrain.height(place.x, place.y).map(|y| place.extend(y).xzy());
-                foot.is_some_and(|foot| passes_within(start, end, foot, radius + scatter.furthest()))
-            };
-            let squares = squares_beside(
-                [start, end].map(|point| point.xz() / scatter.grid.spacing),
-                reach / scatter.grid.spacing,
-            );
-            let near =
-                squares.map(|square| scatter.grid.candidate(square)).filter(|&(at, _)| is_beside(at) && is_level(at));
-            terrain.grow(index, near).for_each(|prop| (self.visit)(prop, limit));
+            terrain.heights(&places[..count], &mut heights[..count]);
+            for (((index, square), place), height) in names.into_iter().zip(places).zip(heights).take(count) {
+                let band = &terrain.scenery.scatter[index];
+                if passes_within(start, end, place.extend(height).xzy(), radius + band.furthest()) {
+                    terrain
+                        .grow(index, std::iter::once(band.grid.candidate(square)))
+                        .for_each(|prop| (self.visit)(prop, limit));
+                }
+            }
+            if count < BATCH {
+                return;
+            }
         }
     }
 }

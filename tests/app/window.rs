@@ -157,6 +157,20 @@ fn the_window_flies_with_key_presses() {
 }
 
 #[test]
+fn a_key_counts_if_it_comes_with_the_focus_while_the_program_is_busy() {
+    let Some(mut desktop) = Desktop::start("fly --world fbm") else { return };
+    let pointer = desktop.xdotool("mousemove 790 590 getmouselocation");
+    let (_, background) = pointer.split_once("window:").unwrap();
+    let signal =
+        |name: &str| succeeds(Command::new("sh").arg("-c").arg(format!("kill -{name} {}", desktop.program.0.id())));
+    signal("STOP");
+    desktop.xdotool(&format!("windowfocus {background} windowfocus {} keydown p", desktop.window));
+    signal("CONT");
+    let name = desktop.wait_for("Wrote ");
+    assert_eq!(read_png(desktop.folder.path().join(name)).0, [320, 200]);
+}
+
+#[test]
 fn the_window_drives_with_key_presses() {
     let recipe = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
     std::fs::write(&recipe, "version = 1\n[[layer]]\nkind = 'noise'\namplitude = 3").unwrap();

@@ -10,7 +10,8 @@ use rand::Rng;
 use crate::common::{assert_mentions, from_toml, preset, random, scattered};
 use crate::oracle::assert_close;
 
-const ROCKS: &str = "[[scatter]]\nkind = 'rock'\ncover = 1\nstrays = 1\nmax_slope = 90\nsize = 1.0\nspacing = 9\nsmallest = 0.02\n";
+const ROCKS: &str =
+    "[[scatter]]\nkind = 'rock'\ncover = 1\nstrays = 1\nmax_slope = 90\nsize = 1.0\nspacing = 9\nsmallest = 0.02\n";
 const HILLS: &str = "[[layer]]\nkind = 'noise'\namplitude = 2\nwavelength = 30\n";
 
 fn props_around(terrain: &Terrain, centre: DVec2, reach: f64) -> Vec<Prop> {
@@ -44,7 +45,8 @@ fn rays_and_sweeps_meet_the_very_meshes_that_are_drawn() {
     for (seed, centre) in [(1, DVec2::ZERO), (2, DVec2::new(1e9, -1e9))] {
         let terrain = from_toml(&format!("{HILLS}{ROCKS}").replace("spacing = 9", "spacing = 6"));
         let origin = DVec3::new(centre.x, terrain.height(centre.x, centre.y).unwrap(), centre.y);
-        let rocks: Vec<_> = props_around(&terrain, centre, 7.5).into_iter().map(|rock| (drawn(&rock, origin), rock)).collect();
+        let rocks: Vec<_> =
+            props_around(&terrain, centre, 7.5).into_iter().map(|rock| (drawn(&rock, origin), rock)).collect();
         let random = &mut random(seed);
         let mut counts = [0; 3];
         for trial in 0..600 {
@@ -56,7 +58,10 @@ fn rays_and_sweeps_meet_the_very_meshes_that_are_drawn() {
             let (ray, radius) = (Ray::new(from, way, from.distance(to) + 1.0).unwrap(), [0.0, 0.0, 0.03][trial % 3]);
             let (found, ground) = match radius {
                 0.0 => (terrain.cast_ray_with_props(&ray), terrain.cast_ray(&ray)),
-                _ => (terrain.sweep_sphere_with_props(&ray, radius).unwrap(), terrain.sweep_sphere(&ray, radius).unwrap()),
+                _ => (
+                    terrain.sweep_sphere_with_props(&ray, radius).unwrap(),
+                    terrain.sweep_sphere(&ray, radius).unwrap(),
+                ),
             };
             let (start, way, length) = (from - origin, ray.direction(), ray.max_distance());
             let cast = |(mesh, rock): &(SharedShape, Prop)| {
@@ -64,9 +69,11 @@ fn rays_and_sweeps_meet_the_very_meshes_that_are_drawn() {
                     _ if (rock.position - from).reject_from(way).length() > rock.height + radius => None,
                     0.0 => mesh.cast_local_ray(&query::Ray::new(start, way), length, true),
                     _ => {
-                        let (ball, options) = (SharedShape::ball(radius), ShapeCastOptions::with_max_time_of_impact(length));
+                        let (ball, options) =
+                            (SharedShape::ball(radius), ShapeCastOptions::with_max_time_of_impact(length));
                         let pose = Pose::from_translation(start);
-                        let hit = query::cast_shapes(&pose, way, &*ball, &Pose::IDENTITY, DVec3::ZERO, &**mesh, options);
+                        let hit =
+                            query::cast_shapes(&pose, way, &*ball, &Pose::IDENTITY, DVec3::ZERO, &**mesh, options);
                         hit.unwrap().map(|hit| hit.time_of_impact)
                     }
                 };
@@ -126,7 +133,8 @@ fn a_rock_stops_a_buggy() {
 
 #[test]
 fn a_power_law_that_cannot_be_is_refused() {
-    let refusal = |keys: &str| format!("version = 3\n[[scatter]]\nkind = 'rock'\n{keys}").parse::<Recipe>().unwrap_err();
+    let refusal =
+        |keys: &str| format!("version = 3\n[[scatter]]\nkind = 'rock'\n{keys}").parse::<Recipe>().unwrap_err();
     assert_mentions(refusal("size = 1\nsmallest = 1"), &["smallest", "less than `size`"]);
     assert_mentions(refusal("size = 5\nsmallest = 0.005"), &["smallest", "5 cm apart"]);
     assert_mentions(refusal("exponent = 2"), &["exponent", "`smallest`"]);

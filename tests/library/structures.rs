@@ -24,7 +24,11 @@ fn random_edit(random: &mut impl Rng, centre: DVec2) -> Edit {
         0 | 1 => Edit::block(at, size).with_turn(turn),
         2 => Edit::building(at.xz(), size).with_turn(turn).with_style(BuildingStyle::ALL[random.gen_range(0..5)]),
         3 => Edit::bridge(&[at, at + leg, at + leg * DVec3::new(2.0, 0.0, 1.5)], size.x),
-        _ => Edit::place_prop([PropKind::Boulder, PropKind::Broadleaf, PropKind::Rock][random.gen_range(0..3)], at.xz(), size.y / 2.0),
+        _ => Edit::place_prop(
+            [PropKind::Boulder, PropKind::Broadleaf, PropKind::Rock][random.gen_range(0..3)],
+            at.xz(),
+            size.y / 2.0,
+        ),
     }
 }
 
@@ -45,7 +49,9 @@ fn rays_and_sweeps_agree_with_parry() {
                     SolidShape::Ball { radius } => SharedShape::ball(radius),
                     SolidShape::Capsule { radius, length } => SharedShape::capsule_y(length / 2.0, radius),
                     SolidShape::Box { size } => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
-                    SolidShape::Rock { scale } => SharedShape::convex_hull(&SolidShape::ROCK.map(|corner| corner * scale)).unwrap(),
+                    SolidShape::Rock { scale } => {
+                        SharedShape::convex_hull(&SolidShape::ROCK.map(|corner| corner * scale)).unwrap()
+                    }
                 };
                 (Pose::from_parts(solid.centre() - origin, solid.rotation()), shape, owner)
             })

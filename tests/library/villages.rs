@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::common::{assert_mentions, preset};
 use crate::continent::{current, height, level, on_many_mainlands};
+use crate::long_drives::kilometres;
 
 fn around(terrain: &Terrain, village: &Village, kind: StructureKind) -> Vec<Structure> {
     let centre = village.centre.xz();
@@ -130,8 +131,9 @@ fn drive(terrain: &Terrain, buggy: &mut Buggy, route: &[DVec3]) -> [f64; 2] {
     panic!("it is still at {} on the way to {}", buggy.position(), route[route.len() - 1]);
 }
 
+/// There are ten for each of [`kilometres`], so `EVERGROUND_DRIVE_KM=10` gives a hundred.
 #[test]
-fn the_cruise_arrives_at_100_villages_without_touching_a_wall() {
+fn the_cruise_arrives_at_villages_without_touching_a_wall() {
     let tour = |seed: u64| {
         let terrain = preset("mainland", seed);
         let far = if seed % 4 == 3 { 1e11 } else { 0.0 };
@@ -152,14 +154,15 @@ fn the_cruise_arrives_at_100_villages_without_touching_a_wall() {
         };
         (0..5).map(leg).collect::<Vec<_>>()
     };
-    let legs: Vec<_> = (0..20).into_par_iter().flat_map_iter(tour).collect();
+    let seeds = (2.0 * kilometres()) as u64;
+    let legs: Vec<_> = (0..seeds).into_par_iter().flat_map_iter(tour).collect();
     let room = legs.iter().map(|leg| leg[1]).fold(f64::MAX, f64::min);
     println!(
         "{} villages in {:.0} km, with {room:.2} m to spare",
         legs.len(),
         legs.iter().map(|leg| leg[0]).sum::<f64>() / 1e3
     );
-    assert_eq!(legs.len(), 100);
+    assert_eq!(legs.len() as u64, 5 * seeds);
 }
 
 #[test]

@@ -104,7 +104,8 @@ fn a_rock_in_the_collider_is_the_one_that_rays_hit() {
     for _ in 0..100 {
         let from = Vector::new(random.gen_range(-30.0..30.0), 25.0, random.gen_range(-30.0..30.0));
         let way = (Vector::Y * 2.0 - from).normalize();
-        let expected = terrain.sweep_sphere_with_props(&everground::Ray::new(from, way, 99.0).unwrap(), 0.5).unwrap().unwrap();
+        let expected =
+            terrain.sweep_sphere_with_props(&everground::Ray::new(from, way, 99.0).unwrap(), 0.5).unwrap().unwrap();
         let (ball, options) = (Ball::new(0.5), ShapeCastOptions::with_max_time_of_impact(99.0));
         let hit = TerrainDispatcher.cast_shapes(&Pose::from_translation(from), way, collider.shape(), &ball, options);
         assert!(expected.prop.is_some() && (hit.unwrap().unwrap().time_of_impact - expected.distance).abs() < 5e-3);

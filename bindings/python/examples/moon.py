@@ -7,9 +7,10 @@ import numpy as np
 
 from everground import KINDS, Terrain
 
-ROCKS = '[[scatter]]\nkind = "rock"\nsize = 0.9\nspacing = 9\nsmallest = 0.015\nexponent = 2.2\ncover = 1\nmax_slope = 60'
-bare = str(Terrain.preset("lunar").recipe).split("[[scatter]]")[0]
-moon = Terrain.from_recipe(bare + ROCKS, up="z").with_cache(32e6)
+RECIPE = """version = 3
+preset = "lunar"
+scatter = [{ kind = "rock", size = 0.9, spacing = 9, smallest = 0.015, exponent = 2.2, cover = 1, max_slope = 60 }]"""
+moon = Terrain.from_recipe(RECIPE, seed=1, up="z")
 
 craters = moon.craters_in((-100, -100), (100, 100), min_radius=6)
 freshest = np.argmax(craters.depth / craters.radius)
@@ -25,6 +26,8 @@ if sys.argv[1:]:
     light = np.nan_to_num(np.where(frames.shadow, 0.01, frames.normal @ sun)) ** 0.55
     colours = np.random.default_rng(1).uniform(0.25, 1, (len(rocks), 3))[numbers]
     mask = np.where((frames.id != "")[..., None], colours, 0.25 * light[..., None])
-    depth = plt.colormaps["turbo_r"](np.log(frames.depth / 2) / np.log(60))[..., :3] * (frames.depth < np.inf)[..., None]
+    depth = (
+        plt.colormaps["turbo_r"](np.log(frames.depth / 2) / np.log(60))[..., :3] * (frames.depth < np.inf)[..., None]
+    )
     panels = [[np.dstack([light] * 3), mask], [depth, np.nan_to_num(frames.normal / 2 + 0.5)]]
     plt.imsave(sys.argv[1], np.vstack([np.hstack(row) for row in panels]).clip(0, 1))

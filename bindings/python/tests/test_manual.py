@@ -9,7 +9,6 @@ from conftest import ROOT
 from numpy.testing import assert_array_equal
 
 
-
 def blocks_of(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
@@ -29,7 +28,9 @@ def test_a_pages_code_runs(page, tmp_path, monkeypatch):
         assert_array_equal(mesh.extents[:2], [8, 8])
 
 
-@pytest.mark.parametrize(("name", "report"), [("scans", "4096 robots"), ("lidar", "hit"), ("rover", "moves"), ("moon", "rocks cover")])
+@pytest.mark.parametrize(
+    ("name", "report"), [("scans", "4096 robots"), ("lidar", "hit"), ("rover", "moves"), ("moon", "rocks cover")]
+)
 def test_an_example_runs(name, report, capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", [name])
     runpy.run_path(str(ROOT / f"bindings/python/examples/{name}.py"), run_name="__main__")

@@ -134,8 +134,12 @@ def test_a_bad_number_of_solids_is_refused(solids):
 
 def test_a_rock_is_an_ellipsoid_of_its_volume():
     spatial = pytest.importorskip("scipy.spatial")
-    terrain = Terrain.from_recipe("version = 3", up="z").edited(Edit("place_prop", prop="rock", centre=(2, 0), height=1))
-    spec = mujoco.MjSpec.from_string("<mujoco><worldbody><body><freejoint/><geom size='.1'/></body></worldbody></mujoco>")
+    terrain = Terrain.from_recipe("version = 3", up="z").edited(
+        Edit("place_prop", prop="rock", centre=(2, 0), height=1)
+    )
+    spec = mujoco.MjSpec.from_string(
+        "<mujoco><worldbody><body><freejoint/><geom size='.1'/></body></worldbody></mujoco>"
+    )
     field = FollowingField(terrain, spec)
     model = spec.compile()
     field.follow(model, mujoco.MjData(model), (0, 0))

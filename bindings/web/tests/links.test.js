@@ -92,4 +92,4 @@ await onEachDevice((arrive) => {
     assert.equal((await visitor.terrain()).revision, Terrain.fromRecipe(settings).revision, "a link of version 2");
     await visitor.leave();
   });
-});
+}, "desktop");

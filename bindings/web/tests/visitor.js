@@ -245,11 +245,15 @@ export class Visitor {
   }
 }
 
-/** Declares tests for a desktop, and again for a phone. `declare` gets a way to arrive at the site, and the device. */
-export async function onEachDevice(declare) {
+/**
+ * Declares tests for a desktop, and again for a phone. `declare` gets a way to arrive at the site, and the device.
+ * With `usual`, the other device is left out unless `EVERY_DEVICE` is set.
+ */
+export async function onEachDevice(declare, usual) {
   const browser = await launch([...FLAGS.WebGL2, "--disable-gpu-compositing"]);
   const undrawn = await serveSite(UNDRAWN);
   for (const [name, device] of Object.entries(DEVICES)) {
+    if (usual && name !== usual && !process.env.EVERY_DEVICE) continue;
     describe(name, () => declare((address, site = undrawn) => Visitor.arrive(browser, site, address, device), device));
   }
 }

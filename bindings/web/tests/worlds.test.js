@@ -319,4 +319,4 @@ await onEachDevice((arrive, device) => {
     await second.page.context().close();
     rmSync(profile, { recursive: true, maxRetries: 5 });
   });
-});
+}, "phone");

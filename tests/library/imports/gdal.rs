@@ -276,7 +276,10 @@ fn an_exported_geotiff_lies_where_gdal_puts_its_source() {
         let [corner, step] = [0, 2].map(|index| DVec2::from_slice(&was[index..]));
         let first = corner + step * DVec2::new(4.5, 6.5);
         let is_near = |found: DVec2, wanted: DVec2| ((found - wanted) / step).length() < 1e-6;
-        assert!(is_near(DVec2::from_slice(&is), first - step) && is_near(DVec2::from_slice(&is[2..]), 2.0 * step), "{name}");
+        assert!(
+            is_near(DVec2::from_slice(&is), first - step) && is_near(DVec2::from_slice(&is[2..]), 2.0 * step),
+            "{name}"
+        );
 
         let map = terrain.georeference().unwrap();
         let place = min + cell * DVec2::new(4.0, 6.0);
