@@ -74,7 +74,7 @@ fn a_thin_moat_is_waded_or_else_reported() {
     let refusal = |terrain, ends| length(terrain, ends, &settings(1.0)).unwrap_err().to_string();
     assert!(refusal(&moat, ends).contains("close in the start") && refusal(&slit, ends).contains("close in the start"));
     assert!(refusal(&moat, [ends[1], ends[0]]).contains("max_places"));
-    assert!(refusal(&moat, [ends[0], ring[0]]).contains("goal at [50.0, 0.0] is under water"));
+    assert!(refusal(&moat, [ends[0], ring[0]]).contains("goal is under water"));
     assert!(refusal(&moat, [DVec2::NAN, ends[1]]).contains("not on the ground"));
     assert!(refusal(&moat, [ends[1], DVec2::splat(1e11)]).contains("m apart"));
     let mut wading = settings(1.0);
