@@ -8,7 +8,7 @@ use super::dual::Dual;
 use super::geography::Place;
 use super::layout::{Each, Layout, VECTORS};
 use super::octave::Octave;
-use super::{Base, Kernel, in_lanes, plain_heights, rotated, separable};
+use super::{Base, Kernel, Tiling, in_lanes, plain_heights, rotated, separable};
 use crate::grid::Grid;
 use crate::source::GridSlice;
 
@@ -58,7 +58,7 @@ impl Kernel {
     /// Writes the heights at some points, as [`Kernel::height`] gives them, if it has a way that
     /// beats asking for their vertices.
     pub fn try_heights(&self, grid: &Grid, points: &[DVec2], out: &mut [f64]) -> bool {
-        if let ([_], None, Some(tiling)) = (&self.program.steps[..], &self.program.geography, self.tiling()) {
+        if let Some(tiling) = self.lone_course() {
             tiling.heights(self.level, grid, points, out);
             return true;
         }
@@ -68,6 +68,9 @@ impl Kernel {
     }
 
     pub fn fill(&self, mut grid: GridSlice<'_>) {
+        if let Some(tiling) = self.lone_course().filter(|_| grid.step == 1) {
+            return tiling.fill(self.level, grid);
+        }
         // Setting up the shared terms pays only on a grid of some size.
         if let Some(octaves) = self.separable().filter(|_| grid.out.len() > 64) {
             return separable::fill(self.level, octaves, grid);
@@ -101,6 +104,11 @@ impl Kernel {
             }
         }
         [columns, rows]
+    }
+
+    /// The tiling of a recipe that is nothing but a course.
+    fn lone_course(&self) -> Option<&Tiling> {
+        self.tiling().filter(|_| self.program.steps.len() == 1 && self.program.geography.is_none())
     }
 
     fn separable(&self) -> Option<&[Octave]> {

@@ -1,5 +1,6 @@
 //! The tiles of an obstacle course. Each is a function of its two indices, and level at height 0 along its edges.
 
+mod fill;
 mod points;
 mod shapes;
 
