@@ -12,6 +12,7 @@ mod points;
 mod rays;
 mod rotations;
 mod threads;
+mod windows;
 mod world;
 
 use pyo3::prelude::*;
@@ -23,7 +24,7 @@ mod _native {
     use pyo3::types::PyTuple;
 
     #[pymodule_export]
-    use crate::{methods::Terrain, threads::set_threads};
+    use crate::{methods::Terrain, threads::set_threads, windows::Rings};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

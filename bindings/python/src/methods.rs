@@ -30,7 +30,7 @@ const QUICK_EDITS: usize = 16;
 
 /// Ground that answers queries by regenerating what lies under them. It is immutable.
 #[pyclass(frozen, module = "everground")]
-pub struct Terrain(World);
+pub struct Terrain(pub World);
 
 impl Terrain {
     fn noted(py: Python<'_>, (world, notes): Noted) -> PyResult<Self> {

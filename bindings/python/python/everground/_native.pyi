@@ -21,7 +21,7 @@ from everground._results import (
     Village,
 )
 
-__all__ = ["OBSTACLES", "PRESETS", "SURFACES", "Terrain", "__version__", "set_threads"]
+__all__ = ["OBSTACLES", "PRESETS", "SURFACES", "Terrain", "_Rings", "__version__", "set_threads"]
 
 _Up: TypeAlias = Literal["y", "z"]
 _Pair: TypeAlias = Sequence[float] | NDArray[Any]
@@ -34,6 +34,11 @@ SURFACES: tuple[str, ...]
 OBSTACLES: tuple[str, ...]
 
 def set_threads(count: int | None) -> None: ...
+
+@final
+class _Rings:
+    def __new__(cls, terrain: Terrain, count: int, reach: float, blocks: tuple[int, int]) -> _Rings: ...
+    def refresh(self, places: Floats, origins: Floats, packet: NDArray[np.uint32]) -> tuple[int, int, int, bool]: ...
 
 @final
 class Terrain:
