@@ -56,11 +56,12 @@ def assert_distances_agree(found, exact, atol=2e-4):
     assert np.isclose(found, exact, rtol=0, atol=atol).mean() > 0.999
 
 
-@pytest.mark.parametrize("name", [*PRESETS, "map"])
+@pytest.mark.parametrize("name", [*PRESETS, "map", "refined"])
 def test_scans_agree_through_walks_teleports_and_edits(name, rng):
-    terrain = holed_map(rng) if name == "map" else Terrain.preset(name, up="z")
+    terrain = Terrain.preset(name, up="z") if name in PRESETS else holed_map(rng)
+    terrain = terrain.refined(0.125) if name == "refined" else terrain
     cell = max(terrain.cell_size)
-    spread = 12 if name == "map" else 3000 * cell
+    spread = 3000 * cell if terrain.is_endless else 12
     windows = Windows(terrain, 12, rng.uniform(5, 20) * cell, "cpu")
     places = rng.uniform(-spread, spread, (12, 2))
     for step in range(300 if name in ("course", "map") else 20):
@@ -182,6 +183,8 @@ def test_rays_agree_from_above_and_below(name, rng):
         directions[:, :6] = [[0, 0, -1], [0, 0, 2], [1, 0, -1], [0, -1, 0], [1, 1, -1], [-1, -1, -0.1]]
         found = windows.cast_rays(starts, directions, 3.0).numpy()
         assert_distances_agree(found, terrain.cast_rays(starts, directions, 3.0).distance)
+        for shared, rays in ((directions[0], slice(6)), (directions[0, 0], 0)):
+            assert_array_equal(windows.cast_rays(starts, shared, 3.0).numpy()[:, rays], found[:, rays])
         turns = quaternions(*rng.uniform(-3, 3, (3, 40)))
         found = windows.lidar(starts[:, 0], turns, directions[0], 3.0).numpy()
         assert_distances_agree(found, terrain.lidar(starts[:, 0], turns, directions[0], 3.0))

@@ -20,15 +20,14 @@ def view(name: str, value: Any, *shapes: Shape) -> Any:
     elif isinstance(value, np.ndarray | np.generic) or not hasattr(value, "__dlpack__"):
         array = _of_host(name, value)
     else:
-        # A tensor that records gradients refuses to be shared.
-        array = wp.from_dlpack(value.detach() if getattr(value, "requires_grad", False) else value)
+        # A tensor that records gradients refuses to be shared, and Warp has no arrays without an axis.
+        value = value.detach() if getattr(value, "requires_grad", False) else value
+        array = wp.from_dlpack(value[None] if getattr(value, "ndim", 1) == 0 else value)
     scalar = getattr(array.dtype, "_wp_scalar_type_", array.dtype)
     if scalar not in _FLOATS.values():
         raise TypeError(f"{name} must hold float32 or float64, not {getattr(scalar, '__name__', scalar)}")
     if array.dtype is not scalar:
         array = array.view(scalar)
-    if not array.shape:
-        array = _restrided(array, (1,), (0,))
     if not any(_fits(array.shape, shape) for shape in shapes):
         wanted = " or ".join(str(shape).replace("None", "M") for shape in dict.fromkeys(shapes))
         raise ValueError(f"{name} has shape {array.shape}, but must have {wanted}")
@@ -42,11 +41,20 @@ def on_device(name: str, value: Any, device: Any, *shapes: Shape) -> Any:
 
 def on_host(name: str, value: Any, *shapes: Shape) -> Floats:
     """A copy."""
-    return np.array(view(name, value, *shapes).numpy(), np.float64)
+    array = view(name, value, *shapes)
+    if array.device.is_cuda:
+        # The copy goes by the null stream, which does not wait for a stream that torch has made.
+        wp.synchronize_stream(array.device)
+    return np.array(array.numpy(), np.float64)
 
 
 def as_column(array: Any) -> Any:
     return array if array.ndim == 2 else _restrided(array, (array.shape[0], 1), (array.strides[0], 0))
+
+
+def repeated(array: Any, shape: tuple[int, ...]) -> Any:
+    """A view with more axes in front."""
+    return _restrided(array, shape, (0,) * (len(shape) - array.ndim) + tuple(array.strides))
 
 
 def answers(out: Any, shape: tuple[int, int], device: Any) -> Any:

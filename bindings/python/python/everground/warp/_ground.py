@@ -4,7 +4,7 @@ A place is turned into cells from its window's corner in `float64`. All else is 
 """
 
 # Warp checks a kernel's types as it compiles it. Its stubs lack indexing and much of the arithmetic.
-# mypy: disable-error-code="attr-defined, call-overload, index, no-any-return, operator"
+# mypy: disable-error-code="attr-defined, call-overload, index, no-any-return, operator, untyped-decorator"
 
 from typing import Any
 

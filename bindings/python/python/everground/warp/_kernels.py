@@ -1,7 +1,7 @@
 """The kernels that `Windows` launches."""
 
 # Warp checks a kernel's types as it compiles it. Its stubs lack indexing and much of the arithmetic.
-# mypy: disable-error-code="assignment, index, misc, operator"
+# mypy: disable-error-code="assignment, index, misc, operator, untyped-decorator"
 
 from itertools import product
 from typing import Any

@@ -48,7 +48,9 @@ class Windows:
                 f"{count} windows with a reach of {reach} m would take {count * heights / 2**28:.1f} GiB, but the "
                 "most is 8 GiB; lower count or reach"
             )
-        self.count, self.reach, self.device = count, float(reach), wp.get_device(device)
+        self.count, self.reach = count, float(reach)
+        # By its name, so that torch's devices will do.
+        self.device = wp.get_device(None if device is None else str(device))
         self.origins = np.zeros((count, 3)) if origins is None else origins
         self.uploaded_bytes = 0
         """What the last refresh sent to the device."""
@@ -128,9 +130,10 @@ class Windows:
         return self._answer(_kernels.lidar, ways.shape[0], [self._poses, ways, self._metres(max_distance)], out)
 
     def cast_rays(self, starts: Any, directions: Any, max_distance: float | None = None, *, out: Any = None) -> Any:
-        """As `lidar`, for (N, M, 3) starts and directions along the world's axes."""
+        """As `lidar`, for (N, M, 3) starts and (N, M, 3), (M, 3) or (3,) directions that are not turned."""
         points = _arrays.on_device("starts", starts, self.device, (self.count, None, 3))
-        ways = _arrays.on_device("directions", directions, self.device, points.shape)
+        ways = _arrays.on_device("directions", directions, self.device, points.shape, points.shape[1:], (3,))
+        ways = _arrays.repeated(ways, points.shape)
         return self._answer(_kernels.cast, points.shape[1], [points, ways, self._metres(max_distance)], out)
 
     def _empty(self) -> None:
