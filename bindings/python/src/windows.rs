@@ -76,13 +76,15 @@ impl Lattice {
     /// The least block of a window that holds the reach round a place. It moves as little as it can.
     fn first_block(&self, place: DVec2, old: Option<I64Vec2>) -> Option<I64Vec2> {
         let cells = (place - self.zero) / self.terrain.cell_size();
+        // The margins are for the rounding of queries, and the last cell has a far side.
+        let [low, high] = [cells - self.reach - 0.01, cells + self.reach + 1.01].map(|end| end / SIDE as f64);
+        if old.is_some_and(|old| (low.cmpge(old.as_dvec2()) & high.cmplt((old + self.size).as_dvec2())).all()) {
+            return old;
+        }
         if !cells.abs().cmplt(DVec2::splat(FARTHEST)).all() {
             return None;
         }
-        // From here on they are positive, so casts round down. The margins are for the rounding of queries.
-        let block = |cells: DVec2| ((cells + 2.0 * FARTHEST).as_i64vec2() - 2 * FARTHEST as i64) >> SIDE.ilog2();
-        let greatest = block(cells - self.reach - 0.01);
-        let least = block(cells + self.reach + 1.01) - self.size + 1;
+        let (least, greatest) = (high.floor().as_i64vec2() - self.size + 1, low.floor().as_i64vec2());
         Some(old.unwrap_or(least).max(least).min(greatest))
     }
 
