@@ -15,6 +15,7 @@ mod rays;
 mod rotations;
 mod scans;
 mod threads;
+mod windows;
 mod world;
 
 use pyo3::prelude::*;
@@ -26,7 +27,7 @@ mod _native {
     use pyo3::types::PyTuple;
 
     #[pymodule_export]
-    use crate::{methods::Terrain, threads::set_threads};
+    use crate::{methods::Terrain, threads::set_threads, windows::Rings};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
