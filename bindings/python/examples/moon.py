@@ -23,7 +23,7 @@ rocks, numbers = np.unique(frames.id, return_inverse=True)
 print(f"{len(rocks) - 1} rocks cover {np.mean(frames.kind == KINDS.index('rock')):.1%} of the frame")
 
 if sys.argv[1:]:
-    light = np.nan_to_num(np.where(frames.shadow, 0.01, frames.normal @ sun)) ** 0.55
+    light = np.nan_to_num(np.where(np.asarray(frames.shadow), 0.01, frames.normal @ sun)) ** 0.55
     colours = np.random.default_rng(1).uniform(0.25, 1, (len(rocks), 3))[numbers]
     mask = np.where((frames.id != "")[..., None], colours, 0.25 * light[..., None])
     depth = (

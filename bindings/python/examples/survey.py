@@ -16,7 +16,8 @@ start, goal = terrain.from_map(np.column_stack(to_map.transform(longitudes, lati
 
 road = terrain.plan_road(start, goal, max_grade=0.12, spacing=30)
 metres = np.linalg.norm(np.diff(road, axis=0), axis=1).sum()
-longitude, latitude = to_map.transform(*terrain.to_map(road[:, :2]).T, direction="INVERSE")
+eastings, northings = terrain.to_map(road[:, :2]).T
+longitude, latitude = to_map.transform(eastings, northings, direction="INVERSE")
 top = np.argmax(road[:, 2])
 print(f"{metres / 1e3:.1f} km of road, highest at {latitude[top]:.4f}, {longitude[top]:.4f}")
 
@@ -26,9 +27,9 @@ terrain.edited(Edit("road", points=road, width=60)).export("road.tif", low, high
 
 if sys.argv[4:]:
     relief = terrain.relief_map((low + high) / 2, 1.6 * max(high - low), size=(900, 560))
-    corners = terrain.to_map(np.reshape(relief.extent, (2, 2)).T)
+    (west, south), (east, north) = terrain.to_map(np.reshape(relief.extent, (2, 2)).T)
     _, axes = plt.subplots(figsize=(9, 5.6), layout="constrained")
-    axes.imshow(relief.pixels, extent=tuple(corners.T.ravel()), aspect="auto")
-    axes.plot(*terrain.to_map(road[:, :2]).T, color="tab:red", marker="o", markevery=[0, -1])
+    axes.imshow(relief.pixels, extent=(west, east, south, north), aspect="auto")
+    axes.plot(eastings, northings, color="tab:red", marker="o", markevery=[0, -1])
     axes.set(title=f"{metres / 1e3:.1f} km at a grade of up to 12 %, in {terrain.crs}")
     plt.savefig(sys.argv[4])

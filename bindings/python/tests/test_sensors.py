@@ -25,8 +25,8 @@ def yard(up):
 def in_mujoco(terrain, reach):
     """The ground's triangles and each rock as meshes, and the rock of each geom."""
     spec = mujoco.MjSpec()
-    places = np.stack(np.meshgrid(*[np.arange(-reach, reach)] * 2), -1).reshape(-1, 1, 2) + [[0.1, 0.5], [0.9, 0.5]]
-    corners = terrain.triangles(places).reshape(-1, 3)
+    places = np.stack(np.meshgrid(*[np.arange(-reach, reach)] * 2), -1).reshape(-1, 1, 2)
+    corners = terrain.triangles(np.add(places, [[0.1, 0.5], [0.9, 0.5]])).reshape(-1, 3)
     spec.add_mesh(name="ground", uservert=corners.ravel(), userface=np.arange(len(corners)), inertia=3)
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="ground")
     ids = {rock.position: rock.id for rock in terrain.props_in((-reach - 2,) * 2, (reach + 2,) * 2)}
