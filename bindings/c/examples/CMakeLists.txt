@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.16)
+project(everground_examples C CXX)
+find_package(everground REQUIRED)
+enable_testing()
+
+add_executable(village village.c)
+target_link_libraries(village PRIVATE everground::everground_static)
+add_test(NAME village COMMAND village)
+
+# Floats have steps of 8 mm at 100 km, so this takes Debian's build of Bullet with doubles.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(BULLET IMPORTED_TARGET bullet-float64)
+endif()
+if(BULLET_FOUND)
+    add_executable(bullet bullet.cpp)
+    target_compile_features(bullet PRIVATE cxx_std_11)
+    target_link_libraries(bullet PRIVATE everground::everground PkgConfig::BULLET)
+    add_test(NAME bullet COMMAND bullet)
+endif()
