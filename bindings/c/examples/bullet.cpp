@@ -89,15 +89,15 @@ int main() {
     btDiscreteDynamicsWorld world(&dispatcher, &broadphase, &solver, &configuration);
     world.addRigidBody(&ground);
     for (auto &crate : crates) world.addRigidBody(crate.get());
-    for (int step = 0; step < 20 * 60; step++) world.stepSimulation(1.0 / 60, 0);
+    for (int step = 0; step < 15 * 60; step++) world.stepSimulation(1.0 / 60, 0);
 
     int resting = 0;
     for (auto &crate : crates) {
         const btVector3 &at = crate->getCenterOfMassPosition();
         double gap = clearance(terrain.get(), crate->getWorldTransform());
-        std::printf("(%9.1f, %9.1f): %s, %4.1f mm above the ground\n", at.x(), at.z(),
+        std::printf("(%9.1f, %9.1f): %s, %+.1f mm above the ground\n", at.x(), at.z(),
                     crate->isActive() ? "moving" : "asleep", gap * 1e3);
-        resting += !crate->isActive() && std::abs(gap) < 0.03;
+        resting += !crate->isActive() && std::abs(gap) < 0.01;
     }
     std::printf("%d of %zu crates rest on the ground\n", resting, crates.size());
     return size_t(resting) == crates.size() ? 0 : 1;

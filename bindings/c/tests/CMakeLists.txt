@@ -15,7 +15,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=address,undefined)
 
-foreach(test same_bits plane brute_force editing streaming threads bad_input null_pointers)
+foreach(test same_bits plane brute_force editing rivers streaming threads bad_input null_pointers)
     add_executable(${test} ${test}.c)
     target_link_libraries(${test} PRIVATE everground::everground Threads::Threads m)
     add_test(NAME ${test} COMMAND ${test} "${CHECKOUT}")

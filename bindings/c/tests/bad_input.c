@@ -16,7 +16,7 @@ static void worlds(const char *root, const eg_terrain *terrain) {
     const float heights[4] = {0};
     NOT_MADE(eg_terrain_from_array(heights, 0, 4, vec2(0, 0), vec2(1, 1)), "at least 2");
     NOT_MADE(eg_terrain_from_array(heights, 2, 2, vec2(0, 0), vec2(1, -1)), "distance between");
-    NOT_MADE(eg_terrain_edited(terrain, "{ kind = 'hole', centre = [0, 0], radius = 1 }\n\n{ kind = 'x' }"), "line 3: ");
+    NOT_MADE(eg_terrain_edited(terrain, "{ kind = 'hole', centre = [0, 0], radius = 1 }\n\n{ a = 1 }"), "line 3: ");
     NOT_MADE(eg_terrain_edited(terrain, "{ kind = 'hole', centre = [0, 0], radius = -1 }"), "radius");
     NOT_MADE(eg_terrain_edited(terrain, "{ kind = 'stamp', file = 'a.png', centre = [0, 0] }"), "needs a.png");
 }

@@ -45,7 +45,8 @@ static void a_crater_travels_as_text(void) {
     LIST(char, lines, eg_edits, dug);
     LIST(char, recipe, eg_recipe, dug);
     CHECK(recipe_count == (int64_t)strlen(recipe) + 1 && revision_of(dug) != revision_of(land));
-    eg_terrain *copies[] = {eg_terrain_edited(land, lines), eg_terrain_from_recipe(recipe), eg_terrain_with_cache(dug, 0)};
+    eg_terrain *copies[] = {eg_terrain_edited(land, lines), eg_terrain_from_recipe(recipe),
+                            eg_terrain_with_cache(dug, 0)};
     eg_terrain_free(land);
     for (int k = 0; k < 3; k++) {
         CHECK(revision_of(copies[k]) == revision_of(dug) && eg_height(copies[k], 12, -19) == eg_height(dug, 12, -19));
@@ -67,8 +68,8 @@ static void a_block(const eg_terrain *land) {
     CHECK(!strcmp(name, "hut") && is_at(same.size, vec3(8, 2, 4)));
 
     LIST(eg_solid, box, eg_structure_solids, built, block->id);
-    CHECK(box_count == 1 && box->shape == EG_SOLID_BOX && box->surface == EG_SURFACE_DIRT && is_at(box->centre, centre));
-    CHECK(is_at(box->size, same.size) && is_at(turned(box->quaternion, vec3(1, 0, 0)), east));
+    CHECK(box_count == 1 && box->shape == EG_SOLID_BOX && box->surface == EG_SURFACE_DIRT);
+    CHECK(is_at(box->centre, centre) && is_at(box->size, same.size) && is_at(turned(box->quaternion, vec3(1, 0, 0)), east));
 
     eg_impact impact;
     CHECK(eg_floor_below(built, vec3(5, 910, 7), &impact) == EG_OK && NEAR(impact.point.y, 901));
@@ -134,13 +135,16 @@ static void a_tree_has_fewer_vertices_further_off(void) {
 }
 
 static void a_route_follows_a_laid_road(const eg_terrain *land) {
-    eg_terrain *paved = eg_terrain_edited(land, "{ kind = 'road', points = [[0, 5, 30], [200, 15, 30]], width = 6 }");
+    eg_terrain *paved = eg_terrain_edited(land, "{ kind = 'road', points = [[0, 55, 30], [200, 65, 30]], width = 6 }");
     LIST(eg_vec3, route, eg_road_route, paved, vec2(20, 50), vec2(180, 0));
     CHECK(fabs(route[0].x - 20) < 0.1 && fabs(route[route_count - 1].x - 180) < 0.1);
     for (int k = 0; k < route_count; k++) {
-        CHECK(NEAR(route[k].z, 30) && fabs(route[k].y - (5 + route[k].x / 20)) < 0.01);
+        CHECK(NEAR(route[k].z, 30) && fabs(route[k].y - (55 + route[k].x / 20)) < 0.01);
         CHECK(k == 0 || length(minus(route[k], route[k - 1])) <= 20);
     }
+    eg_road_point road;
+    CHECK(eg_nearest_road(paved, 100, 50, 21, &road) == EG_OK && is_at(road.point, above(paved, vec2(100, 30), 0)));
+    CHECK(NEAR(fabs(road.direction.x), 1) && eg_nearest_road(paved, 100, 50, 19, &road) == EG_NONE);
     CHECK(eg_road_route(land, vec2(20, 50), vec2(180, 0), NULL, 0) == EG_ERROR && SAYS("no route"));
     free(route), eg_terrain_free(paved);
 }
@@ -148,7 +152,7 @@ static void a_route_follows_a_laid_road(const eg_terrain *land) {
 int main(void) {
     eg_terrain *cluttered = eg_terrain_preset("highlands", 1);
     eg_terrain *land = eg_terrain_edited(
-        cluttered, "{ kind = 'flatten', centre = [100, 0], radius = 200, height = 10, clear_props = true }");
+        cluttered, "{ kind = 'flatten', centre = [100, 0], radius = 200, height = 60, clear_props = true }");
     a_crater_travels_as_text();
     a_block(land);
     a_rock(land);

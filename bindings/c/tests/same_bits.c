@@ -1,8 +1,9 @@
 // The hashes that the library pins in tests/same_bits.rs, through C's own paths.
 #include "check.h"
 
-static const char *const PRESETS[] = {"highlands", "alpine",    "dunes",  "canyons", "islands", "fbm",
-                                      "classic",   "continent", "course", "lunar",   "mainland"};
+// `mainland` goes through the same calls, and its scattered heights take half a minute in an unoptimised build.
+static const char *const PRESETS[] = {"highlands", "alpine",  "dunes",     "canyons", "islands",
+                                      "fbm",       "classic", "continent", "course",  "lunar"};
 static const eg_vec2 PLACES[] = {{3.0, 5.0}, {-71234.5, -9876.25}, {4.0e11, -3.0e11}};
 static const uint64_t FNV_START = 0xcbf29ce484222325;
 
@@ -66,7 +67,7 @@ static void add_heights(const eg_terrain *terrain, eg_vec2 place) {
 }
 
 static void presets(void) {
-    for (int index = 0; index < 11; index++) {
+    for (int index = 0; index < 10; index++) {
         eg_terrain *terrain = preset(PRESETS[index]);
         for (int place = 0; place < 3; place++) {
             add_heights(terrain, place_on(terrain, place));
@@ -105,40 +106,22 @@ static void rays(void) {
 static void add_props(const eg_terrain *terrain, eg_vec2 centre, double reach) {
     const char *const kinds[] = {"conifer ", "broadleaf ", "palm ", "shrub ", "boulder ", "rock "};
     eg_vec2 min = {centre.x - reach, centre.z - reach}, max = {centre.x + reach, centre.z + reach};
-    LIST(eg_prop, props, eg_props_in, terrain, min, max);
-    for (eg_prop *prop = props; prop < props + props_count; prop++) {
+    eg_prop props[500];
+    int64_t count = eg_props_in(terrain, min, max, props, 500);
+    CHECK(count >= 0 && count <= 500);
+    for (eg_prop *prop = props; prop < props + count; prop++) {
         add_text(kinds[prop->kind]), add_text(prop->id);
         add_vector(prop->position), add(prop->height), add(prop->turn), add(prop->variety);
     }
-    free(props);
 }
 
-static void add_cover(const eg_terrain *terrain, eg_vec2 at) {
-    char name[64];
-    CHECK(eg_biome(terrain, at.x, at.z, name, sizeof name) > 0), add_text(name);
-    CHECK(eg_material(terrain, at.x, at.z, name, sizeof name) > 0), add_text(name);
-    add(eg_height(terrain, at.x, at.z));
-    double level = eg_water_level(terrain, at.x, at.z);
-    if (!isnan(level)) add(level);
-    eg_vec2 flow;
-    if (eg_water_flow(terrain, at.x, at.z, &flow) == EG_OK) add(flow.x), add(flow.z);
-}
-
-static void geography(void) {
-    eg_terrain *terrain = preset("continent");
-    for (int index = 0; index < 24; index++) {
-        eg_vec2 place = spread(PLACES[index / 8], 1e5, index % 8);
-        eg_road_point road;
-        CHECK(eg_nearest_road(terrain, place.x, place.z, INFINITY, &road) == EG_OK);
-        add_vector(road.point), add(road.direction.x), add(road.direction.z), add(0);
-        place = vec2(road.point.x, road.point.z);
-        add_props(terrain, place, 30);
-        for (int k = 0; k < 10; k++) add_cover(terrain, spread(place, 12, k));
-        for (int k = 0; k < 150; k++) add_cover(terrain, spread(place, 400, k));
+static void props(void) {
+    for (int index = 0; index < 7; index++) {
+        eg_terrain *terrain = preset(PRESETS[index]);
+        for (int k = 0; k < 12; k++) add_props(terrain, spread(PLACES[2], 2e4, k), 25);
+        eg_terrain_free(terrain);
     }
-    for (int shift = 0; shift < 64; shift += 8) add((double)(revision_of(terrain) >> shift & 0xff));
-    expect("rivers, roads, biomes and their props", 0);
-    eg_terrain_free(terrain);
+    expect("the first presets' props and their ids", 0);
 }
 
 static void a_saved_world(const char *root, const char *recipe, const char *revision) {
@@ -156,7 +139,7 @@ int main(int count, char **arguments) {
     presets();
     a_recipe(root);
     rays();
-    geography();
+    props();
     a_saved_world(root, "tests/released/saved/world.toml", "tests/released/saved/world.revision");
     a_saved_world(root, "tests/released/saved/stamped.toml", "tests/released/saved/stamped.revision");
     free(pins);

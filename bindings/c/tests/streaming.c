@@ -121,7 +121,9 @@ static void check_tiles(const eg_terrain *terrain, const eg_streamer *streamer, 
 }
 
 int main(void) {
-    eg_terrain *wild = eg_terrain_preset("islands", 1);
+    eg_terrain *wild = eg_terrain_from_recipe("version = 3\n[surface]\nsea_level = 0\n"
+                                              "[[layer]]\nkind = 'noise'\noctaves = 1\namplitude = 20");
+    CHECK(wild);
     eg_terrain *land = eg_terrain_edited(wild, "{ kind = 'flatten', centre = [0, 0], radius = 30, height = 30 }\n"
                                                "{ kind = 'flatten', centre = [100, 0], radius = 30, height = -30 }\n"
                                                "{ kind = 'place_prop', prop = 'palm', centre = [-8, 0], height = 9 }");
