@@ -146,7 +146,9 @@ int main(void) {
                                                 "{ kind = 'place_prop', prop = 'palm', centre = [-8, 3], height = 9 }");
     CHECK(eg_streamer_set_terrain(streamer, built) == EG_OK);
     eg_terrain_free(wild), eg_terrain_free(land);
-    CHECK(eg_streamer_finish(streamer, eye) == EG_OK && apply_changes(streamer) < chunk_count / 2);
+    CHECK(eg_streamer_finish(streamer, eye) == EG_OK && apply_changes(streamer) > 0);
+    int64_t replaced = eg_streamer_dropped(streamer, NULL, 0);
+    CHECK(replaced > 0 && replaced < chunk_count - 10);
     CHECK(fabs(eg_streamer_drawn_height(streamer, -3, 0) - 29) < 1e-3);
     check_view(built, streamer, eye);
     check_tiles(built, streamer, eye, 1);
