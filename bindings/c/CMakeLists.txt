@@ -24,6 +24,8 @@ get_filename_component(target_dir "${target_dir}" ABSOLUTE BASE_DIR "${PROJECT_B
 # Before 1.0, each minor version may change the interface.
 set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set(static_file libeverground.a)
+set(import_file "")
+set(rustc_flags "")
 if(WIN32)
     set(built_file everground.dll)
     set(shared_file everground.dll)

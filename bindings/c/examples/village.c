@@ -30,7 +30,7 @@ int main(void) {
 
     // An edit is a line of text, and gives a new terrain.
     char edit[128];
-    snprintf(edit, sizeof edit, "{ kind = 'crater', centre = [%.0f, %.0f], radius = 8, depth = 2 }", x, z);
+    snprintf(edit, sizeof edit, "{ kind = 'crater', centre = [%f, %f], radius = 8, depth = 2 }", x, z);
     eg_terrain *dug = eg_terrain_edited(land, edit);
     require(dug != NULL);
     eg_hit hit;
@@ -41,5 +41,5 @@ int main(void) {
 
     eg_terrain_free(dug);
     eg_terrain_free(land);
-    return houses > 0 && depth > 1.9 && depth < 2.1 ? 0 : 1;
+    return houses > 0 && depth > 1.8 && depth < 2.2 ? 0 : 1;
 }

@@ -69,7 +69,8 @@ static void a_block(const eg_terrain *land) {
 
     LIST(eg_solid, box, eg_structure_solids, built, block->id);
     CHECK(box_count == 1 && box->shape == EG_SOLID_BOX && box->surface == EG_SURFACE_DIRT);
-    CHECK(is_at(box->centre, centre) && is_at(box->size, same.size) && is_at(turned(box->quaternion, vec3(1, 0, 0)), east));
+    CHECK(is_at(box->centre, centre) && is_at(box->size, same.size));
+    CHECK(is_at(turned(box->quaternion, vec3(1, 0, 0)), east));
 
     eg_impact impact;
     CHECK(eg_floor_below(built, vec3(5, 910, 7), &impact) == EG_OK && NEAR(impact.point.y, 901));
