@@ -59,7 +59,8 @@ pub use wgpu;
 pub use {glam, noise};
 
 pub use crate::chunk::{
-    Chunk, ChunkCover, ChunkKey, ChunkMesh, ChunkPatch, PropTileKey, StreamChanges, StreamSettings, Streamer,
+    Chunk, ChunkCover, ChunkKey, ChunkMesh, ChunkPatch, ChunkTexel, PropTileKey, StreamChanges, StreamSettings,
+    Streamer,
 };
 pub use crate::error::Error;
 pub use crate::field::{GeoKeys, Georeference, HeightField};
@@ -82,7 +83,7 @@ pub use crate::recipe::{
 #[cfg(feature = "render")]
 pub use crate::render::{Camera, Gpu, Mark, PaintedBuggy, Picture, Quality, Renderer, Scene};
 pub use crate::scenery::{Prop, Structure, StructureKind, Village};
-pub use crate::shapes::{PropDetail, PropMesh};
+pub use crate::shapes::{DetailTexture, PropDetail, PropMesh};
 pub use crate::solid::{Solid, SolidShape};
 pub use crate::terrain::{EditCost, Terrain};
 pub use crate::vehicle::{Autopilot, Buggy, BuggyPose, BuggySettings, Controls, Cruise, Fleet, TyreContact, WheelPose};

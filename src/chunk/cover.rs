@@ -30,7 +30,7 @@ pub struct ChunkCover {
 #[derive(Clone, Copy)]
 pub(super) struct Dressing {
     /// It holds in a world with no biomes.
-    palette: Palette,
+    pub palette: Palette,
     sea_level: Option<f32>,
     /// The overlay that roads are made of, and half of their width in metres.
     paving: Option<(usize, f32)>,

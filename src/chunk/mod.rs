@@ -8,6 +8,7 @@ mod props;
 mod scheduler;
 mod shading;
 mod stream;
+mod texels;
 mod tiles;
 mod tints;
 mod waterways;
@@ -26,6 +27,7 @@ pub use self::scheduler::Pace;
 pub(crate) use self::scheduler::Scheduler;
 pub(crate) use self::shading::Shading;
 pub use self::stream::{StreamChanges, Streamer};
+pub use self::texels::ChunkTexel;
 #[cfg(feature = "render")]
 pub(crate) use self::tiles::{TileKey, Tiles};
 pub(crate) use self::tints::Tints;

@@ -28,6 +28,10 @@ impl Tints {
         })
     }
 
+    pub fn texel(colour: Vec3, palette: &Palette) -> [u8; 4] {
+        (colour.extend(255.0 * palette.strata()) + 0.5).to_array().map(|level| level as u8)
+    }
+
     /// Those of the texels, row by row.
     pub fn palettes(&self) -> Vec<Palette> {
         let plane = |surface: Option<Surface>| match surface {
@@ -55,10 +59,8 @@ impl Tints {
             let material = is_painted.then(|| material_around(terrain, key, at)).flatten();
             let survey = Survey { material, ..*surveys.get(index).unwrap_or(&Survey::NOWHERE) };
             let palette = terrain.scenery.countries.palette(&survey);
-            let texel =
-                |colour: Vec3| (colour.extend(255.0 * palette.strata()) + 0.5).to_array().map(|level| level as u8);
             for (plane, colour) in Self::colours(&palette).into_iter().enumerate() {
-                texels[plane * Self::SIDE.pow(2) + index] = texel(colour);
+                texels[plane * Self::SIDE.pow(2) + index] = Self::texel(colour, &palette);
             }
         }
         Self(texels)

@@ -11,9 +11,10 @@ use super::models::fixed_point;
 use super::pipeline::Shaders;
 use super::shadow::Shadows;
 use super::sky::{Daylight, TABLE_SIZE};
-use super::{Scene, ground, textures};
+use super::{Scene, ground};
 use crate::chunk::{Streamer, Tints};
 use crate::scenery::Cover;
+use crate::shapes::DetailTexture;
 use crate::source::Survey;
 
 /// Textures repeat within these many metres, so the eye's position can wrap unseen.
@@ -72,12 +73,12 @@ pub(super) struct Globals {
 
 impl Globals {
     pub fn new(context: &Context) -> Self {
-        let noise = |texels| {
-            let size = UVec2::splat(textures::SIDE as u32);
+        let noise = |texture: DetailTexture| {
+            let size = UVec2::splat(DetailTexture::SIDE as u32);
             let mut descriptor =
                 Context::describe(size, TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
             descriptor.mip_level_count = size.x.ilog2() + 1;
-            let bytes = textures::mipmaps(texels);
+            let bytes = texture.mipmaps();
             context.device.create_texture_with_data(&context.queue, &descriptor, Default::default(), &bytes).into()
         };
         let clamped = wgpu::SamplerDescriptor {
@@ -96,7 +97,7 @@ impl Globals {
         Self {
             uniforms: context.buffer(size_of::<Uniforms>(), wgpu::BufferUsages::UNIFORM),
             samplers: [clamped, tiled].map(|descriptor| context.device.create_sampler(&descriptor)),
-            textures: [sky, noise(textures::soft_noise()), noise(textures::stone_noise())],
+            textures: [sky, noise(DetailTexture::Soft), noise(DetailTexture::Stone)],
             daylight: None,
             air: 1.0,
         }

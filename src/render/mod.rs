@@ -23,7 +23,6 @@ mod sky;
 mod sprites;
 mod structures;
 mod targets;
-mod textures;
 mod undergrowth;
 
 use std::borrow::Cow;

@@ -4,6 +4,7 @@ mod buildings;
 mod fields;
 pub mod plants;
 pub mod signs;
+mod textures;
 
 use std::f32::consts::TAU;
 
@@ -13,6 +14,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 pub use self::buildings::Building;
 pub use self::fields::{FIELD_SAMPLES, Field};
 pub use self::plants::{PropDetail, PropMesh};
+pub use self::textures::DetailTexture;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -7,7 +7,27 @@ use rayon::prelude::*;
 
 use crate::random::Random;
 
-pub(super) const SIDE: usize = 512;
+const SIDE: usize = DetailTexture::SIDE;
+
+/// A tiling texture that our renderer gives materials their detail with, for an engine's own shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DetailTexture {
+    /// Soft noise, its slope along x and y, and a finer noise.
+    Soft,
+    /// Broken stone: its shade, its slope along x and y, and -1 in its cracks.
+    Stone,
+}
+
+impl DetailTexture {
+    /// Texels along a side.
+    pub const SIDE: usize = 512;
+
+    /// Its RGBA and then that of each half-size copy, with -1 to 1 as bytes. Making it takes about a tenth of a second.
+    pub fn mipmaps(self) -> Vec<u8> {
+        mipmaps(if self == Self::Soft { soft_noise() } else { stone_noise() })
+    }
+}
 
 /// Random values on a square that wraps round.
 struct Lattice {
@@ -74,8 +94,7 @@ fn paint<T: Send>(texel: impl Fn(Vec2) -> T + Sync) -> Vec<T> {
         .collect()
 }
 
-/// Soft noise, its slope along x and y, and a finer noise.
-pub(super) fn soft_noise() -> Vec<Vec4> {
+fn soft_noise() -> Vec<Vec4> {
     let soft = lattices(1, &[5, 11, 23, 47, 97, 191]);
     let fine = lattices(2, &[13, 29, 59, 113, 223]);
     let values = paint(|place| [fractal(&soft, 0.55, place) * 1.05, fractal(&fine, 0.78, place) * 0.8]);
@@ -87,8 +106,7 @@ pub(super) fn soft_noise() -> Vec<Vec4> {
     values.iter().enumerate().map(texel).collect()
 }
 
-/// Broken stone: its shade, its slope along x and y, and -1 in its cracks.
-pub(super) fn stone_noise() -> Vec<Vec4> {
+fn stone_noise() -> Vec<Vec4> {
     let blocks = lattices(3, &[7, 17, 43, 101]);
     let grain = lattices(4, &[9, 31, 83, 211]);
     let bends = [5, 6].map(|seed| lattices(seed, &[6, 19, 61]));
@@ -107,8 +125,7 @@ pub(super) fn stone_noise() -> Vec<Vec4> {
     })
 }
 
-/// The texture and each half-size copy of it, with -1 to 1 as bytes.
-pub(super) fn mipmaps(texels: Vec<Vec4>) -> Vec<u8> {
+fn mipmaps(texels: Vec<Vec4>) -> Vec<u8> {
     let halve = |finer: &Vec<Vec4>| {
         let side = finer.len().isqrt();
         let mean = |k: usize| {

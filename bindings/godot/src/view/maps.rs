@@ -1,0 +1,106 @@
+//! A chunk as the textures that `chunk.gdshaderinc` reads.
+
+use everground::Chunk;
+use godot::classes::ImageTexture;
+use godot::classes::image::Format;
+use godot::prelude::*;
+use half::f16;
+
+use super::server::texture;
+
+/// Ground that is this many metres above the water is simply dry.
+const DRY: f32 = 1.0;
+const SIDE: usize = Chunk::VERTICES;
+pub const QUARTER: usize = Chunk::QUADS / 2;
+
+/// What shades a chunk. A child blends into its parent's.
+#[derive(Clone)]
+pub struct Look {
+    pub relief: Gd<ImageTexture>,
+    pub cover: Gd<ImageTexture>,
+    pub ways: Gd<ImageTexture>,
+}
+
+pub struct Maps {
+    pub look: Look,
+    pub heights: Gd<ImageTexture>,
+    pub tints: Gd<ImageTexture>,
+    /// Its level and flow at each vertex, unless there is none.
+    pub water: Option<Gd<ImageTexture>>,
+    /// For each quarter, row by row: the lowest and highest of its ground and water, and whether it has any water.
+    pub quarters: [([f32; 2], bool); 4],
+}
+
+impl Maps {
+    pub fn new(chunk: &Chunk, sea_level: Option<f64>) -> Self {
+        let count = chunk.texels().len();
+        let (side, heights) = (count.isqrt(), chunk.heights());
+        let stride = side / Chunk::QUADS;
+        let (mut relief, mut cover) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut ways = Vec::with_capacity(count);
+        let mut water = Vec::with_capacity(heights.len());
+        let level = |share: f32| (share * 255.0 + 0.5) as u8;
+        let signed = |value: f32| level(value * 0.5 + 0.5);
+        let mut texels = chunk.texels();
+        for row in 0..side {
+            for (column, texel) in texels.by_ref().take(side).enumerate() {
+                let [sand, rock, snow, dirt, gravel, asphalt] = texel.depths;
+                relief.push([
+                    signed(texel.normal[0]),
+                    signed(texel.normal[1]),
+                    signed(texel.hollow),
+                    level(texel.canopy),
+                ]);
+                cover.push([sand, rock, snow, gravel].map(level));
+                ways.push([texel.road_side, dirt, asphalt]);
+                if (row | column) & (stride - 1) == 0 {
+                    let height = heights[water.len()];
+                    let sea =
+                        sea_level.map(|level| level as f32).filter(|level| height < level + DRY).unwrap_or(f32::NAN);
+                    let surface = if texel.water_depth > -DRY { sea.max(height + texel.water_depth) } else { sea };
+                    water.push([surface, texel.water_flow[0], texel.water_flow[1], 0.0]);
+                }
+            }
+        }
+        // Most chunks have no road.
+        let ways_side = if ways.iter().all(|texel| *texel == ways[0]) { 1 } else { side };
+        let packed = |&[side, dirt, asphalt]: &[f32; 3]| {
+            [side, side.abs(), dirt, asphalt].map(|own| f16::from_f32(own).to_bits())
+        };
+        let ways: Vec<_> = ways[..ways_side * ways_side].iter().map(packed).collect();
+
+        let quarters = [0, QUARTER, QUARTER * SIDE, QUARTER * SIDE + QUARTER].map(|first| {
+            let vertices = (0..=QUARTER).flat_map(|row| first + row * SIDE..=first + row * SIDE + QUARTER);
+            vertices.fold(([f32::MAX, f32::MIN], false), |([low, high], is_wet), index| {
+                let (height, surface) = (heights[index], water[index][0]);
+                ([low.min(height), high.max(height).max(surface)], is_wet || surface > height)
+            })
+        });
+        let tints = chunk.tints();
+        Self {
+            look: Look {
+                relief: texture([side; 2], Format::RGBA8, &relief),
+                cover: texture([side; 2], Format::RGBA8, &cover),
+                ways: texture([ways_side; 2], Format::RGBAH, &ways),
+            },
+            heights: texture([SIDE; 2], Format::RF, heights),
+            tints: texture([Chunk::TINTS_SIDE, tints.len() / Chunk::TINTS_SIDE], Format::RGBA8, &tints),
+            water: quarters
+                .iter()
+                .any(|&(_, is_wet)| is_wet)
+                .then(|| texture([SIDE; 2], Format::RGBAF, &into_shores(&water))),
+            quarters,
+        }
+    }
+}
+
+/// Under a steep shore, water goes on level for one more vertex.
+fn into_shores(water: &[[f32; 4]]) -> Vec<[f32; 4]> {
+    let around = |at: usize| at.saturating_sub(1)..=(at + 1).min(SIDE - 1);
+    let vertex = |(index, &own): (usize, &[f32; 4])| {
+        let near =
+            around(index / SIDE).flat_map(|row| around(index % SIDE).map(move |column| water[row * SIDE + column][0]));
+        if own[0].is_nan() { [near.fold(f32::NAN, f32::min), 0.0, 0.0, 0.0] } else { own }
+    };
+    water.iter().enumerate().map(vertex).collect()
+}
