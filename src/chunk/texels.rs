@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::{Chunk, Tints, WayTexel};
+use crate::inner_loop::each;
 use crate::scenery::Cover;
 
 /// One point of a chunk's maps. Above level 0 they are twice as fine as its mesh.
@@ -31,18 +32,20 @@ impl Chunk {
     pub const TINTS_SIDE: usize = Tints::SIDE;
 
     /// A square of texels, row by row. Those at its edge are on the chunk's edge, so neighbours agree there.
+    #[inline]
     pub fn texels(&self) -> impl ExactSizeIterator<Item = ChunkTexel> + use<'_> {
         let shading = &self.shading;
-        let overlays = Cover::OVERLAYS.map(|overlay| shading.cover.palette.iter().find(|(own, _)| *own == overlay));
-        let share = |level: u8| f32::from(level) / 255.0;
+        let find = |overlay| shading.cover.palette.iter().find(|(own, _)| *own == overlay);
+        let overlays = Cover::OVERLAYS.map(|overlay| find(overlay).map_or(&[][..], |(_, map)| map));
+        let share = |level: u8| f32::from(level) * (1.0 / 255.0);
         let ways = shading.waterways.texels(shading.relief.len(), |texel| texel);
         ways.into_iter().map(WayTexel::unpacked).enumerate().map(move |(index, [water_depth, road_side, x, z])| {
-            let signed = |shift: u32| ((shading.relief[index] >> shift & 1023) as f32 - 512.0) / 511.0;
+            let signed = |shift: u32| ((shading.relief[index] >> shift & 1023) as f32 - 512.0) * (1.0 / 511.0);
             ChunkTexel {
                 normal: [signed(0), signed(10)],
                 hollow: signed(20),
                 canopy: share(shading.cover.canopy[index]),
-                depths: overlays.map(|found| found.map_or(0.0, |(_, map)| share(map[index]))),
+                depths: each(overlays, |map| share(map.get(index).copied().unwrap_or(0))),
                 road_side,
                 water_depth,
                 water_flow: [x, z],

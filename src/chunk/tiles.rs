@@ -7,6 +7,8 @@ use crate::grid::cells_between;
 
 /// A layer reaches this many of its tiles from the eye.
 const TILES: f64 = 6.0;
+/// Tiles are made this share of the reach before they are needed. So a layer that lacks none needs no look for that far.
+const LOOK_AHEAD: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TileKey {
@@ -18,6 +20,8 @@ pub(crate) struct TileKey {
 pub(crate) struct Tiles<T> {
     /// In metres. A layer with 0 has no tiles.
     reaches: Vec<f64>,
+    /// Where the eye was when each layer last lacked nothing.
+    complete_at: Vec<Option<DVec2>>,
     pub scheduler: Scheduler<TileKey, T>,
 }
 
@@ -38,7 +42,8 @@ impl<T: Send + 'static> Tiles<T> {
     /// `make` takes a layer's index and a tile's corners.
     pub fn new(reaches: Vec<f64>, make: impl Fn(usize, [DVec2; 2]) -> T + Send + Sync + 'static) -> Self {
         let copy = reaches.clone();
-        Self { reaches, scheduler: Scheduler::new(move |key: TileKey| make(key.layer, key.corners(&copy))) }
+        let scheduler = Scheduler::new(move |key: TileKey| make(key.layer, key.corners(&copy)));
+        Self { complete_at: vec![None; reaches.len()], reaches, scheduler }
     }
 
     /// Makes tiles another way, and replaces those whose layer and corners are `stale`. Only a reach of 0 may change.
@@ -49,6 +54,7 @@ impl<T: Send + 'static> Tiles<T> {
         stale: impl Fn(usize, [DVec2; 2]) -> bool,
     ) {
         self.reaches.clone_from(&reaches);
+        self.complete_at.fill(None);
         let make = move |key: TileKey| make(key.layer, key.corners(&reaches));
         self.scheduler.remake(make, |key| stale(key.layer, key.corners(&self.reaches)));
     }
@@ -60,15 +66,20 @@ impl<T: Send + 'static> Tiles<T> {
         let make = self.scheduler.maker();
         let [dropped, mut loaded] =
             self.scheduler.exchange(usize::MAX, |key| remoteness(key) < 1.2, |key, tile| *tile = make(key));
-        // No slope beside the eye can bring small things into reach from far below.
-        let layers = self.reaches.iter().enumerate().filter(|&(_, reach)| clearance.max(0.0) < 2.0 * reach);
-        let near = layers.flat_map(|(layer, reach)| {
+        let mut missing = Vec::new();
+        for (layer, (&reach, complete_at)) in self.reaches.iter().zip(&mut self.complete_at).enumerate() {
+            complete_at.take_if(|place| pace.is_complete() || place.distance(eye.xz()) > 0.5 * LOOK_AHEAD * reach);
+            // No slope beside the eye can bring small things into reach from far below.
+            if complete_at.is_some() || clearance.max(0.0) >= 2.0 * reach {
+                continue;
+            }
             let middle = (eye.xz() * TILES / reach).floor().clamp(DVec2::splat(-1e18), DVec2::splat(1e18)).as_i64vec2();
             let around = TILES as i64 + 1;
-            cells_between(middle - around, middle + around).map(move |index| TileKey { layer, index })
-        });
-        let is_missing = |&key: &TileKey| remoteness(key) < 1.05 && !self.scheduler.loaded.contains_key(&key);
-        let mut missing: Vec<_> = near.filter(is_missing).collect();
+            let near = cells_between(middle - around, middle + around).map(|index| TileKey { layer, index });
+            let count = missing.len();
+            missing.extend(near.filter(|key| remoteness(*key) < 1.0 + LOOK_AHEAD && !self.scheduler.loaded.contains_key(key)));
+            *complete_at = (missing.len() == count).then_some(eye.xz());
+        }
         if pace.is_complete() {
             self.scheduler.make_now(&missing);
             loaded.append(&mut missing);

@@ -40,6 +40,7 @@ impl WayTexel {
     }
 
     /// The depth, the side and the flow, in metres and seconds.
+    #[inline]
     pub fn unpacked(self) -> [f32; 4] {
         let [x, z] = self.flow.map(|speed| f32::from(speed) / 32.0);
         [f32::from(self.depth) / 512.0, f32::from(self.side) / 512.0, x, z]

@@ -1,9 +1,10 @@
 // A clear sky with fair-weather clouds. It is still, so that Godot need not light the scene from it again.
 shader_type sky;
 
-uniform vec3 zenith : source_color = vec3(0.22, 0.42, 0.76);
+uniform vec3 zenith : source_color = vec3(0.3, 0.5, 0.76);
 uniform vec3 horizon : source_color = vec3(0.68, 0.77, 0.86);
-uniform float clouds : hint_range(0.0, 1.0) = 0.45;
+uniform vec3 land : source_color = vec3(0.36, 0.36, 0.27);
+uniform float clouds : hint_range(0.0, 1.0) = 0.42;
 
 float chance(vec2 cell) {
 	return fract(sin(dot(cell, vec2(12.9898, 78.233))) * 43758.5453);
@@ -32,5 +33,6 @@ void sky() {
 		colour += LIGHT0_COLOR * 8.0 * smoothstep(0.99992, 0.99996, to_sun);
 		colour = mix(colour, mix(vec3(1.15), horizon * 0.85, shade), smoothstep(0.0, 0.12, thickness) * smoothstep(0.0, 0.12, EYEDIR.y));
 	}
-	COLOR = colour;
+	// What lights things from below is the sunlit land.
+	COLOR = AT_CUBEMAP_PASS ? mix(colour, land, smoothstep(0.0, 0.25, -EYEDIR.y)) : colour;
 }

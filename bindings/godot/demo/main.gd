@@ -9,8 +9,7 @@ const BEHIND := Vector3(0, 4.2, -11)
 
 
 func _ready() -> void:
-	var village: Vector3 = ground.nearest_village(0, 0, INF).centre
-	put_on_road(village)
+	put_on_road()
 
 
 func _process(seconds: float) -> void:
@@ -26,7 +25,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	if click and click.pressed and click.button_index == MOUSE_BUTTON_LEFT:
 		dig(click.position)
 	elif event.is_pressed() and Input.is_physical_key_pressed(KEY_R):
-		put_on_road(buggy.position)
+		put_on_road()
 
 
 func dig(pixel: Vector2) -> void:
@@ -37,8 +36,13 @@ func dig(pixel: Vector2) -> void:
 		ground.edit(crater.merged({material = "dirt", clear_props = true}))
 
 
-func put_on_road(near: Vector3) -> void:
-	for start in ground.road_starts(near.x, near.z, 1, 10):
+## In the lane that leads towards the nearest village.
+func put_on_road() -> void:
+	var here := buggy.position
+	var village: Vector3 = ground.nearest_village(here.x, here.z, INF).get("centre", here)
+	for start in ground.road_starts(here.x, here.z, 2, 5):
+		if start.basis.z.dot(village - start.origin) > 0:
+			continue
 		# A vehicle drives along its +Z.
 		buggy.transform = start.rotated_local(Vector3.UP, PI).translated(Vector3.UP)
 		buggy.linear_velocity = Vector3.ZERO

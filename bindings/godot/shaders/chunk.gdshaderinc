@@ -11,7 +11,6 @@ uniform sampler2D parent_cover : filter_linear, repeat_disable;
 // Metres from the middle of a road, with a sign and without, and how far inside dirt and asphalt it is.
 uniform sampler2D ways : filter_linear, repeat_disable;
 uniform sampler2D parent_ways : filter_linear, repeat_disable;
-uniform sampler2D soft_noise : filter_linear_mipmap_anisotropic;
 
 uniform int level;
 uniform vec2 in_parent;

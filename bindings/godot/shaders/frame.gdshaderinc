@@ -2,6 +2,7 @@
 
 // The streamer's focus, the eye, and then for each level the distance where morphing starts and its rate per metre.
 uniform highp sampler2D frame : filter_nearest;
+uniform sampler2D soft_noise : filter_linear_mipmap_anisotropic;
 
 // A shadow's pass has another camera.
 vec3 eye() {

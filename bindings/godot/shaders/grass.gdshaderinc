@@ -35,12 +35,12 @@ void vertex() {
 
 	vec2 facing = vec2(cos(own * 400.0), sin(own * 400.0));
 	vec2 lean = facing.yx * vec2(0.35, -0.35) + vec2(0.12, 0.05) * sin(TIME * 1.7 + at.x * 0.6 + at.y * 0.4);
-	float tall = (0.12 + 0.22 * own) * (1.0 + 1.2 * saturate(0.3 + 2.0 * middle.r));
-	vec2 aside = facing * UV.x * 0.016 + lean * UV.y * tall;
+	float tall = (0.1 + 0.16 * own) * (1.0 + 0.9 * saturate(0.3 + 2.0 * middle.r));
+	vec2 aside = facing * UV.x * 0.02 + lean * UV.y * tall;
 	VERTEX = root + vec3(aside.x, UV.y * tall, aside.y) * growth;
 	up = normal_of(shape);
 	NORMAL = up;
-	colour = grass_albedo(quads, noise_at(TURN * at / 4096.0), middle, noise_at(TURN * at / 32.0), 0.1) * (0.8 + 0.65 * UV.y);
+	colour = grass_albedo(quads, noise_at(TURN * at / 4096.0), middle, noise_at(TURN * at / 32.0), 0.1) * (0.65 + 0.7 * UV.y);
 }
 
 void fragment() {

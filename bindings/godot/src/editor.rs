@@ -59,6 +59,7 @@ impl Toolbar {
         let (mut row, mut brush, mut radius) =
             (HBoxContainer::new_alloc(), OptionButton::new_alloc(), SpinBox::new_alloc());
         BRUSHES.into_iter().for_each(|name| brush.add_item(name));
+        brush.set_name("EvergroundBrushes");
         radius.set_min(1.0);
         radius.set_max(1000.0);
         radius.set_value(10.0);

@@ -18,7 +18,7 @@ func run():
 	check(start.distance_to(demo.buggy.position) > 10 and absf(clearance - 0.7) < 0.3, clearance)
 
 	var plain = await picture(demo)
-	var pixel = Vector2(0.27, 0.72) * Vector2(plain.get_size())
+	var pixel = Vector2(0.8, 0.6) * Vector2(plain.get_size())
 	demo.dig(pixel)
 	var dug = await picture(demo)
 	var change = plain.get_pixelv(pixel) - dug.get_pixelv(pixel)

@@ -1,17 +1,18 @@
 //! The ground, its water and its grass. Each patch is one flat grid, which its chunk's textures lift and colour.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec2};
 use everground::{Chunk, ChunkKey, DetailTexture, StreamChanges, Streamer, Surface};
+use foldhash::HashMap;
 use godot::classes::mesh::ArrayType;
 use godot::classes::rendering_server::VisibilityRangeFadeMode;
-use godot::classes::{ArrayMesh, ImageTexture, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{ArrayMesh, RenderingServer, Shader, ShaderMaterial};
 use godot::global::rand_from_seed;
 use godot::prelude::*;
 
 use super::maps::{Look, Maps, QUARTER};
-use super::server::{self, Instance, Stage, shader};
+use super::server::{self, Instance, Parameters, Stage, shader};
 use crate::origin::Origin;
 use crate::world::World;
 
@@ -50,7 +51,7 @@ struct Uploaded {
 }
 
 impl Ground {
-    pub fn new(world: &World, table: &Gd<ImageTexture>, stage: Stage) -> Self {
+    pub fn new(world: &World, shared: &Parameters, stage: Stage) -> Self {
         let roads = world.settings.roads.as_ref().filter(|_| world.settings.height_map.is_none());
         let paving = [Surface::Dirt, Surface::Gravel, Surface::Asphalt]
             .map(|own| roads.is_some_and(|roads| roads.surface == own));
@@ -63,19 +64,17 @@ impl Ground {
                 shader!("frame.gdshaderinc", "chunk.gdshaderinc", "water.gdshaderinc"),
                 shader!("frame.gdshaderinc", "chunk.gdshaderinc", "grass.gdshaderinc"),
             ],
-            shared: vec![
-                ("frame", table.to_variant()),
-                ("soft_noise", server::detail(DetailTexture::Soft).to_variant()),
+            shared: [shared, &[
                 ("stone_noise", server::detail(DetailTexture::Stone).to_variant()),
                 ("half_road", roads.map_or(-1e3, |roads| roads.width / 2.0).to_variant()),
                 ("paving", Vector3::from_array(paving.map(f32::from)).to_variant()),
                 ("air", world.terrain.surface_rules().air.unwrap_or(1.0).to_variant()),
-            ],
+            ]].concat(),
             grids: corners.map(grid),
             swards: (cell.max_element() <= WIDEST_GRASS_CELL).then(|| corners.map(|first| sward(first, cell))),
             waiting: VecDeque::new(),
-            uploaded: HashMap::new(),
-            shown: HashMap::new(),
+            uploaded: HashMap::default(),
+            shown: HashMap::default(),
             frame: 0,
         }
     }

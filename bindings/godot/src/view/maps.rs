@@ -5,11 +5,14 @@ use godot::classes::ImageTexture;
 use godot::classes::image::Format;
 use godot::prelude::*;
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 
 use super::server::texture;
 
 /// Ground that is this many metres above the water is simply dry.
 const DRY: f32 = 1.0;
+/// Adding it leaves the nearest whole number in the lowest bits, which is quicker than a cast.
+const ROUNDER: f32 = (1 << 23) as f32;
 const SIDE: usize = Chunk::VERTICES;
 pub const QUARTER: usize = Chunk::QUADS / 2;
 
@@ -39,7 +42,7 @@ impl Maps {
         let (mut relief, mut cover) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut ways = Vec::with_capacity(count);
         let mut water = Vec::with_capacity(heights.len());
-        let level = |share: f32| (share * 255.0 + 0.5) as u8;
+        let level = |share: f32| (share * 255.0 + ROUNDER).to_bits() as u8;
         let signed = |value: f32| level(value * 0.5 + 0.5);
         let mut texels = chunk.texels();
         for row in 0..side {
@@ -51,8 +54,8 @@ impl Maps {
                     signed(texel.hollow),
                     level(texel.canopy),
                 ]);
-                cover.push([sand, rock, snow, gravel].map(level));
-                ways.push([texel.road_side, dirt, asphalt]);
+                cover.push([level(sand), level(rock), level(snow), level(gravel)]);
+                ways.push([texel.road_side, texel.road_side.abs(), dirt, asphalt]);
                 if (row | column) & (stride - 1) == 0 {
                     let height = heights[water.len()];
                     let sea =
@@ -64,10 +67,8 @@ impl Maps {
         }
         // Most chunks have no road.
         let ways_side = if ways.iter().all(|texel| *texel == ways[0]) { 1 } else { side };
-        let packed = |&[side, dirt, asphalt]: &[f32; 3]| {
-            [side, side.abs(), dirt, asphalt].map(|own| f16::from_f32(own).to_bits())
-        };
-        let ways: Vec<_> = ways[..ways_side * ways_side].iter().map(packed).collect();
+        let mut halves = vec![f16::ZERO; 4 * ways_side * ways_side];
+        halves.convert_from_f32_slice(ways[..ways_side * ways_side].as_flattened());
 
         let quarters = [0, QUARTER, QUARTER * SIDE, QUARTER * SIDE + QUARTER].map(|first| {
             let vertices = (0..=QUARTER).flat_map(|row| first + row * SIDE..=first + row * SIDE + QUARTER);
@@ -81,7 +82,7 @@ impl Maps {
             look: Look {
                 relief: texture([side; 2], Format::RGBA8, &relief),
                 cover: texture([side; 2], Format::RGBA8, &cover),
-                ways: texture([ways_side; 2], Format::RGBAH, &ways),
+                ways: texture([ways_side; 2], Format::RGBAH, halves.reinterpret_cast()),
             },
             heights: texture([SIDE; 2], Format::RF, heights),
             tints: texture([Chunk::TINTS_SIDE, tints.len() / Chunk::TINTS_SIDE], Format::RGBA8, &tints),

@@ -5,7 +5,7 @@ mod maps;
 mod props;
 mod server;
 
-use everground::{ChunkKey, Error, Recipe, StreamSettings, Streamer, Terrain};
+use everground::{ChunkKey, DetailTexture, Error, Recipe, StreamSettings, Streamer, Terrain};
 use godot::classes::ImageTexture;
 use godot::classes::image::Format;
 use godot::prelude::*;
@@ -32,13 +32,14 @@ pub struct View {
 impl View {
     pub fn new(world: &World, settings: StreamSettings, scenario: Rid) -> Result<Self, Error> {
         let table = server::texture([TABLE, 1], Format::RGBAF, &[[0.0_f32; 4]; TABLE]);
+        let shared = [("frame", table.to_variant()), ("soft_noise", server::detail(DetailTexture::Soft).to_variant())];
         Ok(Self {
             streamer: Streamer::new(world.terrain.clone(), settings)?,
             settings,
             recipe: world.settings.clone(),
             origin: Origin(Default::default()),
-            ground: Ground::new(world, &table, Stage(scenario)),
-            props: Props::new(settings.prop_reach, &table, Stage(scenario)),
+            ground: Ground::new(world, &shared, Stage(scenario)),
+            props: Props::new(settings.prop_reach, &shared, Stage(scenario)),
             table,
         })
     }

@@ -3,17 +3,17 @@
 //! A tile's props are one multimesh of the coarsest mesh. The near ones hide themselves there, and are gathered into
 //! multimeshes of finer meshes as the eye moves.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use everground::glam::{DMat3, DVec3};
 use everground::{Prop, PropDetail, PropKind, PropMesh, PropTileKey, StreamChanges, Streamer, Structure, Terrain};
+use foldhash::HashMap;
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{ArrayMesh, ImageTexture, MultiMesh, ShaderMaterial};
+use godot::classes::{ArrayMesh, MultiMesh, ShaderMaterial};
 use godot::prelude::*;
 
-use super::server::{self, Instance, Stage, shader};
+use super::server::{self, Instance, Parameters, Stage, shader};
 use crate::origin::{Origin, from_library};
 
 const DETAILS: [PropDetail; 3] = [PropDetail::Near, PropDetail::Middle, PropDetail::Far];
@@ -87,16 +87,16 @@ impl Tile {
 }
 
 impl Props {
-    pub fn new(reach: f64, table: &Gd<ImageTexture>, stage: Stage) -> Self {
+    pub fn new(reach: f64, shared: &Parameters, stage: Stage) -> Self {
         let shader = shader!("frame.gdshaderinc", "model.gdshaderinc");
         let bands = [[0.0, BANDS[0]], BANDS, [BANDS[1], reach as f32], [0.0, f32::MAX]];
-        let material = |band| [("frame", table.to_variant()), ("band", Vector2::from_array(band).to_variant())];
+        let material = |band| [shared, &[("band", Vector2::from_array(band).to_variant())]].concat();
         Self {
             stage,
             materials: bands.map(|band| server::material(&shader, &material(band))),
-            meshes: HashMap::new(),
+            meshes: HashMap::default(),
             making: Vec::new(),
-            tiles: HashMap::new(),
+            tiles: HashMap::default(),
             near: Vec::new(),
             gathered_at: None,
         }
@@ -113,6 +113,7 @@ impl Props {
     pub fn update(&mut self, streamer: &Streamer, changes: &StreamChanges, origin: Origin, eye: DVec3) {
         let start = Instant::now();
         self.making.retain(|(key, _)| !changes.dropped_props.contains(key));
+        let mut jobs = Vec::new();
         for &key in changes.dropped_props.iter().chain(&changes.loaded_props) {
             let props = streamer.props(key).unwrap_or_default().to_vec();
             let structures = streamer.structures(key).unwrap_or_default().to_vec();
@@ -120,8 +121,8 @@ impl Props {
                 self.replace(key, None, eye);
             } else if self.making.iter().all(|(own, _)| *own != key) {
                 // A tile that an edit has changed stays until the new one is made, so that nothing blinks.
-                let (terrain, (sender, receiver)) = (streamer.terrain().clone(), channel());
-                rayon::spawn(move || _ = sender.send(Made::new(&terrain, &props, &structures)));
+                let (sender, receiver) = channel();
+                jobs.push((sender, props, structures));
                 self.making.push((key, receiver));
             }
         }
@@ -150,6 +151,16 @@ impl Props {
         if self.gathered_at.is_none_or(|place| place.distance(eye) > SLACK.into()) {
             self.gather(eye, origin);
         }
+        if !jobs.is_empty() {
+            let terrain = streamer.terrain().clone();
+            rayon::spawn(move || {
+                // The system often wakes a worker on the caller's own core. This hands the core back.
+                std::thread::sleep(BUDGET);
+                for (sender, props, structures) in jobs {
+                    _ = sender.send(Made::new(&terrain, &props, &structures));
+                }
+            });
+        }
     }
 
     fn replace(&mut self, key: PropTileKey, tile: Option<Tile>, eye: DVec3) {
@@ -170,7 +181,7 @@ impl Props {
     }
 
     fn gather(&mut self, eye: DVec3, origin: Origin) {
-        let mut lists: HashMap<(PropKind, usize), Vec<Record>> = HashMap::new();
+        let mut lists: HashMap<(PropKind, usize), Vec<Record>> = HashMap::default();
         let mut reach = 0.0_f32;
         for tile in self.tiles.values().filter(|tile| tile.is_near(eye)) {
             let shift = from_library(tile.made.anchor - eye);

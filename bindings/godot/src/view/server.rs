@@ -25,7 +25,10 @@ pub fn compiled(code: &str) -> Gd<Shader> {
     shader
 }
 
-pub fn material(shader: &Gd<Shader>, parameters: &[(&str, Variant)]) -> Gd<ShaderMaterial> {
+/// Values for a shader's uniforms, by their names.
+pub type Parameters = [(&'static str, Variant)];
+
+pub fn material(shader: &Gd<Shader>, parameters: &Parameters) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(shader);
     parameters.iter().for_each(|(name, value)| material.set_shader_parameter(*name, value));
