@@ -77,7 +77,9 @@ impl<T: Send + 'static> Tiles<T> {
             let around = TILES as i64 + 1;
             let near = cells_between(middle - around, middle + around).map(|index| TileKey { layer, index });
             let count = missing.len();
-            missing.extend(near.filter(|key| remoteness(*key) < 1.0 + LOOK_AHEAD && !self.scheduler.loaded.contains_key(key)));
+            missing.extend(
+                near.filter(|key| remoteness(*key) < 1.0 + LOOK_AHEAD && !self.scheduler.loaded.contains_key(key)),
+            );
             *complete_at = (missing.len() == count).then_some(eye.xz());
         }
         if pace.is_complete() {

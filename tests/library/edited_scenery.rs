@@ -160,7 +160,10 @@ fn an_unknown_material_or_prop_is_refused_with_those_that_would_do() {
     let terrain = Terrain::from_recipe(&OWN.parse().unwrap()).unwrap();
     let paint = |name| Edit::paint(Area::disc(DVec2::ZERO, 3.0), name);
     assert_mentions(terrain.edited(&paint("sallt")).unwrap_err(), &["sallt", "did you mean `Salt`"]);
-    assert_mentions(terrain.edited(&Edit::place_prop("xyz", DVec2::ZERO, 1.0)).unwrap_err(), &["boulder, rock, cactus"]);
+    assert_mentions(
+        terrain.edited(&Edit::place_prop("xyz", DVec2::ZERO, 1.0)).unwrap_err(),
+        &["boulder, rock, cactus"],
+    );
     for typed in [format!("edit = [{}]\n{OWN}", paint("xyz")), format!("roads.surface = 'xyz'\n{OWN}")] {
         let message = typed.parse::<Recipe>().unwrap_err().to_string();
         assert!(message.contains("line 1") && message.contains("gravel") && !message.contains("water"), "{message}");

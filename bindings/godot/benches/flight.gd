@@ -39,16 +39,14 @@ func _initialize() -> void:
 		await process_frame
 
 	var times: Array[float] = []
-	var late := 0
 	for _frame in FRAMES:
 		var spent := after.microseconds - before.microseconds
 		_fly(1.0 / 60.0)
 		await process_frame
 		times.append((after.microseconds - before.microseconds - spent) / 1000.0)
-		late += int(not _ground.is_drawn())
 	times.sort()
-	var shares := [times[int(0.5 * FRAMES)], times[int(0.99 * FRAMES)], times[-1], late, FRAMES]
-	print("median %.2f ms, 99th percentile %.2f ms, slowest %.2f ms; %d of %d frames wait" % shares)
+	var shares := [times[int(0.5 * FRAMES)], times[int(0.99 * FRAMES)], times[-1]]
+	print("median %.2f ms, 99th percentile %.2f ms, slowest %.2f ms" % shares)
 	quit()
 
 

@@ -1,5 +1,7 @@
 //! The terrain that a node's properties describe.
 
+use std::rc::Rc;
+
 use everground::{Edit, Opened, Recipe, Terrain};
 use godot::classes::FileAccess;
 use godot::prelude::*;
@@ -13,7 +15,7 @@ pub enum Source {
 pub struct World {
     pub terrain: Terrain,
     /// The recipe that it was made from, without its edits.
-    pub settings: Recipe,
+    pub settings: Rc<Recipe>,
     /// Where the maps of stamps are.
     folder: GString,
     /// How many edits the recipe has of its own.
@@ -35,7 +37,13 @@ impl World {
         };
         let recipe = with_maps(recipe, &folder)?;
         let terrain = Terrain::from_recipe(&recipe).map_err(said)?;
-        Ok(Self { terrain, settings: recipe.without_edits(), folder, own_edits: recipe.edits.len(), lines: Vec::new() })
+        Ok(Self {
+            terrain,
+            settings: recipe.without_edits().into(),
+            folder,
+            own_edits: recipe.edits.len(),
+            lines: Vec::new(),
+        })
     }
 
     /// Makes the scene's edits these. Those that it has already stay as they are.

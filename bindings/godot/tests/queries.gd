@@ -10,6 +10,9 @@ func run():
 	saved_worlds()
 	edits_and_origin()
 	await reloading()
+	var example = load("res://readme.gd").new()
+	root.add_child(example)
+	check(example.get_child(0).edits.size() == 1, "the README's script runs")
 
 
 ## As `tests/same_bits.rs` spreads its points and hashes its answers.
@@ -52,10 +55,15 @@ func edits_and_origin():
 	var ground = level_ground()
 	var plain = ground.revision()
 	ground.origin_x = 1e9
-	check(ground.edit({kind = "crater", centre = Vector2(10, 0), radius = 6, depth = 2}), "a crater")
+	check(
+		ground.edit({kind = "crater", centre = Vector2(10, 0), radius = 6, depth = 2}), "a crater"
+	)
 	var deck = PackedVector3Array([Vector3(50, 8, -20), Vector3(50, 8, 20)])
 	check(ground.edit({kind = "bridge", points = deck, width = 6}), "a bridge")
-	check(ground.edit({kind = "place_prop", prop = "rock", centre = Vector2i(-9, 0), height = 2}), "rock")
+	check(
+		ground.edit({kind = "place_prop", prop = "rock", centre = Vector2i(-9, 0), height = 2}),
+		"rock"
+	)
 	check(ground.height(10, 0) == -2 and ground.heights([Vector2(10, 0)])[0] == -2, "its depth")
 	check(ground.edits[0].contains("1000000010"), ground.edits)
 	check(ground.normal(0, 99) == Vector3.UP and ground.surface(0, 99) == "grass", "level grass")

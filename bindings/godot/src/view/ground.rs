@@ -18,6 +18,8 @@ use crate::world::World;
 
 /// The textures of materials repeat within this many metres.
 const PERIOD: f64 = 4096.0;
+/// Chunks that may wait. Many more would be needed all in one frame.
+const BACKLOG: usize = 6;
 /// Blades of grass for each square metre, and the metres to which `grass.gdshader` draws them.
 const BLADES: f64 = 22.0;
 const GRASS_REACH: f32 = 30.0;
@@ -64,12 +66,16 @@ impl Ground {
                 shader!("frame.gdshaderinc", "chunk.gdshaderinc", "water.gdshaderinc"),
                 shader!("frame.gdshaderinc", "chunk.gdshaderinc", "grass.gdshaderinc"),
             ],
-            shared: [shared, &[
-                ("stone_noise", server::detail(DetailTexture::Stone).to_variant()),
-                ("half_road", roads.map_or(-1e3, |roads| roads.width / 2.0).to_variant()),
-                ("paving", Vector3::from_array(paving.map(f32::from)).to_variant()),
-                ("air", world.terrain.surface_rules().air.unwrap_or(1.0).to_variant()),
-            ]].concat(),
+            shared: [
+                shared,
+                &[
+                    ("stone_noise", server::detail(DetailTexture::Stone).to_variant()),
+                    ("half_road", roads.map_or(-1e3, |roads| roads.width / 2.0).to_variant()),
+                    ("paving", Vector3::from_array(paving.map(f32::from)).to_variant()),
+                    ("air", world.terrain.surface_rules().air.unwrap_or(1.0).to_variant()),
+                ],
+            ]
+            .concat(),
             grids: corners.map(grid),
             swards: (cell.max_element() <= WIDEST_GRASS_CELL).then(|| corners.map(|first| sward(first, cell))),
             waiting: VecDeque::new(),
@@ -101,7 +107,8 @@ impl Ground {
             self.shown.insert((patch.key, patch.quarter), (instances, self.frame));
         }
         self.shown.retain(|_, (_, wanted)| *wanted == self.frame);
-        while self.uploaded.len() == before
+        self.waiting.retain(|key| !self.uploaded.contains_key(key));
+        while (self.uploaded.len() == before || self.waiting.len() > BACKLOG)
             && let Some(key) = self.waiting.pop_front()
         {
             self.upload(streamer, key);

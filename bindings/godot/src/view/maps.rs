@@ -40,7 +40,8 @@ impl Maps {
         let (side, heights) = (count.isqrt(), chunk.heights());
         let stride = side / Chunk::QUADS;
         let (mut relief, mut cover) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let mut ways = Vec::with_capacity(count);
+        // Most chunks have no road, and then one texel stands for all.
+        let mut ways = Vec::new();
         let mut water = Vec::with_capacity(heights.len());
         let level = |share: f32| (share * 255.0 + ROUNDER).to_bits() as u8;
         let signed = |value: f32| level(value * 0.5 + 0.5);
@@ -55,7 +56,11 @@ impl Maps {
                     level(texel.canopy),
                 ]);
                 cover.push([level(sand), level(rock), level(snow), level(gravel)]);
-                ways.push([texel.road_side, texel.road_side.abs(), dirt, asphalt]);
+                let way = [texel.road_side, texel.road_side.abs(), dirt, asphalt];
+                if ways[..] != [way] {
+                    ways.resize(relief.len() - 1, ways.first().copied().unwrap_or(way));
+                    ways.push(way);
+                }
                 if (row | column) & (stride - 1) == 0 {
                     let height = heights[water.len()];
                     let sea =
@@ -65,10 +70,8 @@ impl Maps {
                 }
             }
         }
-        // Most chunks have no road.
-        let ways_side = if ways.iter().all(|texel| *texel == ways[0]) { 1 } else { side };
-        let mut halves = vec![f16::ZERO; 4 * ways_side * ways_side];
-        halves.convert_from_f32_slice(ways[..ways_side * ways_side].as_flattened());
+        let mut halves = vec![f16::ZERO; 4 * ways.len()];
+        halves.convert_from_f32_slice(ways.as_flattened());
 
         let quarters = [0, QUARTER, QUARTER * SIDE, QUARTER * SIDE + QUARTER].map(|first| {
             let vertices = (0..=QUARTER).flat_map(|row| first + row * SIDE..=first + row * SIDE + QUARTER);
@@ -82,7 +85,7 @@ impl Maps {
             look: Look {
                 relief: texture([side; 2], Format::RGBA8, &relief),
                 cover: texture([side; 2], Format::RGBA8, &cover),
-                ways: texture([ways_side; 2], Format::RGBAH, halves.reinterpret_cast()),
+                ways: texture([ways.len().isqrt(); 2], Format::RGBAH, halves.reinterpret_cast()),
             },
             heights: texture([SIDE; 2], Format::RF, heights),
             tints: texture([Chunk::TINTS_SIDE, tints.len() / Chunk::TINTS_SIDE], Format::RGBA8, &tints),

@@ -5,6 +5,9 @@ mod maps;
 mod props;
 mod server;
 
+use std::rc::Rc;
+use std::time::Instant;
+
 use everground::{ChunkKey, DetailTexture, Error, Recipe, StreamSettings, Streamer, Terrain};
 use godot::classes::ImageTexture;
 use godot::classes::image::Format;
@@ -22,7 +25,7 @@ const TABLE: usize = 2 + ChunkKey::MAX_LEVEL as usize + 1;
 pub struct View {
     streamer: Streamer,
     settings: StreamSettings,
-    recipe: Recipe,
+    recipe: Rc<Recipe>,
     origin: Origin,
     table: Gd<ImageTexture>,
     ground: Ground,
@@ -46,7 +49,7 @@ impl View {
 
     /// Whether it can go on. Edits alone never make it start again.
     pub fn suits(&self, world: &World, settings: StreamSettings) -> bool {
-        self.settings == settings && self.recipe == world.settings
+        self.settings == settings && Rc::ptr_eq(&self.recipe, &world.settings)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -54,6 +57,7 @@ impl View {
     }
 
     pub fn update(&mut self, terrain: &Terrain, origin: Origin, eye: Vector3, seconds: f64) {
+        let start = Instant::now();
         let [min, max] = terrain.extent();
         if self.streamer.terrain().differences(terrain)(min, max) {
             self.streamer.set_terrain(terrain.clone()).expect("the settings suited this ground");
@@ -64,7 +68,7 @@ impl View {
         }
         let changes = self.streamer.update(origin.to_terrain(eye), seconds);
         self.ground.update(&self.streamer, &changes, origin);
-        self.props.update(&self.streamer, &changes, origin, origin.to_terrain(eye));
+        self.props.update(&self.streamer, &changes, origin, origin.to_terrain(eye), start);
 
         let mut table = [[0.0_f32; 4]; TABLE];
         for (texel, point) in table.iter_mut().zip([origin.to_scene(self.streamer.focus()), eye]) {

@@ -23,8 +23,8 @@ const BANDS: [f32; 2] = [4.5, 20.0];
 const LEAST_HEIGHT: f32 = 3.0;
 /// Metres that the eye moves before the near props are gathered again.
 const SLACK: f32 = 8.0;
-/// Of one frame, for tiles that have been made.
-const BUDGET: Duration = Duration::from_micros(250);
+/// Tiles that have been made are shown until the frame has taken this long.
+const BUDGET: Duration = Duration::from_micros(700);
 
 pub struct Props {
     stage: Stage,
@@ -110,8 +110,10 @@ impl Props {
         self.tiles.values().flat_map(|tile| &tile.instances).chain(&self.near).for_each(|own| own.place(origin));
     }
 
-    pub fn update(&mut self, streamer: &Streamer, changes: &StreamChanges, origin: Origin, eye: DVec3) {
-        let start = Instant::now();
+    /// `start` is when the frame began.
+    pub fn update(&mut self, streamer: &Streamer, changes: &StreamChanges, origin: Origin, eye: DVec3, start: Instant) {
+        // However slow the machine is, something is done.
+        let end = (start + BUDGET).max(Instant::now() + BUDGET / 20);
         self.making.retain(|(key, _)| !changes.dropped_props.contains(key));
         let mut jobs = Vec::new();
         for &key in changes.dropped_props.iter().chain(&changes.loaded_props) {
@@ -128,7 +130,7 @@ impl Props {
         }
         let mut making = std::mem::take(&mut self.making);
         making.retain(|(key, receiver)| {
-            let Some(made) = (start.elapsed() < BUDGET).then(|| receiver.try_recv().ok()).flatten() else {
+            let Some(made) = (Instant::now() < end).then(|| receiver.try_recv().ok()).flatten() else {
                 return true;
             };
             let tile = self.tile(made, origin);
@@ -137,7 +139,7 @@ impl Props {
         });
         self.making = making;
         for (key, tile) in &mut self.tiles {
-            while (start.elapsed() < BUDGET || changes.dropped_props.contains(key))
+            while (Instant::now() < end || changes.dropped_props.contains(key))
                 && let Some((position, mesh)) = tile.made.structures.pop()
             {
                 tile.instances.push(self.stage.show(
