@@ -1,5 +1,5 @@
 extends SceneTree
-## Flies 100 m above `mainland` at 100 m/s, at 60 frames a second, and times the node's share of the main thread.
+## Flies 100 m above `mainland` at 100 m/s and 60 Hz, and times the node on the main thread.
 
 const FRAMES := 3600
 const SPEED := Vector3(80, 0, -60)
