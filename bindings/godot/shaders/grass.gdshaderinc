@@ -2,6 +2,9 @@
 
 render_mode cull_disabled, diffuse_lambert;
 
+// Where a structure stands on the ground, or just over it.
+uniform sampler2D built_over : hint_default_black, filter_linear, repeat_disable;
+
 // Metres. `ground.rs` has it too.
 const float REACH = 30.0;
 
@@ -30,7 +33,7 @@ void vertex() {
 	vec2 at = root.xz + corner;
 	vec4 middle = noise_at(at / 128.0);
 	float turf = saturate(3.0 - 7.0 * max(max(depths.x, depths.y), max(depths.z, depths.w))) * saturate((way.y - half_road - 0.7) / 3.0);
-	bool stands = fract(own * 37.0) > 0.85 * shape.w && all(lessThan(root.xz, to_edge));
+	bool stands = fract(own * 37.0) > 0.85 * shape.w && read(built_over, quads / 64.0).r < 0.05 && all(lessThan(root.xz, to_edge));
 	float growth = stands ? turf * saturate(3.0 - 3.0 * distance(MODEL_MATRIX[3].xyz + root, eye()) / REACH) : 0.0;
 
 	vec2 facing = vec2(cos(own * 400.0), sin(own * 400.0));

@@ -18,7 +18,7 @@ const WATCH: f64 = 0.5;
 /// Endless land that is drawn round the camera, and is solid under every body.
 ///
 /// Places are in the scene's global coordinates, in metres, and the node's own transform plays no part. North is -Z.
-/// A query answers at once, anywhere, in the tree or out of it.
+/// A query answers at once, anywhere, in the tree or out of it. Use it on the main thread alone.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct EvergroundTerrain {
@@ -33,11 +33,12 @@ pub struct EvergroundTerrain {
     #[var(set)]
     #[init(val = 1)]
     world_seed: i64,
-    /// A recipe, in place of the preset and the seed. It is read again whenever it is saved.
-    #[export(file = "*.toml")]
+    /// A recipe or a height map, in place of the preset and the seed. It is read again whenever it is saved.
+    #[export(file)]
     #[var(set)]
     recipe_file: GString,
     /// The scene's edits as lines of text, the oldest first, in the terrain's own coordinates. [method edit] adds one.
+    /// Reading this gives a copy, so to change it, assign a whole array.
     #[export]
     #[var(set)]
     edits: PackedStringArray,
@@ -49,7 +50,8 @@ pub struct EvergroundTerrain {
     floating_origin: bool,
     /// What the floating origin follows. Without one, it is the camera.
     #[export]
-    focus: Option<Gd<Node3D>>,
+    #[var(get, set)]
+    focus: PhantomVar<Option<Gd<Node3D>>>,
     /// The terrain's x at the scene's origin. Setting it moves no node, and so takes them all to another place.
     #[export]
     origin_x: f64,
@@ -80,6 +82,8 @@ pub struct EvergroundTerrain {
     #[export]
     physics_material: Option<Gd<PhysicsMaterial>>,
 
+    /// The focus may be freed at any time.
+    focus_id: Option<InstanceId>,
     world: Option<World>,
     /// Whether the properties have changed since the world was opened, and since its edits were applied.
     #[init(val = true)]
@@ -119,11 +123,22 @@ impl EvergroundTerrain {
         (self.edits, self.must_edit) = (edits, true);
     }
 
+    #[func]
+    fn get_focus(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.focus_id?).ok()
+    }
+
+    #[func]
+    fn set_focus(&mut self, focus: Option<Gd<Node3D>>) {
+        self.focus_id = focus.map(|node| node.instance_id());
+    }
+
     /// Changes the land, and adds a line to [member edits]. In the editor it can be undone. Returns false, with an
     /// error that says why, if the edit is refused.
     ///
-    /// It takes the kinds and keys of a recipe's edits. Vectors are places in the scene:
-    /// `ground.edit({kind = "crater", centre = Vector2(x, z), radius = 6, depth = 2})`. A line of text does too.
+    /// It takes the kinds and keys of a recipe's edits. Its places are the scene's:
+    /// `ground.edit({kind = "crater", centre = Vector2(x, z), radius = 6, depth = 2})`. It also takes a line of
+    /// text, whose places are the terrain's own.
     #[func]
     pub fn edit(&mut self, edit: Variant) -> bool {
         let origin = self.origin();
@@ -234,17 +249,22 @@ impl EvergroundTerrain {
     }
 
     fn float_origin(&mut self) -> Option<()> {
-        let focus = self.focus.clone().filter(Gd::is_instance_valid).or_else(|| Some(self.camera()?.upcast()))?;
-        let shift = origin::shift_towards(focus.is_inside_tree().then(|| focus.get_global_position())?)?;
+        let focus = self.get_focus().filter(|node| node.is_inside_tree()).or_else(|| Some(self.camera()?.upcast()))?;
+        let shift = origin::shift_towards(focus.get_global_position())?;
+        let viewport = self.base().get_viewport()?;
+        // This node is among the terrains, and the scripts of others may ask it something.
+        let _guard = self.base_mut();
+        let mut terrains = origin::shift_scene(&viewport, shift);
+        terrains.iter_mut().for_each(|terrain| terrain.bind_mut().move_origin(shift));
+        terrains.iter().for_each(|terrain| terrain.signals().origin_shifted().emit(shift));
+        Some(())
+    }
+
+    fn move_origin(&mut self, shift: Vector3) {
         self.origin_x += f64::from(shift.x);
         self.origin_z += f64::from(shift.z);
-        let (viewport, own) = (self.base().get_viewport()?, self.base().instance_id());
-        // The nodes' scripts may ask this one something as they move.
-        let guard = self.base_mut();
-        origin::shift_scene(&viewport, own, shift);
-        drop(guard);
-        self.signals().origin_shifted().emit(shift);
-        Some(())
+        let origin = self.origin();
+        self.physics.iter_mut().for_each(|physics| physics.place(origin));
     }
 }
 

@@ -2,8 +2,10 @@
 
 use everground::glam::{DVec2, DVec3};
 use godot::classes::physics_server_3d::BodyMode;
-use godot::classes::{PhysicsBody3D, PhysicsServer3D, Viewport};
+use godot::classes::{AnimatableBody3D, Joint3D, PhysicsBody3D, PhysicsServer3D, Viewport};
 use godot::prelude::*;
+
+use crate::node::EvergroundTerrain;
 
 /// The origin moves in steps of this many metres, which `f32` takes off a nearby position exactly.
 const STEP: f32 = 1024.0;
@@ -40,33 +42,53 @@ pub fn shift_towards(point: Vector3) -> Option<Vector3> {
     (point.is_finite() && point.x.abs().max(point.z.abs()) > STEP).then_some(shift)
 }
 
-/// Takes a shift off everything in a viewport's world, but for the terrain's own node.
-pub fn shift_scene(viewport: &Gd<Viewport>, terrain: InstanceId, shift: Vector3) {
-    let mut bodies = Vec::new();
+/// Takes a shift off everything in a viewport's world. Returns the terrains there, which stay where they are.
+///
+/// So does a plain group at the origin, such as a scene's root. If it moved, its children's own positions would
+/// stay large, and as coarse as ever.
+pub fn shift_scene(viewport: &Gd<Viewport>, shift: Vector3) -> Vec<Gd<EvergroundTerrain>> {
+    let (mut all, mut moving) = (Vec::new(), Vec::new());
     let mut open = vec![(viewport.clone().upcast::<Node>(), false)];
     while let Some((parent, carries)) = open.pop() {
         for child in parent.get_children().iter_shared() {
             if child.clone().try_cast::<Viewport>().is_ok_and(|own| own.find_world_3d() != viewport.find_world_3d()) {
                 continue;
             }
-            let Ok(mut node) = child.clone().try_cast::<Node3D>() else {
+            let Ok(node) = child.clone().try_cast::<Node3D>() else {
                 open.push((child, false));
                 continue;
             };
-            if !carries || node.is_set_as_top_level() {
-                let position = node.get_position();
-                node.set_position(position - shift);
-            }
-            // It ignores its transform, but what hangs from it must still move.
-            if node.instance_id() == terrain {
-                node.set_global_position(Vector3::ZERO);
-            }
-            open.push((child, node.instance_id() != terrain));
-            bodies.extend(node.try_cast::<PhysicsBody3D>());
+            let is_carried = carries && !node.is_set_as_top_level();
+            let is_group = node.get_class() == "Node3D" || node.is_class("EvergroundTerrain");
+            let stays = !is_carried && is_group && node.get_transform() == Transform3D::IDENTITY;
+            moving.extend((!is_carried && !stays).then(|| node.clone()));
+            open.push((child, !stays));
+            all.push(node);
         }
     }
-    bodies.into_iter().for_each(teleport);
+    // These take their places from the engine, and would spring back.
+    let mut synced: Vec<_> =
+        of_class::<AnimatableBody3D>(&all).filter(|body| body.is_sync_to_physics_enabled()).collect();
+    synced.iter_mut().for_each(|body| body.set_sync_to_physics(false));
+    for mut node in moving {
+        let position = node.get_position();
+        node.set_position(position - shift);
+    }
+    of_class(&all).for_each(teleport);
+    synced.iter_mut().for_each(|body| body.set_sync_to_physics(true));
+    // A joint to the world has a fixed anchor, which only making it again moves.
+    for mut joint in
+        of_class::<Joint3D>(&all).filter(|joint| joint.get_node_a().is_empty() || joint.get_node_b().is_empty())
+    {
+        let excludes = joint.get_exclude_nodes_from_collision();
+        [!excludes, excludes].into_iter().for_each(|excludes| joint.set_exclude_nodes_from_collision(excludes));
+    }
     viewport.clone().reset_physics_interpolation();
+    of_class(&all).collect()
+}
+
+fn of_class<T: Inherits<Node3D>>(nodes: &[Gd<Node3D>]) -> impl Iterator<Item = Gd<T>> {
+    nodes.iter().filter_map(|node| node.clone().try_cast().ok())
 }
 
 /// Takes a node's new place to the engine now. A kinematic body would otherwise sweep there, and fling what it touches.

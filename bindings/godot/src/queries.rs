@@ -179,9 +179,9 @@ impl EvergroundTerrain {
 
     /// Up to [param count] places for vehicles near (x, z), at least [param spacing] metres apart. Each is on a right-hand lane, with -Z along it.
     #[func]
-    fn road_starts(&mut self, x: f64, z: f64, count: u32, spacing: f64) -> Array<Transform3D> {
+    fn road_starts(&mut self, x: f64, z: f64, count: i64, spacing: f64) -> Array<Transform3D> {
         self.ask(|terrain, origin| {
-            let starts = terrain.road_starts(origin.0.x + x, origin.0.y + z, count as usize, spacing)?;
+            let starts = terrain.road_starts(origin.0.x + x, origin.0.y + z, count.max(0) as usize, spacing)?;
             let facing = |heading: f64| Basis::from_axis_angle(Vector3::UP, -heading as f32);
             Ok(starts
                 .iter()

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use everground::{Edit, Opened, Recipe, Terrain};
+use everground::{Edit, HeightField, Opened, Recipe, Terrain};
 use godot::classes::FileAccess;
 use godot::prelude::*;
 
@@ -30,8 +30,14 @@ impl World {
             Source::Preset(name, seed) => (Recipe::preset(name, *seed).map_err(said)?, "res://".into()),
             Source::File(path) => {
                 let path = resolved(path);
-                let bytes = read(&path).ok_or_else(|| format!("the recipe {path} is missing, or cannot be read"))?;
-                let recipe = Recipe::from_bytes(bytes.as_slice()).map_err(|error| format!("{path}: {error}"))?;
+                let bytes = read(&path).ok_or_else(|| format!("{path} is missing, or cannot be read"))?;
+                let name = path.get_file().to_string();
+                let recipe = match Recipe::is_file_name(&name) {
+                    true => Recipe::from_bytes(bytes.as_slice()).map_err(|error| format!("{path}: {error}"))?,
+                    false => opened(HeightField::file_names(&name), &path.get_base_dir(), |files| {
+                        Opened::height_map_with_bytes(&[name], files, &Default::default())
+                    })?,
+                };
                 (recipe, path.get_base_dir())
             }
         };
@@ -101,10 +107,18 @@ fn read(path: &GString) -> Option<PackedByteArray> {
 }
 
 fn with_maps(recipe: Recipe, folder: &GString) -> Result<Recipe, String> {
-    let beside = |name: String| Some((read(&folder.path_join(&name))?, name));
-    let files: Vec<_> = recipe.map_files().into_iter().filter_map(beside).collect();
+    opened(recipe.map_files(), folder, |files| Opened::recipe_with_bytes(recipe, files))
+}
+
+/// `open` is given those of the files that exist.
+fn opened(
+    names: Vec<String>,
+    folder: &GString,
+    open: impl FnOnce(&[(&str, &[u8])]) -> Result<Opened, everground::Error>,
+) -> Result<Recipe, String> {
+    let files: Vec<_> = names.into_iter().filter_map(|name| Some((read(&folder.path_join(&name))?, name))).collect();
     let files: Vec<_> = files.iter().map(|(bytes, name)| (name.as_str(), bytes.as_slice())).collect();
-    let opened = Opened::recipe_with_bytes(recipe, &files).map_err(said)?;
+    let opened = open(&files).map_err(said)?;
     opened.notes.iter().for_each(|note| godot_warn!("everground: {note}"));
     Ok(opened.recipe)
 }

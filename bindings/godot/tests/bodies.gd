@@ -39,6 +39,8 @@ func run():
 	await steps(60)
 	check_on_ground(bodies, "shifted")
 	await solids_and_holes()
+	await left_alone()
+	await a_whole_scene_shifts()
 
 
 func drop(index, place, speed):
@@ -84,7 +86,9 @@ func solids_and_holes():
 	var in_hole = drop(1, Vector2(0, -10), 0)
 	in_hole.position.z = -20
 	drop(0, Vector2(0, 26), 0)
+	var fast = range(8).map(func(index): return drop(1, Vector2(30 + 3 * index, 0), 60 + 9 * index))
 	await steps(120)
+	check(fast.all(func(body): return body.position.y > level), "a hole elsewhere loses none")
 	check(absf(on_block.position.y - level - 2) < 0.05, on_block.position.y - level)
 	check(in_hole.position.y < level - 5, "it falls through a hole")
 
@@ -96,3 +100,45 @@ func solids_and_holes():
 		var found = space.intersect_ray(PhysicsRayQueryParameters3D.create(from, to))
 		var error = found.position.distance_to(expected.point)
 		check(found.collider == ground and error < 0.05, [found, expected])
+
+
+func left_alone():
+	ground.edits = []
+	var bodies = [0, 0, 3, 0, 0].map(func(index): return drop(index, Vector2(99, 99), 0))
+	bodies[0].collision_mask = 2
+	bodies[1].freeze = true
+	bodies[2].get_child(0).disabled = true
+	bodies[3].process_mode = Node.PROCESS_MODE_DISABLED
+	for body in bodies:
+		body.position.y -= 100
+	await steps(5)
+	var lifted = bodies.map(func(body): return body.position.y > ground.height(99, 99))
+	check(lifted == [false, false, false, false, true], lifted)
+
+
+func a_whole_scene_shifts():
+	var scene = Node3D.new()
+	var other = EvergroundTerrain.new()
+	other.collision_layer = 2
+	var platform = AnimatableBody3D.new()
+	var pendulum = RigidBody3D.new()
+	var pin = PinJoint3D.new()
+	var camera = Camera3D.new()
+	root.add_child(scene)
+	scene.add_child(other)
+	for node in [platform, pendulum, pin, camera]:
+		node.position = Vector3(1000, 9000, 0)
+		scene.add_child(node)
+	pin.node_a = pendulum.get_path()
+	focus.free()
+	await steps(5)
+	camera.position.x = 1030
+	await steps(30)
+	check(
+		scene.position == Vector3.ZERO and other.origin_x == 1024, [scene.position, other.origin_x]
+	)
+	var place = PhysicsServer3D.body_get_state(
+		platform.get_rid(), PhysicsServer3D.BODY_STATE_TRANSFORM
+	)
+	for position in [platform.position, place.origin, pendulum.position]:
+		check(position.distance_to(Vector3(-24, 9000, 0)) < 0.1, position)

@@ -9,6 +9,7 @@ func run():
 	pinned_heights("mainland")
 	saved_worlds()
 	edits_and_origin()
+	a_height_map()
 	await reloading()
 	var example = load("res://readme.gd").new()
 	root.add_child(example)
@@ -55,9 +56,7 @@ func edits_and_origin():
 	var ground = level_ground()
 	var plain = ground.revision()
 	ground.origin_x = 1e9
-	check(
-		ground.edit({kind = "crater", centre = Vector2(10, 0), radius = 6, depth = 2}), "a crater"
-	)
+	check(ground.edit({kind = "crater", centre = [10, 5, 0], radius = 6, depth = 2}), "a crater")
 	var deck = PackedVector3Array([Vector3(50, 8, -20), Vector3(50, 8, 20)])
 	check(ground.edit({kind = "bridge", points = deck, width = 6}), "a bridge")
 	check(
@@ -94,6 +93,15 @@ func edits_and_origin():
 	Engine.print_error_messages = true
 	ground.edits = []
 	check(ground.revision() == plain, "all is undone")
+	ground.free()
+
+
+func a_height_map():
+	var header = "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 10\n"
+	FileAccess.open("res://map.asc", FileAccess.WRITE).store_string(header + "3 5\n3 5\n")
+	var ground = EvergroundTerrain.new()
+	ground.recipe_file = "res://map.asc"
+	check(ground.height(5, -5) == 4 and is_nan(ground.height(11, -5)), "a height map")
 	ground.free()
 
 

@@ -304,3 +304,10 @@ def test_the_example_runs(capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", ["ant"])
     runpy.run_path(str(ROOT / "bindings/python/examples/ant.py"), run_name="__main__")
     assert "from its start" in capsys.readouterr().out
+
+
+def test_an_episode_starts_among_pebbles():
+    rocks = 'version = 3\nscatter = [{ kind = "rock", size = 0.9, spacing = 9, smallest = 0.015, cover = 1 }]'
+    env = make("Ant-v5", Terrain.from_recipe(rocks, up="z"), reach=2, solids=300)
+    env.reset(seed=1)
+    assert 50 < np.sum(env.unwrapped.model.geom_type == mujoco.mjtGeom.mjGEOM_ELLIPSOID) < 300

@@ -177,7 +177,10 @@ impl Terrain {
                 target.write(&Scale::path(path), |out| out.write_all(scale_of(tile, levels).text().as_bytes()))?;
             }
         }
-        let mut notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels);
+        // A local plane has one key, for its unit.
+        let has_system = self.georeference().is_some_and(|map| map.keys.entries.len() > 1);
+        let is_on_map = has_system && writer == Writer::GeoTiff && region.keeps_its_place();
+        let mut notes = notes::describe(writer, options, &region, &tiles, sampler.seen(), levels, is_on_map);
         notes.extend(companions.iter().map(|companion| companion.note()).chain(left_over).map(Note::from));
         let texts = notes.iter().map(Note::to_string).collect();
         Ok(Export { files, contents: target.finish()?, notes: texts, notes_in_parts: notes })

@@ -18,6 +18,7 @@ pub(super) fn describe(
     tiles: &[(PathBuf, Region)],
     survey: Survey,
     levels: Option<Levels>,
+    is_on_map: bool,
 ) -> Vec<Note> {
     let first = &tiles[0].1;
     let [dx, dz] = region.spacing().to_array().map(number);
@@ -32,6 +33,7 @@ pub(super) fn describe(
     });
     match levels {
         Some(levels) => notes.extend(for_levels(writer, first, levels).into_iter().map(Note::from)),
+        None if is_on_map => notes.push("Values are metres, in the coordinate system of the map that was read".into()),
         None => notes.extend(for_floats(writer, first, survey).into_iter().map(Note::from)),
     }
     let cell = region.spacing();

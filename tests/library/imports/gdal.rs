@@ -269,7 +269,7 @@ fn an_exported_geotiff_lies_where_gdal_puts_its_source() {
         let terrain = terrain.edited(&Edit::crater(max, 2.0, 1.0)).unwrap();
         let mut options = ExportOptions::new(min + cell * DVec2::new(4.1, 6.1), max);
         options.step = 2;
-        terrain.export(&export, &options, |_| {}).unwrap();
+        assert_says(&terrain.export(&export, &options, |_| {}).unwrap().notes.concat(), "system of the map");
 
         let ((system, was), (exported_system, is)) = (placed_by_gdal(&source), placed_by_gdal(&export));
         assert!(!system.is_empty() && system == exported_system, "{name}: {system} became {exported_system}");

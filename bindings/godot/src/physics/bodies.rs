@@ -42,11 +42,14 @@ impl Bodies {
         Some(Self { world, tree, on_added, arrivals, known: HashMap::new() })
     }
 
-    pub fn all(&mut self, step: u64) -> Vec<Body> {
+    /// Those that can meet a collision `layer`.
+    pub fn all(&mut self, step: u64, layer: u32) -> Vec<Body> {
         let is_here = |node: &Gd<PhysicsBody3D>| node.is_instance_valid() && node.is_inside_tree();
         for node in self.arrivals.take().into_iter().filter(is_here) {
             if node.get_world_3d().as_ref() == Some(&self.world) {
                 self.known.insert(node.instance_id(), (node.clone(), measured(&node)));
+            } else {
+                self.known.remove(&node.instance_id());
             }
         }
         self.known.retain(|_, (node, _)| is_here(node));
@@ -62,7 +65,8 @@ impl Bodies {
             };
             Body { node: node.clone(), bounds: node.get_global_transform() * *shapes, velocity, is_asleep }
         };
-        let bodies = (step..).zip(self.known.values_mut()).map(body);
+        let colliding = self.known.values_mut().filter(|(node, _)| node.get_collision_mask() & layer != 0);
+        let bodies = (step..).zip(colliding).map(body);
         bodies.filter(|body| body.bounds.is_finite() && body.velocity.is_finite()).collect()
     }
 }
@@ -86,7 +90,9 @@ fn measured(body: &Gd<PhysicsBody3D>) -> Aabb {
         shapes.filter_map(move |shape| Some(body.shape_owner_get_transform(owner) * shape.get_debug_mesh()?.get_aabb()))
     };
     let owners = body.clone().get_shape_owners();
-    owners.as_slice().iter().flat_map(|&owner| of_owner(owner as u32)).reduce(Aabb::merge).unwrap_or_default()
+    let enabled =
+        owners.as_slice().iter().map(|&owner| owner as u32).filter(|&owner| !body.is_shape_owner_disabled(owner));
+    enabled.flat_map(of_owner).reduce(Aabb::merge).unwrap_or_default()
 }
 
 /// A body that must rise out of the ground, or only wake.
@@ -97,6 +103,11 @@ pub struct Lift {
 
 impl Lift {
     pub fn apply(mut self) {
+        // These are where a script has put them.
+        let is_frozen = self.node.clone().try_cast::<RigidBody3D>().is_ok_and(|rigid| rigid.is_freeze_enabled());
+        if is_frozen || !self.node.can_process() || !measured(&self.node).has_surface() {
+            return;
+        }
         if self.metres > 0.0 {
             let position = self.node.get_global_position();
             self.node.set_global_position(position + Vector3::UP * self.metres);

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use everground::glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use everground::{Solid, Terrain, Triangle};
+use everground::{Ray, Solid, Terrain, Triangle};
 use godot::prelude::*;
 
 use self::bodies::{Bodies, Body, Lift};
@@ -34,6 +34,8 @@ pub struct Physics {
     tiles: HashMap<I64Vec2, Tile>,
     /// A solid may reach over several tiles, and is one body all the same. It goes by the bits of its bounds.
     solids: HashMap<[[u64; 3]; 2], Weak<Static>>,
+    /// Each body's middle in the last step, and the most metres that it can have gone since.
+    paths: HashMap<InstanceId, (DVec3, f64)>,
     step: u64,
     has_warned: bool,
 }
@@ -56,6 +58,7 @@ impl Physics {
             terrain: None,
             tiles: HashMap::new(),
             solids: HashMap::new(),
+            paths: HashMap::new(),
             step: 0,
             has_warned: false,
         })
@@ -74,23 +77,38 @@ impl Physics {
         if self.tiles.len() < count {
             self.solids.retain(|_, solid| solid.strong_count() > 0);
         }
-        if std::mem::replace(&mut self.setting.origin, origin) != origin {
-            self.tiles.values().flat_map(|tile| &tile.parts).for_each(|part| part.place(origin));
-        }
+        self.place(origin);
 
-        let bodies = self.bodies.all(self.step);
+        let bodies = self.bodies.all(self.step, manner.layer);
         let bounds: Vec<_> = bodies.iter().map(|body| corners(body.bounds, origin)).collect();
         bodies.iter().for_each(|body| self.keep_under(body, &terrain, seconds as f32));
         let lifts = terrain.lifts_since(&old, &bounds, |body, raised, triangle| fall(bounds[body], raised, triangle));
+        let before = std::mem::take(&mut self.paths);
         let lift = |((body, own), after_edit): ((Body, &[DVec3; 2]), f64)| {
             let [min, max] = *own;
-            // Both engines let a fast body through a mesh.
-            let rescue = || terrain.lift_out(min.midpoint(max), *own, |raised, triangle| fall(*own, raised, triangle));
-            let metres = if body.is_asleep { after_edit } else { after_edit.max(rescue().unwrap_or(0.0)) } as f32;
+            let (id, middle) = (body.node.instance_id(), min.midpoint(max));
+            self.paths.insert(id, (middle, 2.0 * seconds * f64::from(body.velocity.length()) + 0.5));
+            // Both engines let a fast body through a mesh. In a world with holes, only its path tells that from a tunnel.
+            let rescue = || {
+                let out =
+                    terrain.lift_out(middle, *own, |raised, triangle| fall(*own, raised, triangle)).unwrap_or(0.0);
+                let last = before.get(&id).filter(|(last, stride)| last.distance(middle) <= *stride);
+                out.max(
+                    last.and_then(|&(last, _)| ground_passed(&terrain, last, middle))
+                        .map_or(0.0, |ground| ground - min.y),
+                )
+            };
+            let metres = if body.is_asleep { after_edit } else { after_edit.max(rescue()) } as f32;
             (metres > 0.0 || differs(min.xz(), max.xz())).then_some(Lift { node: body.node, metres })
         };
         let lifts = lifts.unwrap_or_default().into_iter().chain(std::iter::repeat(0.0));
         bodies.into_iter().zip(&bounds).zip(lifts).filter_map(lift).collect()
+    }
+
+    pub fn place(&mut self, origin: Origin) {
+        if std::mem::replace(&mut self.setting.origin, origin) != origin {
+            self.tiles.values().flat_map(|tile| &tile.parts).for_each(|part| part.place(origin));
+        }
     }
 
     fn keep_under(&mut self, body: &Body, terrain: &Terrain, seconds: f32) {
@@ -134,6 +152,13 @@ impl Physics {
         parts.extend(Static::ground(terrain, corners, &self.setting).map(Rc::new));
         Tile { parts, corners, needed: self.step }
     }
+}
+
+/// The height of the ground over `to`, if the way there from above goes through it.
+fn ground_passed(terrain: &Terrain, from: DVec3, to: DVec3) -> Option<f64> {
+    let ground = terrain.height(to.x, to.z).filter(|&ground| ground > to.y)?;
+    let ray = Ray::between(from, to).ok()?;
+    terrain.cast_ray(&ray).filter(|hit| hit.normal.dot(ray.direction()) < 0.0).map(|_| ground)
 }
 
 fn corners(bounds: Aabb, origin: Origin) -> [DVec3; 2] {

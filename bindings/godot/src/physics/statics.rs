@@ -11,7 +11,7 @@ use crate::origin::{Origin, from_library};
 /// How the land meets bodies.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Manner {
-    layer: u32,
+    pub layer: u32,
     friction: f32,
     bounce: f32,
 }

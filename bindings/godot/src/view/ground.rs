@@ -11,7 +11,7 @@ use godot::classes::{ArrayMesh, RenderingServer, Shader, ShaderMaterial};
 use godot::global::rand_from_seed;
 use godot::prelude::*;
 
-use super::maps::{Look, Maps, QUARTER};
+use super::maps::{Look, Maps, QUARTER, built_over};
 use super::server::{self, Instance, Parameters, Stage, shader};
 use crate::origin::Origin;
 use crate::world::World;
@@ -123,8 +123,10 @@ impl Ground {
         let Maps { look, heights, tints, water, quarters } = Maps::new(chunk, terrain.sea_level());
         let parent = self.uploaded.get(&key.parent()).map_or(&look, |parent| &parent.look);
         let vector = |own: DVec2| Vector2::from_array(own.as_vec2().to_array()).to_variant();
+        let has_grass = key.level == 0 && self.swards.is_some();
         let own = [
             ("heights", heights.to_variant()),
+            ("built_over", has_grass.then(|| built_over(chunk, terrain)).flatten().to_variant()),
             ("tints", tints.to_variant()),
             ("water", water.to_variant()),
             ("relief", look.relief.to_variant()),
@@ -145,7 +147,7 @@ impl Ground {
             anchor: DVec3::new(chunk.origin().x, 0.0, chunk.origin().y),
             ground: material(0),
             water: water.map(|_| material(1)),
-            grass: (key.level == 0 && self.swards.is_some()).then(|| material(2)),
+            grass: has_grass.then(|| material(2)),
             look,
             quarters,
         };

@@ -1,6 +1,7 @@
 //! A chunk as the textures that `chunk.gdshaderinc` reads.
 
-use everground::Chunk;
+use everground::glam::{DVec2, Vec3Swizzles};
+use everground::{Chunk, Terrain};
 use godot::classes::ImageTexture;
 use godot::classes::image::Format;
 use godot::prelude::*;
@@ -13,6 +14,8 @@ use super::server::texture;
 const DRY: f32 = 1.0;
 /// Adding it leaves the nearest whole number in the lowest bits, which is quicker than a cast.
 const ROUNDER: f32 = (1 << 23) as f32;
+/// In metres.
+const TALLEST_GRASS: f64 = 0.6;
 const SIDE: usize = Chunk::VERTICES;
 pub const QUARTER: usize = Chunk::QUADS / 2;
 
@@ -107,4 +110,22 @@ fn into_shores(water: &[[f32; 4]]) -> Vec<[f32; 4]> {
         if own[0].is_nan() { [near.fold(f32::NAN, f32::min), 0.0, 0.0, 0.0] } else { own }
     };
     water.iter().enumerate().map(vertex).collect()
+}
+
+/// For each vertex of a chunk of level 0, whether grass there would grow through a structure. `None` if none is near.
+pub fn built_over(chunk: &Chunk, terrain: &Terrain) -> Option<Gd<ImageTexture>> {
+    let (first, cell) = (chunk.origin(), terrain.cell_size());
+    let structures =
+        terrain.structures_in(first, first + cell * Chunk::QUADS as f64).ok().filter(|all| !all.is_empty())?;
+    let mut covered = vec![0_u8; SIDE * SIDE];
+    for solid in structures.iter().flat_map(|structure| structure.solids()) {
+        let [min, max] = solid.bounds().map(|corner| (corner.xz() - first) / cell);
+        let [columns, rows] = [0, 1].map(|axis| min[axis].max(0.0) as usize..((max[axis] + 2.0) as usize).min(SIDE));
+        for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
+            let place = first + cell * DVec2::new(column as f64, row as f64);
+            let foot = place.extend(chunk.heights()[row * SIDE + column].into()).xzy();
+            covered[row * SIDE + column] |= if solid.distance(foot) < TALLEST_GRASS { 255 } else { 0 };
+        }
+    }
+    Some(texture([SIDE; 2], Format::R8, &covered))
 }

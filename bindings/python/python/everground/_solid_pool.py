@@ -13,6 +13,8 @@ _MAX_REACH = 40.0
 """Metres. A field may reach for kilometres, over more trees than a model can hold."""
 _AREA_EACH = 16.0
 """Square metres for each geom, by default. The preset with most solids, `lunar`, fills about two thirds of them."""
+_PEBBLE = 0.1
+"""Metres across. A power law has too many that are smaller for any model."""
 _FEWEST = 64
 _MOST = 10_000
 _UNUSED_CONTYPE = 1 << 30
@@ -49,6 +51,7 @@ class SolidPool:
         if not self._names or (is_near and self._shown == (terrain, model)):
             return
         solids = terrain.solids_in((x - self._half, y - self._half), (x + self._half, y + self._half))
+        solids = [solid for solid in solids if max(solid.size) + 2 * solid.radius >= _PEBBLE]
         if len(solids) > len(self._names):
             _warn(
                 f"{len(solids)} solids are near ({x:.0f}, {y:.0f}), but the model has room for only the nearest "

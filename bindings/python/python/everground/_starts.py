@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.utils.seeding import np_random
 from numpy.typing import ArrayLike
 
-from everground import Terrain
+from everground import Solid, Terrain
 from everground._arrays import Floats, copy_of
 from everground._tiles import Course, layer_of
 
@@ -124,9 +124,16 @@ def gentle_start(terrain: Terrain, rng: np.random.Generator) -> Floats:
             is_gentle = (np.abs(terrain.heights(rings) - heights[:, None]) <= _STEEPEST).all(axis=1)
             for place, height, ring in zip(places[is_gentle], heights[is_gentle], rings[is_gentle], strict=True):
                 is_wet = (terrain.water_levels(ring) > height - _STEEPEST).any()
-                if not is_wet and not terrain.solids_in(place - _CLEARING, place + _CLEARING):
+                if not is_wet and all(
+                    _is_slight(own) for own in terrain.solids_in(place - _CLEARING, place + _CLEARING)
+                ):
                     return np.array([*place, height])
     raise ValueError(f"found no dry, clear ground with a slope under {_STEEPEST} to start on; give start=(X, Y)")
+
+
+def _is_slight(solid: Solid) -> bool:
+    """Whether a robot can start beside it, as it can beside a stone."""
+    return max(solid.size) + 2 * solid.radius < 0.3
 
 
 def given_start(terrain: Terrain, start: ArrayLike, solids: bool) -> Floats:
