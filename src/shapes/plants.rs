@@ -36,7 +36,7 @@ pub struct PropMesh {
     pub normals: Vec<[f32; 3]>,
     /// sRGB, with the shade of the crown in it. Multiply it by [`Terrain::prop_tint`](crate::Terrain::prop_tint).
     pub colours: Vec<[u8; 3]>,
-    /// Three to a triangle. Draw both sides.
+    /// Three to a triangle, anticlockwise seen from the side that its normals are on. Draw both sides.
     pub indices: Vec<u32>,
 }
 
@@ -48,7 +48,16 @@ impl PropKind {
 }
 
 impl From<Shape> for PropMesh {
-    fn from(shape: Shape) -> Self {
+    fn from(mut shape: Shape) -> Self {
+        // Our renderer ignores the winding, but other engines cull and light by it.
+        for triangle in shape.indices.as_chunks_mut::<3>().0 {
+            let corners = triangle.map(|index| shape.vertices[index as usize]);
+            let [a, b, c] = corners.map(|corner| Vec3::from(corner.position));
+            let normal: Vec3 = corners.iter().map(|corner| Vec3::from(corner.normal)).sum();
+            if (b - a).cross(c - a).dot(normal) < 0.0 {
+                triangle.swap(1, 2);
+            }
+        }
         let colour = |paint: Paint| {
             let shade = 0.7 + 0.3 * f32::from(paint.openness) / 255.0;
             (Vec3::from(paint.colour.map(f32::from)) * shade).to_array().map(|level| level as u8)

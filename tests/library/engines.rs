@@ -129,6 +129,25 @@ fn prop_meshes_are_about_one_high_and_coarser_from_afar() {
 }
 
 #[test]
+fn a_structures_mesh_winds_outwards() {
+    let mainland = preset("mainland", 1);
+    let village = mainland.nearest_village(0.0, 0.0, 5e4).unwrap().centre;
+    let block = Edit::block(village + DVec3::Y * 50.0, DVec3::new(2.0, 3.0, 4.0)).with_turn(30.0);
+    let terrain = mainland.edited(&block).unwrap();
+    for structure in terrain.structures_in(village.xz() - 150.0, village.xz() + 150.0).unwrap() {
+        let (mesh, mut volume) = (terrain.structure_mesh(&structure), 0.0);
+        for triangle in mesh.indices.as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|index| Vec3::from(mesh.positions[index as usize]));
+            let normal: Vec3 = triangle.iter().map(|&index| Vec3::from(mesh.normals[index as usize])).sum();
+            assert!((b - a).cross(c - a).dot(normal) > -1e-4, "{}", structure.name());
+            volume += a.dot(b.cross(c)) / 6.0;
+        }
+        // By the divergence theorem, which needs every face to wind outwards.
+        assert!(Some(structure.id) != block.structure_id() || (volume - 24.0).abs() < 1e-3, "{volume}");
+    }
+}
+
+#[test]
 fn differences_are_near_edits_or_everywhere() {
     let terrain = Terrain::new(1);
     let dug = terrain.edited(&Edit::crater(DVec2::ZERO, 5.0, 2.0)).unwrap();

@@ -87,7 +87,11 @@ fn merged(terrain: &Terrain, props: &[Prop]) -> (Mesh, Aabb) {
         let tint = Vec4::from(linear(terrain.prop_tint(prop)));
         indices.extend(mesh.indices.iter().map(|index| index + positions.len() as u32));
         positions.extend(mesh.positions.iter().map(|&point| pose.transform_point(point.into()).to_array()));
-        normals.extend(mesh.normals.iter().map(|&normal| (pose.rotation * (Vec3::from(normal) / pose.scale).normalize()).to_array()));
+        normals.extend(
+            mesh.normals
+                .iter()
+                .map(|&normal| (pose.rotation * (Vec3::from(normal) / pose.scale).normalize()).to_array()),
+        );
         colours.extend(mesh.colours.iter().map(|&colour| (Vec4::from(linear(colour)) * tint).to_array()));
     }
     let bounds = bounds(positions.iter().copied());
