@@ -46,6 +46,19 @@ pub fn in_batches(source: &dyn Source, points: &[DVec2], out: &mut [f64]) {
     }
 }
 
+/// [`Source::heights`] for a source in two tiers, whose spans are 2 to the power of `shift` cells wide.
+///
+/// A batch takes its points' first vertices, then their second and third, so scattered points would load each span thrice.
+pub fn in_batches_if_close(source: &impl Source, shift: u32, points: &[DVec2], out: &mut [f64]) {
+    let half_span = source.grid().cell_size.x * f64::from(1 << shift) / 2.0;
+    for (points, out) in points.chunks(64).zip(out.chunks_mut(64)) {
+        match points.windows(2).take(3).any(|pair| (pair[0] - pair[1]).abs().max_element() < half_span) {
+            true => in_batches(source, points, out),
+            false => points.iter().zip(out).for_each(|(point, out)| *out = source.height(point.x, point.y)),
+        }
+    }
+}
+
 /// The heights of the vertices of sixteen triangles, in the order of [`Spots::vertices`].
 #[cfg_attr(optimised, inline(always))]
 fn triangles<S: Simd>(simd: S, source: &dyn Source, spots: &[Spots<S>; 2]) -> [f32x16<S>; 3] {

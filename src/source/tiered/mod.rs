@@ -234,7 +234,7 @@ impl Source for Tiered {
     }
 
     fn heights(&self, points: &[DVec2], out: &mut [f64]) {
-        points::in_batches(self, points, out);
+        points::in_batches_if_close(self, self.shift, points, out);
     }
 
     fn range(&self, cells: Cells) -> [f64; 2] {
