@@ -6,13 +6,13 @@ use std::error::Error;
 use std::fs::File;
 
 use everground::glam::DVec3;
-use everground::{Ray, Recipe, Terrain};
+use everground::{Ray, Terrain};
 
 const PIXELS: u32 = 400;
 const METRES_PER_PIXEL: f64 = 10.0;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let terrain = Terrain::from_recipe(&Recipe::preset("fbm", 3)?)?;
+    let terrain = Terrain::preset("fbm", 3)?;
     let above = |x: f64, z: f64, rise: f64| DVec3::new(x, terrain.height(x, z).expect("endless ground") + rise, z);
     let tower = above(0.0, 0.0, 15.0);
 

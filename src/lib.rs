@@ -5,7 +5,7 @@
 #[doc = concat!(include_str!("../docs/queries.md"), include_str!("../docs/recipes.md"), include_str!("../docs/vehicle.md"))]
 #[doc = concat!(include_str!("../docs/editing.md"), include_str!("../docs/continents.md"), include_str!("../docs/courses.md"))]
 #[doc = concat!(include_str!("../docs/tour.md"), include_str!("../docs/mainland.md"), include_str!("../docs/villages.md"))]
-#[doc = include_str!("../docs/multiplayer.md")]
+#[doc = concat!(include_str!("../docs/multiplayer.md"), include_str!("../docs/names.md"))]
 #[cfg_attr(feature = "rapier", doc = include_str!("../docs/integration.md"))]
 struct Manual;
 

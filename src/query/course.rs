@@ -23,9 +23,9 @@ impl Terrain {
     /// The tile of the recipe's last course that (x, z) is in. `None` if there is no course, or no ground at its start.
     ///
     /// ```
-    /// use everground::{Recipe, Terrain};
+    /// use everground::Terrain;
     ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("course", 1)?)?;
+    /// let terrain = Terrain::preset("course", 1)?;
     /// let tile = terrain.course_tile(41.0, -2.5).unwrap();
     /// assert_eq!((tile.start.x, tile.start.z), (40.0, 0.0));
     /// assert!((0.5..=0.6).contains(&tile.difficulty));

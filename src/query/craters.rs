@@ -27,9 +27,9 @@ impl Terrain {
     /// `min` up to, but not including, `max`. The widest come first. Edits add none to the list, and only a hole takes one away.
     ///
     /// ```
-    /// use everground::{Recipe, Terrain, glam::DVec2};
+    /// use everground::{Terrain, glam::DVec2};
     ///
-    /// let moon = Terrain::from_recipe(&Recipe::preset("lunar", 1)?)?;
+    /// let moon = Terrain::preset("lunar", 1)?;
     /// let craters = moon.craters_in(DVec2::splat(-500.0), DVec2::splat(500.0), 10.0)?;
     /// println!("the widest of {} lies at {}", craters.len(), craters[0].centre);
     /// # Ok::<(), everground::Error>(())

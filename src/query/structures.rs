@@ -57,9 +57,9 @@ impl Terrain {
     /// The nearest village whose centre is within `max_distance` metres of (x, z), as a map measures. It looks at most 256 km out.
     ///
     /// ```
-    /// use everground::{Recipe, Terrain};
+    /// use everground::Terrain;
     ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("mainland", 1)?)?;
+    /// let terrain = Terrain::preset("mainland", 1)?;
     /// let village = terrain.nearest_village(0.0, 0.0, f64::INFINITY).unwrap();
     /// println!("{} lies at {}", village.name, village.centre);
     /// # Ok::<(), everground::Error>(())

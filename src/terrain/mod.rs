@@ -50,9 +50,12 @@ pub struct Terrain {
 impl Terrain {
     /// The default preset, the first of [`Recipe::PRESETS`].
     pub fn new(seed: u64) -> Terrain {
-        Recipe::preset(Recipe::PRESETS[0], seed)
-            .and_then(|recipe| Self::from_recipe(&recipe))
-            .expect("presets are valid")
+        Self::preset(Recipe::PRESETS[0], seed).expect("presets are valid")
+    }
+
+    /// One of [`Recipe::PRESETS`], such as `"mainland"`. To change it first, take [`Recipe::preset`].
+    pub fn preset(name: &str, seed: u64) -> Result<Terrain, Error> {
+        Self::from_recipe(&Recipe::preset(name, seed)?)
     }
 
     /// The world that a recipe describes. A setting outside its range is an error, and so is a stamp

@@ -38,9 +38,9 @@ const AFAR: f64 = 1e6;
 /// Like the [`Autopilot`] that it steers by, it is plain data, and deterministic.
 ///
 /// ```
-/// use everground::{Buggy, Cruise, Recipe, Terrain};
+/// use everground::{Buggy, Cruise, Terrain};
 ///
-/// let terrain = Terrain::from_recipe(&Recipe::preset("continent", 1)?)?;
+/// let terrain = Terrain::preset("continent", 1)?;
 /// let road = terrain.nearest_road(0.0, 0.0, f64::INFINITY).unwrap().point;
 /// let (mut buggy, mut cruise) = (Buggy::spawn(&terrain, road.x, road.z)?, Cruise::new());
 /// while buggy.distance() < 500.0 {

@@ -1,7 +1,7 @@
 //! The terrain as a component, and edits to it.
 
 use bevy::prelude::*;
-use everground::{Edit, Error, Recipe, Terrain};
+use everground::{Edit, Error, Terrain};
 
 use crate::GroundSystems;
 
@@ -17,9 +17,9 @@ impl Ground {
         Self(Terrain::new(seed))
     }
 
-    /// One of [`Recipe::PRESETS`].
+    /// One of [`Recipe::PRESETS`](everground::Recipe::PRESETS).
     pub fn preset(name: &str, seed: u64) -> Result<Self, Error> {
-        Terrain::from_recipe(&Recipe::preset(name, seed)?).map(Self)
+        Terrain::preset(name, seed).map(Self)
     }
 }
 

@@ -473,7 +473,7 @@ eg_status eg_floor_below(const eg_terrain *terrain, eg_vec3 point, eg_impact *ou
 eg_status eg_closest_point(const eg_terrain *terrain, eg_vec3 point, double max_distance, eg_hit *out);
 
 // The triangle at (x, z), which a full-detail chunk has too.
-eg_status eg_triangle_at(const eg_terrain *terrain, double x, double z, eg_triangle *out);
+eg_status eg_terrain_triangle(const eg_terrain *terrain, double x, double z, eg_triangle *out);
 
 // The triangles whose bounding boxes touch a box, for your own narrow phase. Its heights may be infinite. It may cover
 // up to 16,384 by 16,384 cells of endless ground.
@@ -515,7 +515,7 @@ int64_t eg_rock_corners(eg_vec3 *out, size_t capacity);
 int64_t eg_props_in(const eg_terrain *terrain, eg_vec2 min, eg_vec2 max, eg_prop *out, size_t capacity);
 
 // The prop with this id, if it stands on this terrain.
-eg_status eg_prop_by_id(const eg_terrain *terrain, const char *id, eg_prop *out);
+eg_status eg_terrain_prop(const eg_terrain *terrain, const char *id, eg_prop *out);
 
 // The `name` of its rule in the recipe, or else that of its kind.
 int64_t eg_prop_name(const eg_terrain *terrain, const char *id, char *out, size_t capacity);
@@ -524,7 +524,7 @@ int64_t eg_prop_name(const eg_terrain *terrain, const char *id, char *out, size_
 int64_t eg_structures_in(const eg_terrain *terrain, eg_vec2 min, eg_vec2 max, eg_structure *out, size_t capacity);
 
 // The structure with this id, if it stands on this terrain.
-eg_status eg_structure_by_id(const eg_terrain *terrain, const char *id, eg_structure *out);
+eg_status eg_terrain_structure(const eg_terrain *terrain, const char *id, eg_structure *out);
 
 // The kind of your own that its edit or its rule names, or else the name of its kind.
 int64_t eg_structure_name(const eg_terrain *terrain, const char *id, char *out, size_t capacity);

@@ -55,7 +55,7 @@ impl From<Triangle> for eg_triangle {
 
 /// The triangle at (x, z), which a full-detail chunk has too.
 #[unsafe(no_mangle)]
-pub extern "C" fn eg_triangle_at(
+pub extern "C" fn eg_terrain_triangle(
     terrain: Option<&eg_terrain>,
     x: f64,
     z: f64,

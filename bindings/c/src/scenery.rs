@@ -154,7 +154,7 @@ pub extern "C" fn eg_props_in(
 
 /// The prop with this id, if it stands on this terrain.
 #[unsafe(no_mangle)]
-pub extern "C" fn eg_prop_by_id(
+pub extern "C" fn eg_terrain_prop(
     terrain: Option<&eg_terrain>,
     id: *const c_char,
     out: Option<&mut MaybeUninit<eg_prop>>,
@@ -195,7 +195,7 @@ pub extern "C" fn eg_structures_in(
 
 /// The structure with this id, if it stands on this terrain.
 #[unsafe(no_mangle)]
-pub extern "C" fn eg_structure_by_id(
+pub extern "C" fn eg_terrain_structure(
     terrain: Option<&eg_terrain>,
     id: *const c_char,
     out: Option<&mut MaybeUninit<eg_structure>>,

@@ -28,7 +28,7 @@ pub fn ground(terrain: Option<&eg_terrain>) -> Outcome<&Terrain> {
 /// "lunar" or "mainland", which has rivers, roads and villages.
 #[unsafe(no_mangle)]
 pub extern "C" fn eg_terrain_preset(name: *const c_char, seed: u64) -> Option<Box<eg_terrain>> {
-    object(|| Ok(eg_terrain(Terrain::from_recipe(&Recipe::preset(text("name", name)?, seed)?)?)))
+    object(|| Ok(eg_terrain(Terrain::preset(text("name", name)?, seed)?)))
 }
 
 /// From the text of a recipe, with its edits. It opens no file, so a recipe with height maps needs `eg_terrain_open`.

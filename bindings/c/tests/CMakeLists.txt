@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(everground_tests C CXX)
 set(CHECKOUT "${PROJECT_SOURCE_DIR}/../../.." CACHE PATH "The repository, whose pinned hashes and files the tests read")
 
-find_package(everground 0.2 REQUIRED)
+find_package(everground 0.3 REQUIRED)
 find_package(Threads REQUIRED)
 enable_testing()
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)

@@ -56,7 +56,7 @@ static void queries(const eg_terrain *terrain) {
     REFUSED(eg_sweep_sphere(terrain, (eg_ray){{0, 0, 0}, {0, 1, 0}, 1}, -1, &hit), "radius");
     REFUSED(eg_floor_below(terrain, vec3(0, INFINITY, 0), &impact), "`point` is");
     REFUSED(eg_nearest_village(terrain, 0, 0, -1, &village), "`max_distance` is -1");
-    REFUSED(eg_prop_by_id(terrain, "oak", &prop), "the prop's id");
+    REFUSED(eg_terrain_prop(terrain, "oak", &prop), "the prop's id");
     REFUSED(eg_structure_solids(terrain, "hut", NULL, 0), "id");
     NOT_MADE(eg_prop_mesh(99, EG_DETAIL_FAR, 0), "`kind` is 99");
     NOT_MADE(eg_prop_mesh(EG_PROP_PALM, -1, 0), "`detail` is -1");

@@ -63,7 +63,7 @@ static void a_block(const eg_terrain *land) {
     LIST(eg_structure, block, eg_structures_in, built, vec2(0, 0), vec2(10, 10));
     CHECK(block_count == 1 && block->kind == EG_STRUCTURE_BLOCK && NEAR(block->turn, -PI / 6));
     eg_structure same;
-    CHECK(eg_structure_by_id(built, block->id, &same) == EG_OK && is_at(same.position, centre));
+    CHECK(eg_terrain_structure(built, block->id, &same) == EG_OK && is_at(same.position, centre));
     LIST(char, name, eg_structure_name, built, block->id);
     CHECK(!strcmp(name, "hut") && is_at(same.size, vec3(8, 2, 4)));
 
@@ -89,7 +89,7 @@ static void a_block(const eg_terrain *land) {
     }
 
     eg_terrain *razed = edited(built, "{ kind = 'demolish', id = '%s' }", block->id);
-    CHECK(eg_structure_by_id(razed, block->id, &same) == EG_NONE && eg_structure_name(razed, block->id, NULL, 0) == 0);
+    CHECK(eg_terrain_structure(razed, block->id, &same) == EG_NONE && eg_structure_name(razed, block->id, NULL, 0) == 0);
     CHECK(!eg_structure_mesh(razed, block->id) && SAYS("no structure"));
     free(block), free(name), free(box), free(vertices), eg_terrain_free(built), eg_terrain_free(razed);
 }
@@ -120,11 +120,11 @@ static void a_rock(const eg_terrain *land) {
     eg_impact impact;
     eg_prop same;
     CHECK(eg_floor_below(strewn, plus(rock->position, vec3(0, 5, 0)), &impact) == EG_OK);
-    CHECK(eg_prop_by_id(strewn, impact.prop, &same) == EG_OK && !strcmp(same.id, rock->id));
+    CHECK(eg_terrain_prop(strewn, impact.prop, &same) == EG_OK && !strcmp(same.id, rock->id));
     LIST(char, name, eg_prop_name, strewn, rock->id);
     CHECK(!strcmp(name, "rock"));
     eg_terrain *cleared = edited(strewn, "{ kind = 'remove_prop', id = '%s' }", rock->id);
-    CHECK(eg_prop_by_id(cleared, rock->id, &same) == EG_NONE);
+    CHECK(eg_terrain_prop(cleared, rock->id, &same) == EG_NONE);
     free(rock), free(solid), free(vertices), free(name), eg_terrain_free(strewn), eg_terrain_free(cleared);
 }
 

@@ -81,7 +81,7 @@ static void a_long_batch(const eg_terrain *terrain) {
 
 static void triangles(const eg_terrain *terrain) {
     eg_triangle triangle;
-    CHECK(eg_triangle_at(terrain, 111.8, -196.05, &triangle) == EG_OK);
+    CHECK(eg_terrain_triangle(terrain, 111.8, -196.05, &triangle) == EG_OK);
     CHECK(triangle.id.i == 5 && triangle.id.j == 7 && triangle.id.half == 1);
     eg_vec3 everywhere = {INFINITY, INFINITY, INFINITY};
     LIST(eg_triangle, all, eg_triangles_in, terrain, times(everywhere, -1), everywhere);

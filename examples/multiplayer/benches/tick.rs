@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use everground::glam::{DVec2, Vec3Swizzles};
-use everground::{Edit, Recipe, Terrain};
+use everground::{Edit, Terrain};
 use multiplayer::{Client, Server};
 
 const WARM_UP_TICKS: u32 = 300;
@@ -24,7 +24,7 @@ fn race(count: usize) -> Result<()> {
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     socket2::SockRef::from(&socket).set_recv_buffer_size(8 << 20)?;
     let address = socket.local_addr()?;
-    let terrain = Terrain::from_recipe(&Recipe::preset("mainland", 1)?)?;
+    let terrain = Terrain::preset("mainland", 1)?;
     let mut server = Server::new(socket, terrain, DVec2::new(-20_519.0, 169_455.0), count)?;
     let (mut clients, mut times, mut sums) = (Vec::<Client>::new(), Vec::new(), [0.0; 3]);
     for tick in 0..WARM_UP_TICKS + TICKS {

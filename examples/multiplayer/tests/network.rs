@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::net::{SocketAddr, UdpSocket};
 
 use everground::glam::{DVec2, DVec3, Vec3Swizzles};
-use everground::{Area, Edit, Recipe, Surface, Terrain};
+use everground::{Area, Edit, Surface, Terrain};
 use fastrand::Rng;
 use multiplayer::{Client, FLEETING, Levers, ORDERED, Player, Server};
 
@@ -50,7 +50,7 @@ impl Network {
     fn new(clients: usize, mangling: f64) -> Self {
         let socket = socket();
         let address = socket.local_addr().unwrap();
-        let terrain = Terrain::from_recipe(&Recipe::preset("mainland", 1).unwrap()).unwrap();
+        let terrain = Terrain::preset("mainland", 1).unwrap();
         let terrain = terrain.edited(&landmark()).unwrap();
         let server = Server::new(socket, terrain, DVec2::new(-20_519.0, 169_455.0), 16).unwrap();
         let mut network =

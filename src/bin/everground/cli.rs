@@ -29,7 +29,7 @@ const LONGEST_PICTURE: u32 = 16_385;
 
 const EXAMPLES: &str = "Examples:
   everground drive --fleet 200
-  everground rally --world continent --stage 3
+  everground rally --world mainland --stage 2
   everground fly --seed 7 --at 1e11,-250
   everground shot --hour 17.3 --size 1920x1080 --output evening.png
   everground drive --world N44W072.hgt --refine 1

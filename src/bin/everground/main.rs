@@ -113,7 +113,9 @@ fn show_somehow(opened: Opened) -> Result<()> {
         }
         Err(error) => {
             warn(format_args!("{error}\nMaking a picture instead."));
-            shot::run(&gpu, &opened, &ShotOptions::parse_from(["shot"]))
+            // From higher up, the village of the welcome would lie under the picture.
+            let flags: &[_] = if std::env::args_os().len() > 1 { &["shot"] } else { &["shot", "--altitude", "30"] };
+            shot::run(&gpu, &opened, &ShotOptions::parse_from(flags))
         }
     }
 }

@@ -55,9 +55,9 @@ impl Terrain {
     /// line, and 120 km more, is not looked for.
     ///
     /// ```
-    /// use everground::{Recipe, Terrain, glam::DVec2};
+    /// use everground::{Terrain, glam::DVec2};
     ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("continent", 1)?)?;
+    /// let terrain = Terrain::preset("continent", 1)?;
     /// let route = terrain.road_route(DVec2::ZERO, DVec2::new(9000.0, -4000.0))?;
     /// assert!(route.windows(2).all(|leg| leg[0].distance(leg[1]) <= 20.0));
     /// # Ok::<(), everground::Error>(())

@@ -28,9 +28,9 @@ impl Terrain {
     /// It looks at most 64 times the rivers' spacing out, and is quickest beside a road.
     ///
     /// ```
-    /// use everground::{Recipe, Surface, Terrain};
+    /// use everground::{Surface, Terrain};
     ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("continent", 1)?)?;
+    /// let terrain = Terrain::preset("continent", 1)?;
     /// let road = terrain.nearest_road(0.0, 0.0, f64::INFINITY).unwrap().point;
     /// assert_eq!(terrain.surface(road.x, road.z), Some(Surface::Asphalt));
     /// # Ok::<(), everground::Error>(())

@@ -23,9 +23,9 @@ impl Terrain {
     /// on the ground. Between them it cuts and fills by up to 1.5 spacings, so that it is smooth and keeps to the grade.
     ///
     /// ```
-    /// use everground::{Edit, Recipe, RouteSettings, Terrain, glam::DVec2};
+    /// use everground::{Edit, RouteSettings, Terrain, glam::DVec2};
     ///
-    /// let terrain = Terrain::from_recipe(&Recipe::preset("dunes", 1)?)?;
+    /// let terrain = Terrain::preset("dunes", 1)?;
     /// let points = terrain.plan_road(DVec2::ZERO, DVec2::new(400.0, 0.0), &RouteSettings::default())?;
     /// let terrain = terrain.edited(&Edit::road(&points, 6.0))?;
     /// # Ok::<(), everground::Error>(())

@@ -3,14 +3,14 @@
 
 use std::time::Instant;
 
+use everground::Terrain;
 use everground::glam::DVec2;
-use everground::{Recipe, Terrain};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, preset, input, output] = &Vec::from_iter(std::env::args())[..] else {
         return Err("three arguments".into());
     };
-    let terrain = Terrain::from_recipe(&Recipe::preset(preset, 1)?)?;
+    let terrain = Terrain::preset(preset, 1)?;
     let numbers = Vec::from_iter(std::fs::read(input)?.as_chunks().0.iter().copied().map(f64::from_le_bytes));
     let points = Vec::from_iter(numbers.as_chunks().0.iter().copied().map(DVec2::from));
     let mut heights = vec![0.0; points.len()];

@@ -4,8 +4,8 @@ use std::net::UdpSocket;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use everground::Terrain;
 use everground::glam::DVec2;
-use everground::{Recipe, Terrain};
 use multiplayer::{LOOPBACK, Server, TICK};
 
 /// A village by a bridge.
@@ -15,7 +15,7 @@ fn main() -> Result<()> {
     let address = std::env::args().nth(1).unwrap_or(LOOPBACK.into());
     let socket = UdpSocket::bind(&address).with_context(|| format!("cannot listen on {address}"))?;
     println!("Listening on {}", socket.local_addr()?);
-    let mut server = Server::new(socket, Terrain::from_recipe(&Recipe::preset("mainland", 1)?)?, START, 64)?;
+    let mut server = Server::new(socket, Terrain::preset("mainland", 1)?, START, 64)?;
     let (mut due, mut count) = (Instant::now(), 0);
     loop {
         server.advance()?;
