@@ -52,8 +52,8 @@ const SEED: u64 = 0x0123_4567_89ab_cdef;
 /// A name, the work, and its hash.
 type Row = (&'static str, fn(&mut Hash), u64);
 
-const OTHERS: [Row; 16] = [
-    // These eight must never change either.
+const OTHERS: [Row; 17] = [
+    // These nine must never change either.
     ("noise crate generators", generators, 0x7699_2b95_cbca_64cc),
     ("surfaces and props", scenery, 0x9bfc_3b44_42ae_0d79),
     ("the first presets' props and their ids", props, 0xb201_75e4_d434_a8ea),
@@ -62,6 +62,7 @@ const OTHERS: [Row; 16] = [
     ("every preset in two tiers", tiers, 0x28d9_975e_42e8_5f62),
     ("drained land with regions", drainage, 0x8fe5_b9b4_ee8e_1095),
     ("structures and villages", structures, 0x8bb8_5a35_9b4e_0008),
+    ("a saved world of format version 3", saved_world, 0x2287_96a1_16da_4ab7),
     ("props on edited ground", edited_props, 0x6f5a_532c_344a_3cec),
     ("rays on the first presets", |hash| rays(hash, &HEIGHTS[..FIRST_PRESETS]), 0xcd05_2f8b_87e4_851a),
     ("rays on the later presets", |hash| rays(hash, &HEIGHTS[FIRST_PRESETS..10]), 0xecf0_2fb4_c798_d6ac),
@@ -128,7 +129,7 @@ impl Hash {
 }
 
 fn preset(name: &str) -> Terrain {
-    Terrain::from_recipe(&Recipe::preset(name, SEED).unwrap()).unwrap()
+    Terrain::preset(name, SEED).unwrap()
 }
 
 /// Points all over the square that reaches `reach` metres from `centre`, by exact arithmetic.
@@ -181,14 +182,32 @@ fn structures(hash: &mut Hash) {
     let (mainland, built) = (preset("mainland"), include_str!("released/structures.toml").parse().unwrap());
     let village = mainland.nearest_village(PLACES[2].x, PLACES[2].y, 1e5).unwrap();
     hash.add(village.name.bytes().map(f64::from));
-    for (terrain, centre) in [(mainland, village.centre), (Terrain::from_recipe(&built).unwrap(), DVec3::ZERO)] {
-        let centre = DVec2::new(centre.x, centre.z);
-        for structure in terrain.structures_in(centre - 600.0, centre + 600.0).unwrap() {
-            hash.add(structure.id.to_string().bytes().map(f64::from));
-            hash.add_vectors(&[structure.position, structure.size]);
-            structure.solids().iter().for_each(|solid| hash.add_vectors(&solid.bounds()));
-        }
-        hash.add(terrain.revision().to_le_bytes().map(f64::from));
+    add_structures(hash, &mainland, DVec2::new(village.centre.x, village.centre.z));
+    add_structures(hash, &Terrain::from_recipe(&built).unwrap(), DVec2::ZERO);
+}
+
+fn add_structures(hash: &mut Hash, terrain: &Terrain, centre: DVec2) {
+    for structure in terrain.structures_in(centre - 600.0, centre + 600.0).unwrap() {
+        hash.add(structure.id.to_string().bytes().map(f64::from));
+        hash.add_vectors(&[structure.position, structure.size]);
+        structure.solids().iter().for_each(|solid| hash.add_vectors(&solid.bounds()));
+    }
+    hash.add(terrain.revision().to_le_bytes().map(f64::from));
+}
+
+/// Its drainage, bridges and village are off their defaults, and it has regions, rocks, and edits round that village.
+fn saved_world(hash: &mut Hash) {
+    let terrain = Terrain::from_recipe(&include_str!("released/saved/mainland.toml").parse().unwrap()).unwrap();
+    let village = terrain.nearest_village(0.0, 0.0, 2e4).unwrap();
+    let centre = DVec2::new(village.centre.x, village.centre.z);
+    hash.add(village.name.bytes().map(f64::from));
+    add_structures(hash, &terrain, centre);
+    for point in spread(centre, 300.0, 400).chain(spread(DVec2::ZERO, 4e4, 30)) {
+        hash.add(terrain.height(point.x, point.y));
+    }
+    add_props(hash, &terrain, centre + 900.0, 12.0);
+    for solid in terrain.solids_in(centre + 890.0, centre + 910.0).unwrap() {
+        hash.add_vectors(&solid.bounds());
     }
 }
 

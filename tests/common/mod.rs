@@ -19,6 +19,11 @@ pub fn random(seed: u64) -> SmallRng {
     SmallRng::seed_from_u64(seed)
 }
 
+/// `EVERGROUND_FUZZ_ROUNDS` asks for more.
+pub fn fuzzing_rounds(usual: usize) -> usize {
+    std::env::var("EVERGROUND_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}
+
 #[track_caller]
 pub fn assert_mentions(error: everground::Error, parts: &[&str]) {
     let message = error.to_string();
@@ -26,7 +31,7 @@ pub fn assert_mentions(error: everground::Error, parts: &[&str]) {
 }
 
 pub fn preset(name: &str, seed: u64) -> Terrain {
-    Terrain::from_recipe(&Recipe::preset(name, seed).unwrap()).unwrap()
+    Terrain::preset(name, seed).unwrap()
 }
 
 /// A preset's recipe in two tiers, with control points 8 cells apart.

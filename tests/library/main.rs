@@ -31,6 +31,7 @@ mod imports;
 mod layers;
 mod long_drives;
 mod mainland;
+mod mangled;
 mod modules;
 mod noise_quality;
 mod obstacles;

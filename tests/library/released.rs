@@ -77,3 +77,30 @@ fn a_saved_rally_run_opens_with_its_world_and_ghost() {
     assert_eq!(run.to_string().parse::<everground::rally::Run>().unwrap().splits, run.splits);
     assert!(run.splits.len() == 1 && run.ghost.len() > 50);
 }
+
+#[test]
+fn a_saved_mainland_has_all_that_it_was_saved_with() {
+    let world = recipe("saved/mainland.toml");
+    assert_eq!((world.regions.len(), world.edits.len()), (3, 8));
+    assert_eq!(everground::Terrain::from_recipe(&world).unwrap().unmatched_edits(), 0);
+    assert_eq!(recipe("saved/mainland-preset.toml"), Recipe::preset("mainland", 7).unwrap());
+}
+
+#[test]
+fn a_saved_buggy_and_its_drivers_open_and_drive_on() {
+    use everground::{Autopilot, Buggy, Cruise, Terrain};
+
+    let [buggy, autopilot, cruise] =
+        ["buggy", "autopilot", "cruise"].map(|name| std::fs::read(path(&format!("saved/{name}.bin"))).unwrap());
+    assert_eq!(Buggy::from_bytes(&buggy).unwrap().to_bytes(), buggy);
+    assert_eq!(Autopilot::from_bytes(&autopilot).unwrap().target().to_array(), [5000.0, -3000.0]);
+
+    // It was saved in the tenth second of a cruise.
+    let terrain = Terrain::preset("mainland", 7).unwrap();
+    let (mut buggy, mut cruise) = (Buggy::from_bytes(&buggy).unwrap(), Cruise::from_bytes(&cruise).unwrap());
+    let start = buggy.position();
+    assert!(buggy.velocity().length() > 5.0);
+    (0..600).for_each(|_| buggy.step(&terrain, cruise.controls(&terrain, &buggy)));
+    let end = buggy.position();
+    assert!(end.distance(start) > 25.0 && terrain.nearest_road(end.x, end.z, 4.0).is_some());
+}

@@ -5,7 +5,7 @@ use everground::{Area, Autopilot, Buggy, BuggySettings, Controls, Cruise, Edit, 
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use crate::common::{assert_mentions, from_formula, from_toml, preset, random};
+use crate::common::{assert_mentions, from_formula, from_toml, fuzzing_rounds, preset, random};
 
 /// Trees and boulders so close together that a buggy often touches several, on ground with a grip of its own.
 const THICKET: &str = r#"
@@ -180,7 +180,7 @@ fn bad_bytes_are_an_error_that_says_why() {
 }
 
 #[test]
-fn forged_bytes_are_refused_or_drive_on() {
+fn mangled_bytes_with_a_true_sum_are_refused_or_drive_on() {
     let (terrain, mut random) = (preset("continent", 1), random(3));
     let road = terrain.nearest_road(0.0, 0.0, f64::INFINITY).unwrap().point;
     let mut buggy = Buggy::spawn_with(&terrain, road.x, road.z, 0.0, any_settings(&mut random)).unwrap();
@@ -191,8 +191,8 @@ fn forged_bytes_are_refused_or_drive_on() {
     while searching.to_bytes().len() < 3000 {
         caught.step(&pit, searching.controls(&pit, &caught));
     }
-    let mut accepted = [0; 3];
-    for _ in 0..1500 {
+    let (rounds, mut accepted) = (fuzzing_rounds(1500), [0; 3]);
+    for _ in 0..rounds {
         let [own, cruising, searching] =
             [buggy.to_bytes(), cruise.to_bytes(), searching.to_bytes()].map(|mut bytes| {
                 let is_long = bytes.len() > 3000;
@@ -220,7 +220,7 @@ fn forged_bytes_are_refused_or_drive_on() {
             (0..12).for_each(|_| _ = forged.controls(&pit, &caught));
         }
     }
-    assert!(accepted.iter().all(|count| (100..1450).contains(count)), "{accepted:?}");
+    assert!(accepted.iter().all(|count| (rounds / 15..rounds * 29 / 30).contains(count)), "{accepted:?}");
 }
 
 #[test]

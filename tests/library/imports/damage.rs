@@ -6,6 +6,7 @@ use rand::{Rng, SeedableRng};
 
 use super::assert_says;
 use super::files::{Folder, GRID, MARKED, exr_bytes, marked, tiff_bytes};
+use crate::common::fuzzing_rounds;
 
 #[test]
 fn a_truncated_file_is_refused() {
@@ -61,15 +62,11 @@ fn a_header_may_not_claim_more_than_the_limit_or_its_bytes() {
     }
 }
 
-fn fuzzing_rounds() -> usize {
-    std::env::var("EVERGROUND_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap())
-}
-
 /// Reads a map with its sidecars, of which the last is mutated.
 fn fuzz(files: &[(&str, &[u8])]) {
     let (random, (&(name, clean), others)) = (&mut SmallRng::seed_from_u64(1), files.split_last().unwrap());
     HeightField::read_bytes(files, &ImportOptions::default()).unwrap();
-    for _ in 0..fuzzing_rounds() {
+    for _ in 0..fuzzing_rounds(300) {
         let mut bytes = clean.to_vec();
         (0..random.gen_range(1..5)).for_each(|_| mutate(&mut bytes, random));
         let fault = HeightField::read_bytes(&[others, &[(name, &bytes)]].concat(), &ImportOptions::default()).err();
@@ -106,6 +103,18 @@ fn mutated_sidecars_never_panic() {
     }
     fuzz(&[("a.tif", &tiff), ("a.tif.aux.xml", aux.as_bytes())]);
     fuzz(&[("a.tif", &tiff), ("a.tfw", b"5\n0\n0\n-5\n100.5\n200.5\n")]);
+}
+
+#[test]
+fn a_mutated_download_of_the_site_never_panics() {
+    let (folder, random) = (Folder::new(), &mut SmallRng::seed_from_u64(1));
+    let mut refused = 0;
+    for _ in 0..fuzzing_rounds(100) {
+        let mut bytes = include_bytes!("../../app/downloaded.zip").to_vec();
+        (0..random.gen_range(1..3)).for_each(|_| mutate(&mut bytes, random));
+        refused += usize::from(everground::Terrain::open(folder.write("world.zip", bytes)).is_err());
+    }
+    assert!(refused > 0);
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut SmallRng) {

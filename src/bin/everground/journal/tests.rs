@@ -103,6 +103,35 @@ fn a_cut_line_is_dropped_and_a_damaged_journal_is_left_alone() {
     assert_eq!(folder.open(&[]).1.recipe.edits, [crater(1.0)]);
 }
 
+/// As format version 3 has it.
+const SAVED: &str = include_str!("../../../../tests/released/saved/mine.toml.journal");
+
+#[test]
+fn a_journal_that_a_release_left_is_restored() {
+    let folder = Folder::new();
+    std::fs::write(folder.journal(), SAVED).unwrap();
+    let recipe = folder.open(&[crater(1.0)]).1.recipe;
+    assert_eq!((recipe.edits, recipe.seed), ([1.0, 2.0, 4.0].map(crater).into(), 7));
+}
+
+#[test]
+fn a_mangled_journal_is_restored_or_left_as_it_is() {
+    let rounds = std::env::var("EVERGROUND_FUZZ_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
+    let mut random = SmallRng::seed_from_u64(1);
+    for _ in 0..rounds {
+        let (folder, mut bytes) = (Folder::new(), SAVED.as_bytes().to_vec());
+        for _ in 0..random.gen_range(1..4) {
+            let at = random.gen_range(0..bytes.len());
+            let new: [&[u8]; 7] = [b"", b"\n", b"9", b"-", b"\"", b"\xff", b"99999999999999999999"];
+            bytes.splice(at..at + random.gen_range(0..2), new[random.gen_range(0..new.len())].iter().copied());
+        }
+        std::fs::write(folder.journal(), &bytes).unwrap();
+        let (_journal, world, message) = folder.open(&[crater(1.0)]);
+        let is_left = std::fs::read(folder.journal()).is_ok_and(|left| left == bytes);
+        assert!(is_left || world.recipe.edits.len() > 1, "{message}: {}", String::from_utf8_lossy(&bytes));
+    }
+}
+
 #[test]
 fn saving_leaves_no_journal() {
     let folder = Folder::new();
