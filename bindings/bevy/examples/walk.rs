@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 
 use avian3d::prelude::*;
+use bevy::camera::Exposure;
+use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::input::mouse::AccumulatedMouseMotion;
-use bevy::light::CascadeShadowConfigBuilder;
+use bevy::light::atmosphere::ScatteringMedium;
+use bevy::light::{Atmosphere, CascadeShadowConfigBuilder, light_consts::lux};
+use bevy::pbr::AtmosphereSettings;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk};
@@ -15,7 +19,6 @@ use bevy_everground::prelude::*;
 const HELP: &str = "walk [--world PRESET] [--at X,Z] [--heading DEGREES] [--screenshot FILE]
 W, A, S and D walk, Shift runs and Space jumps. The arrows, or the mouse with its right button, look around.
 E throws a crate, and Q digs a crater.";
-const SKY: Color = Color::srgb(0.6, 0.74, 0.92);
 /// From the character's middle to its feet, in metres.
 const HALF_HEIGHT: f32 = 0.9;
 
@@ -35,9 +38,9 @@ struct Player;
 struct Crate(Mesh3d, MeshMaterial3d<StandardMaterial>);
 
 fn main() -> Result<AppExit> {
-    let mut world = "highlands".into();
-    let mut at = [1671.0; 2];
-    let mut heading = 150.0_f32;
+    let mut world = "mainland".into();
+    let mut at = [156_140.0, 208_885.0];
+    let mut heading = 246.0_f32;
     let mut screenshot = None;
     let mut arguments = std::env::args().skip(1);
     println!("{HELP}");
@@ -63,10 +66,9 @@ fn main() -> Result<AppExit> {
     Ok(App::new()
         .add_plugins((DefaultPlugins.set(render), PhysicsPlugins::default(), EvergroundPlugin))
         .insert_resource(Origin { x: start.x, z: start.y })
-        .insert_resource(Options { ground, yaw: -heading.to_radians(), pitch: -0.12, screenshot })
-        .insert_resource(ClearColor(SKY))
-        .insert_resource(GlobalAmbientLight { color: SKY, brightness: 1100.0, ..default() })
-        .add_systems(Startup, spawn)
+        .insert_resource(Options { ground, yaw: -heading.to_radians(), pitch: 0.03, screenshot })
+        .insert_resource(GlobalAmbientLight { color: Color::srgb(0.7, 0.8, 1.0), brightness: 12_000.0, ..default() })
+        .add_systems(Startup, (spawn, spawn_daylight))
         .add_systems(Update, (look, walk, act, follow, photograph).chain())
         .run())
 }
@@ -84,20 +86,24 @@ fn spawn(
         (RigidBody::Dynamic, Collider::from(body), LockedAxes::ROTATION_LOCKED),
         (Mesh3d(meshes.add(body)), MeshMaterial3d(materials.add(Color::srgb(0.9, 0.3, 0.1)))),
     ));
-    let fog = DistanceFog { color: SKY, falloff: FogFalloff::ExponentialSquared { density: 9e-5 }, ..default() };
-    commands.spawn((Camera3d::default(), GroundViewer::default(), fog));
-    commands.spawn((
-        DirectionalLight {
-            shadow_maps_enabled: true,
-            color: Color::srgb(1.0, 0.95, 0.85),
-            illuminance: 14_000.0,
-            ..default()
-        },
-        CascadeShadowConfigBuilder { first_cascade_far_bound: 25.0, maximum_distance: 900.0, ..default() }.build(),
-        Transform::default().looking_to(vec3(1.0, -0.65, -0.35), Vec3::Y),
-    ));
     let wood = materials.add(Color::srgb(0.62, 0.44, 0.24));
     commands.insert_resource(Crate(Mesh3d(meshes.add(Cuboid::from_length(0.7))), MeshMaterial3d(wood)));
+}
+
+fn spawn_daylight(mut commands: Commands, mut media: ResMut<Assets<ScatteringMedium>>) {
+    commands.spawn(Atmosphere::earth(media.add(ScatteringMedium::earth(256, 256))));
+    commands.spawn((
+        DirectionalLight { shadow_maps_enabled: true, illuminance: lux::RAW_SUNLIGHT, ..default() },
+        CascadeShadowConfigBuilder { first_cascade_far_bound: 25.0, maximum_distance: 1500.0, ..default() }.build(),
+        Transform::default().looking_to(vec3(-0.7, -0.5, -0.5), Vec3::Y),
+    ));
+    commands.spawn((
+        Camera3d::default(),
+        GroundViewer::default(),
+        AtmosphereSettings::default(),
+        Tonemapping::AcesFitted,
+        Exposure { ev100: 13.3 },
+    ));
 }
 
 fn axis(keys: &ButtonInput<KeyCode>, [less, more]: [KeyCode; 2]) -> f32 {
@@ -120,15 +126,14 @@ fn walk(
     (keys, options): (Res<ButtonInput<KeyCode>>, Res<Options>),
     ground: GroundQuery,
     player: Single<(&Transform, &mut LinearVelocity), With<Player>>,
-) -> Result {
+) {
     let (transform, mut velocity) = player.into_inner();
     let way = vec3(axis(&keys, [KeyCode::KeyA, KeyCode::KeyD]), 0.0, axis(&keys, [KeyCode::KeyW, KeyCode::KeyS]));
     let speed = if keys.pressed(KeyCode::ShiftLeft) { 14.0 } else { 5.0 };
-    let feet = transform.translation - Vec3::Y * (HALF_HEIGHT - 0.35);
-    let jumps = keys.just_pressed(KeyCode::Space) && !ground.sphere_contacts(feet, 0.5)?.is_empty();
+    let stands = ground.floor_below(transform.translation).is_some_and(|floor| floor.distance < HALF_HEIGHT + 0.25);
+    let jumps = stands && keys.just_pressed(KeyCode::Space);
     let run = Quat::from_rotation_y(options.yaw) * way.normalize_or_zero() * speed;
     velocity.0 = run.with_y(if jumps { 6.0 } else { velocity.y });
-    Ok(())
 }
 
 fn throw(commands: &mut Commands, Crate(mesh, material): &Crate, from: Vec3, velocity: Vec3) {

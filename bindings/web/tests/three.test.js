@@ -19,10 +19,11 @@ test("the three.js example, bundled with no settings outside the checkout, walks
   const place = async () => (await page.textContent("output")).match(/-?\d+\.\d/g).map(Number);
   await page.locator("output", { hasText: /You are at/ }).waitFor();
   const before = await picture(page);
+  const [start] = await place();
   await page.keyboard.down("w");
-  while ((await place())[2] < 1680) await page.waitForTimeout(100);
+  while ((await place())[0] > start - 8) await page.waitForTimeout(100);
   const [x, y, z] = await place();
-  assert.ok(Math.abs(y - 1.8 - everground.Terrain.preset("highlands").height(x, z)) < 0.2);
+  assert.ok(Math.abs(everground.Terrain.preset("mainland").floorBelow([x, y, z]).distance - 1.8) < 0.2);
   const after = await picture(page);
   assert.ok(colours(after) > 500 && difference(before, after) > 0.03);
   await leave();

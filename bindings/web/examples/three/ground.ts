@@ -1,6 +1,6 @@
-// A Streamer's chunks and props as three.js objects.
+// A Streamer's chunks, props and structures as three.js objects.
 
-import { propMesh, Streamer, type Chunk, type Mesh, type Prop, type Terrain } from "everground";
+import { propMesh, Streamer, type Chunk, type Mesh, type Prop, type Structure, type Terrain } from "everground";
 import * as THREE from "three";
 
 const linear = (level: number): number => (level / 255) ** 2.2;
@@ -24,16 +24,39 @@ function waterOf(chunk: Chunk): THREE.BufferGeometry {
   return geometryOf({ ...chunk, positions, normals, colours: chunk.waterColours });
 }
 
+/** Metres. It repeats, so that its coordinates stay small far from the origin. */
+const GRAIN_PERIOD = 1024;
+const grain = new THREE.DataTexture(
+  Uint8Array.from({ length: 256 * 256 }, () => 256 * Math.random()),
+  256,
+  256,
+  THREE.RedFormat,
+);
+grain.wrapS = grain.wrapT = THREE.RepeatWrapping;
+grain.magFilter = THREE.LinearFilter;
+grain.minFilter = THREE.LinearMipmapLinearFilter;
+grain.generateMipmaps = grain.needsUpdate = true;
+grain.anisotropy = 4;
+
 /** Blends each vertex into the next coarser level as it gets further away, so that levels meet with no crack. */
-function morphingMaterial(morph: readonly [number, number], focus: THREE.Vector3): THREE.Material {
+function landMaterial(morph: readonly [number, number], focus: THREE.Vector3, shift: THREE.Vector2): THREE.Material {
   const material = new THREE.MeshLambertMaterial({ vertexColors: true });
   material.onBeforeCompile = (shader) => {
-    Object.assign(shader.uniforms, { morph: { value: new THREE.Vector2(...morph) }, focus: { value: focus } });
+    const uniforms = { morph: new THREE.Vector2(...morph), focus, shift, grain };
+    for (const [name, value] of Object.entries(uniforms)) shader.uniforms[name] = { value };
     const blend = `#include <begin_vertex>
-      float away = distance((modelMatrix * vec4(position, 1.0)).xyz * vec3(1.0, 0.0, 1.0), focus);
-      transformed.y = mix(position.y, coarseHeight, clamp((away - morph.x) / (morph.y - morph.x), 0.0, 1.0));`;
-    const declarations = "attribute float coarseHeight; uniform vec2 morph; uniform vec3 focus;\n";
-    shader.vertexShader = declarations + shader.vertexShader.replace("#include <begin_vertex>", blend);
+      vec3 level = (modelMatrix * vec4(position, 1.0)).xyz * vec3(1.0, 0.0, 1.0);
+      float share = clamp((distance(level, focus) - morph.x) / (morph.y - morph.x), 0.0, 1.0);
+      transformed.y = mix(position.y, coarseHeight, share);
+      place = (level.xz + shift) / ${GRAIN_PERIOD}.0;`;
+    const mottle = `#include <color_fragment>
+      for (float times = 1.0; times < 200.0; times *= 5.0) diffuseColor.rgb *= 0.8 + 0.4 * texture(grain, place * times).r;`;
+    shader.vertexShader =
+      "attribute float coarseHeight; uniform vec2 morph, shift; uniform vec3 focus; varying vec2 place;\n" +
+      shader.vertexShader.replace("#include <begin_vertex>", blend);
+    shader.fragmentShader =
+      "uniform sampler2D grain; varying vec2 place;\n" +
+      shader.fragmentShader.replace("#include <color_fragment>", mottle);
   };
   return material;
 }
@@ -41,17 +64,26 @@ function morphingMaterial(morph: readonly [number, number], focus: THREE.Vector3
 /** Keep the camera at x = z = 0 and move this instead, and the picture is steady at any distance from the origin. */
 export class Ground extends THREE.Group {
   readonly streamer: Streamer;
+  #terrain: Terrain;
   #chunks = new Map<string, { quarters: Chunk["quarters"]; land: THREE.Mesh; water?: THREE.Mesh }>();
-  #tiles = new Map<string, THREE.InstancedMesh[]>();
+  #tiles = new Map<string, THREE.Mesh[]>();
   #shapes = new Map<string, THREE.BufferGeometry>();
   #materials = new Map<string, THREE.Material>();
   #focus = new THREE.Vector3();
+  #shift = new THREE.Vector2();
   #water = new THREE.MeshPhongMaterial({ vertexColors: true, emissive: 0x1d3f5e, transparent: true, opacity: 0.85 });
-  #foliage = new THREE.MeshLambertMaterial({ vertexColors: true, side: THREE.DoubleSide });
+  #painted = new THREE.MeshLambertMaterial({ vertexColors: true, side: THREE.DoubleSide });
 
   constructor(terrain: Terrain, viewDistance: number) {
     super();
-    this.streamer = new Streamer(terrain, { viewDistance, detail: 3, propReach: 30 });
+    this.#terrain = terrain;
+    this.streamer = new Streamer(terrain, { viewDistance, propReach: 70 });
+  }
+
+  /** After an edit, only what it has touched is made again. */
+  setTerrain(terrain: Terrain): void {
+    this.#terrain = terrain;
+    this.streamer.setTerrain(terrain);
   }
 
   follow(eye: THREE.Vector3, seconds: number): void {
@@ -59,9 +91,10 @@ export class Ground extends THREE.Group {
     changes.dropped.forEach((key) => this.#dropChunk(key));
     changes.droppedProps.forEach((key) => this.#dropTile(key));
     changes.loaded.forEach((chunk) => this.#addChunk(chunk));
-    changes.loadedProps.forEach(({ key, props }) => this.#addTile(key, props));
+    changes.loadedProps.forEach(({ key, props, structures }) => this.#addTile(key, props, structures));
     this.position.set(-eye.x, 0, -eye.z);
     this.#focus.set(...this.streamer.focus).add(this.position);
+    this.#shift.set(eye.x % GRAIN_PERIOD, eye.z % GRAIN_PERIOD);
     this.#showPatches();
   }
 
@@ -71,7 +104,7 @@ export class Ground extends THREE.Group {
       const chunk = this.#chunks.get(key);
       const range = chunk?.quarters[quarter];
       if (!range) continue;
-      const material = this.#materials.get(morph.join()) ?? morphingMaterial(morph, this.#focus);
+      const material = this.#materials.get(morph.join()) ?? landMaterial(morph, this.#focus, this.#shift);
       this.#materials.set(morph.join(), material);
       // With a list of materials, three.js draws only the groups.
       chunk.land.material = [material];
@@ -84,6 +117,7 @@ export class Ground extends THREE.Group {
     const land = new THREE.Mesh(geometry, []);
     const water = chunk.waterLevels.length > 0 ? new THREE.Mesh(waterOf(chunk), [this.#water]) : undefined;
     land.position.set(...chunk.origin);
+    land.receiveShadow = true;
     if (water) land.add(water);
     this.add(land);
     this.#chunks.set(chunk.key, { quarters: chunk.quarters, land, water });
@@ -95,29 +129,46 @@ export class Ground extends THREE.Group {
     this.#chunks.delete(key);
   }
 
-  #addTile(key: string, props: Prop[]): void {
-    const meshes = [...new Set(props.map((prop) => prop.kind))].map((kind) => {
-      const [own, stand] = [props.filter((prop) => prop.kind === kind), new THREE.Object3D()];
-      const shape = this.#shapes.get(kind) ?? geometryOf(propMesh(kind, "middle"));
-      const mesh = new THREE.InstancedMesh(shape, this.#foliage, own.length);
-      this.#shapes.set(kind, shape);
-      own.forEach(({ position, scale, quaternion, tint }, index) => {
-        if (index === 0) mesh.position.set(...position);
-        stand.position.set(...position).sub(mesh.position);
-        stand.scale.set(...scale);
-        stand.quaternion.set(...quaternion);
-        stand.updateMatrix();
-        mesh.setMatrixAt(index, stand.matrix);
-        mesh.setColorAt(index, new THREE.Color().fromArray(tint.map(linear)));
-      });
-      return mesh;
+  #instancesOf(kind: string, props: Prop[]): THREE.InstancedMesh {
+    const shape = this.#shapes.get(kind) ?? geometryOf(propMesh(kind, "middle"));
+    this.#shapes.set(kind, shape);
+    const mesh = new THREE.InstancedMesh(shape, this.#painted, props.length);
+    const stand = new THREE.Object3D();
+    props.forEach(({ position, scale, quaternion, tint }, index) => {
+      if (index === 0) mesh.position.set(...position);
+      stand.position.set(...position).sub(mesh.position);
+      stand.scale.set(...scale);
+      stand.quaternion.set(...quaternion);
+      stand.updateMatrix();
+      mesh.setMatrixAt(index, stand.matrix);
+      mesh.setColorAt(index, new THREE.Color().fromArray(tint.map(linear)));
     });
+    return mesh;
+  }
+
+  #addTile(key: string, props: Prop[], structures: Structure[]): void {
+    const ofKind = (kind: string): Prop[] => props.filter((prop) => prop.kind === kind);
+    const kinds = [...new Set(props.map((prop) => prop.kind))];
+    const meshes: THREE.Mesh[] = kinds.map((kind) => this.#instancesOf(kind, ofKind(kind)));
+    for (const { id, position } of structures) {
+      const shape = this.#terrain.structureMesh(id);
+      if (!shape) continue;
+      const mesh = new THREE.Mesh(geometryOf(shape), this.#painted);
+      mesh.position.set(...position);
+      meshes.push(mesh);
+    }
+    for (const mesh of meshes) mesh.castShadow = mesh.receiveShadow = true;
     this.add(...meshes);
     this.#tiles.set(key, meshes);
   }
 
   #dropTile(key: string): void {
-    this.#tiles.get(key)?.forEach((mesh) => mesh.removeFromParent().dispose());
+    for (const mesh of this.#tiles.get(key) ?? []) {
+      mesh.removeFromParent();
+      // The props of one kind share their geometry.
+      if (mesh instanceof THREE.InstancedMesh) mesh.dispose();
+      else mesh.geometry.dispose();
+    }
     this.#tiles.delete(key);
   }
 }

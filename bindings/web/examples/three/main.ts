@@ -2,21 +2,25 @@
 
 import { Terrain } from "everground";
 import * as THREE from "three";
+import { Daylight } from "./daylight.ts";
 import { Ground } from "./ground.ts";
 
-const [VIEW_DISTANCE, EYE_HEIGHT, SKY] = [9000, 1.8, 0xa9c8e8];
+/** Metres. */
+const VIEW_DISTANCE = 20_000;
+const EYE_HEIGHT = 1.8;
 
-let terrain = Terrain.preset("highlands", 1);
+let terrain = Terrain.preset("mainland", 1);
 const ground = new Ground(terrain, VIEW_DISTANCE);
-const sun = new THREE.DirectionalLight(0xfff1dc, 3);
-sun.position.set(-1, 0.9, 0.4);
-const scene = new THREE.Scene().add(ground, sun, new THREE.HemisphereLight(SKY, 0x5a5240, 1.4));
-scene.background = new THREE.Color(SKY);
-scene.fog = new THREE.Fog(SKY, 0, VIEW_DISTANCE);
+const daylight = new Daylight();
+const scene = new THREE.Scene().add(ground, daylight);
+scene.fog = daylight.haze;
 
 const renderer = new THREE.WebGLRenderer({ antialias: true });
-const camera = new THREE.PerspectiveCamera(60, 1, 0.5, VIEW_DISTANCE);
-camera.rotation.set(0, -2.6, 0, "YXZ");
+renderer.shadowMap.enabled = true;
+renderer.toneMapping = THREE.ACESFilmicToneMapping;
+renderer.toneMappingExposure = Daylight.EXPOSURE;
+const camera = new THREE.PerspectiveCamera(55, 1, 0.5, VIEW_DISTANCE);
+camera.rotation.set(0.12, 1.95, 0, "YXZ");
 document.body.append(renderer.domElement);
 
 function fit(): void {
@@ -28,14 +32,14 @@ function fit(): void {
 addEventListener("resize", fit);
 fit();
 
-const eye = new THREE.Vector3(1671, 0, 1671);
+const eye = new THREE.Vector3(156_134, 0, 208_889);
 const held = new Set<string>();
 
 function dig(): void {
   const hit = terrain.castRay(eye, camera.getWorldDirection(new THREE.Vector3()), 300);
   if (!hit) return;
   terrain = terrain.edited({ kind: "crater", centre: [hit.point[0], hit.point[2]], radius: 4, depth: 1.5 });
-  ground.streamer.setTerrain(terrain);
+  ground.setTerrain(terrain);
 }
 
 addEventListener("keydown", ({ code }) => (code === "Space" ? dig() : held.add(code)));
@@ -54,11 +58,13 @@ renderer.setAnimationLoop(() => {
   const step = new THREE.Vector3(axis("KeyA", "KeyD"), 0, axis("KeyW", "KeyS")).normalize();
   step.applyAxisAngle(THREE.Object3D.DEFAULT_UP, camera.rotation.y);
   eye.addScaledVector(step, (held.has("ShiftLeft") ? 40 : 5) * seconds);
-  // This needs no chunk: the triangle under the feet is regenerated.
-  eye.y = (terrain.height(eye.x, eye.z) ?? 0) + EYE_HEIGHT;
+  // These need no chunk: the triangle under the feet is regenerated, and so is a bridge.
+  eye.y = Math.max(eye.y, (terrain.height(eye.x, eye.z) ?? 0) + EYE_HEIGHT);
+  eye.y = (terrain.floorBelow(eye)?.point[1] ?? 0) + EYE_HEIGHT;
 
   ground.follow(eye, seconds);
   camera.position.y = Math.max(eye.y, (ground.streamer.drawnHeight(eye.x, eye.z) ?? -Infinity) + EYE_HEIGHT);
+  daylight.position.y = camera.position.y;
   renderer.render(scene, camera);
   const place = eye.toArray().map((metres) => metres.toFixed(1));
   if (caption) caption.value = `You are at ${place.join(", ")}${ground.streamer.missing > 0 ? ", loading" : ""}.`;
