@@ -68,7 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{world}, {} threads, {speed_up}× real time", rayon::current_num_threads());
 
     let start = Instant::now();
-    let mut streamer = Streamer::new(Terrain::from_recipe(&Recipe::preset(world, 1)?)?, StreamSettings::default())?;
+    let mut streamer = Streamer::new(Terrain::preset(world, 1)?, StreamSettings::default())?;
     streamer.finish(eye(streamer.terrain(), 0.0));
     println!("first whole view: {} chunks in {:.0?}", streamer.loaded(), start.elapsed());
     report(&fly(&mut streamer, speed_up));

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use everground::glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
-use everground::{Buggy, Camera, Cruise, Gpu, PaintedBuggy, Quality, Recipe, Renderer, Scene, Terrain, wgpu};
+use everground::{Buggy, Camera, Cruise, Gpu, PaintedBuggy, Quality, Renderer, Scene, Terrain, wgpu};
 
 /// Seconds of the path from one frame to the next.
 const FRAME: f64 = 1.0 / 60.0;
@@ -77,7 +77,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (width, height) = option("--size").unwrap_or("1920x1080").split_once('x').ok_or("--size is WxH")?;
     let (size, frames) = (UVec2::new(width.parse()?, height.parse()?), option("--frames").unwrap_or("120").parse()?);
     let world = option("--world").unwrap_or("mainland");
-    let (terrain, format) = (Terrain::from_recipe(&Recipe::preset(world, 1)?)?, wgpu::TextureFormat::Rgba8Unorm);
+    let (terrain, format) = (Terrain::preset(world, 1)?, wgpu::TextureFormat::Rgba8Unorm);
     let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },

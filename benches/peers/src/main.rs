@@ -1,9 +1,9 @@
 //! Runs everground beside its peers, and writes the results into docs/benchmarks.md.
 //!
-//! Given the names of sections, it remakes only those. Given a preset's, it prints that world's races.
+//! Given the names of sections, it remakes only those. The tables that the page only sums up are printed.
+//! Given a preset's, it prints that world's races.
 
 mod batches;
-mod biomes;
 mod chart;
 mod edits;
 mod embree;
@@ -18,7 +18,6 @@ mod sizes;
 #[path = "../../support/mod.rs"]
 mod support;
 mod table;
-mod threads;
 mod tiles;
 mod worlds;
 
@@ -30,8 +29,8 @@ use everground::Recipe;
 
 use self::names::{LANDFORMS, OPENING, raced_presets};
 
-const SECTIONS: [&str; 11] =
-    ["opening", "seeds", "server", "worlds", "returns", "sizes", "biomes", "batches", "threads", "edits", "extremes"];
+const SECTIONS: [&str; 9] =
+    ["opening", "seeds", "server", "worlds", "sizes", "batches", "edits", "returns", "extremes"];
 
 fn main() -> Result<()> {
     let mut sections: Vec<_> = std::env::args().skip(1).collect();
@@ -58,27 +57,24 @@ fn main() -> Result<()> {
                 let worlds = LANDFORMS.map(|name| queries::measure(Recipe::preset(name, 1).unwrap(), false).0);
                 let tiered = LANDFORMS.map(|name| queries::measure(support::common::in_two_tiers(name, 1), false).0);
                 publish("ratios", worlds::ratios(&worlds, &tiered))?;
-                publish("worlds", worlds::times(&worlds, &tiered))?;
             }
-            "returns" => publish("returns", worlds::never_returning())?,
+            "returns" => println!("{}", worlds::never_returning()),
             "batches" => publish("batches", batches::measure())?,
-            "threads" => publish("threads", threads::measure())?,
             "edits" => {
                 publish("growth", edits::growth())?;
-                publish("edited heights", edits::heights())?;
+                println!("{}", edits::heights());
                 publish("crater", edits::one_crater())?;
-                publish("remade", edits::chunks())?;
+                println!("{}", edits::chunks());
             }
             "extremes" => {
-                publish("loading", extremes::loading())?;
-                publish("hard queries", extremes::queries())?;
-                publish("controls", extremes::slowest_controls())?;
+                println!("{}", extremes::loading());
+                println!("{}", extremes::queries());
+                println!("{}", extremes::slowest_controls());
             }
-            "biomes" => publish("biomes", biomes::measure())?,
             "sizes" => {
                 let sizes = sizes::measure()?;
                 chart::draw(&sizes, &docs().join("images/sizes.svg"))?;
-                publish("sizes", sizes)?;
+                println!("{sizes}");
             }
             _ => match raced_presets().into_iter().find(|preset| *preset == section) {
                 Some(preset) => println!("{}", queries::measure(Recipe::preset(preset, 1)?, false).0),

@@ -13,28 +13,12 @@ use crate::table::{Table, rounded};
 /// The landforms' tables from `queries`.
 pub type Worlds = [Table; LANDFORMS.len()];
 
-/// Nanoseconds with default settings, with a row for each world and one for Embree on it.
-pub fn times(worlds: &Worlds, tiered: &Worlds) -> Table {
-    let mut table = Table::default();
-    for ((preset, times), tiered) in LANDFORMS.iter().zip(worlds).zip(tiered) {
-        for (suffix, times, entrant) in
-            [("", times, EVERGROUND), (", two tiers", tiered, EVERGROUND), (", Embree", times, EMBREE)]
-        {
-            for work in &times.columns {
-                times.find(entrant, work).inspect(|&time| table.set(&format!("`{preset}`{suffix}"), work, time));
-            }
-        }
-    }
-    table
-}
-
 pub fn ratios(worlds: &Worlds, tiered: &Worlds) -> Table {
     ratios_of(&[
         ("Default", worlds, EVERGROUND),
         ("Cold", worlds, COLD),
         ("Cache", worlds, CACHED),
         ("Two tiers", tiered, EVERGROUND),
-        ("Two tiers, cold", tiered, COLD),
     ])
 }
 
