@@ -7,7 +7,17 @@ import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { colours, difference, FLAGS, launch, picture } from "./browser.js";
 import { inTree } from "./package.js";
-import { DEVICES, DUNES, eventually, FROM_ABOVE, serveSite, texturesUpTo, UNDRAWN, Visitor } from "./visitor.js";
+import {
+  DEVICES,
+  devices,
+  DUNES,
+  eventually,
+  FROM_ABOVE,
+  serveSite,
+  texturesUpTo,
+  UNDRAWN,
+  Visitor,
+} from "./visitor.js";
 
 const site = await serveSite();
 /** Few pixels are quick to draw. */
@@ -100,7 +110,7 @@ function watchWebGpu() {
   for (const name of ["draw", "drawIndexed"]) self.GPURenderPassEncoder.prototype[name] = () => {};
 }
 
-for (const [name, device] of Object.entries(DEVICES)) {
+for (const [name, device] of devices("phone")) {
   describe(`a ${name} with other graphics`, async () => {
     const [webGl, webGpu, neither] = await Promise.all([FLAGS.WebGL2, FLAGS.WebGPU, FLAGS.neither].map(launch));
 

@@ -245,15 +245,16 @@ export class Visitor {
   }
 }
 
-/**
- * Declares tests for a desktop, and again for a phone. `declare` gets a way to arrive at the site, and the device.
- * With `usual`, the other device is left out unless `EVERY_DEVICE` is set.
- */
+/** The devices to try, with their names. With `usual`, the other is left out unless `EVERY_DEVICE` is set. */
+export function devices(usual) {
+  return Object.entries(DEVICES).filter(([name]) => !usual || name === usual || process.env.EVERY_DEVICE);
+}
+
+/** Declares tests for each of `devices(usual)`. `declare` gets a way to arrive at the site, and the device. */
 export async function onEachDevice(declare, usual) {
   const browser = await launch([...FLAGS.WebGL2, "--disable-gpu-compositing"]);
   const undrawn = await serveSite(UNDRAWN);
-  for (const [name, device] of Object.entries(DEVICES)) {
-    if (usual && name !== usual && !process.env.EVERY_DEVICE) continue;
+  for (const [name, device] of devices(usual)) {
     describe(name, () => declare((address, site = undrawn) => Visitor.arrive(browser, site, address, device), device));
   }
 }
