@@ -18,7 +18,7 @@ pub fn height(source: &impl Source, x: f64, z: f64) -> f64 {
 
 /// [`Source::heights`] for a source that gains nothing from batches.
 pub fn one_by_one(source: &impl Source, points: &[DVec2], out: &mut [f64]) {
-    points.iter().zip(out).for_each(|(point, out)| *out = height(source, point.x, point.y));
+    points.iter().zip(out).for_each(|(point, out)| *out = source.height(point.x, point.y));
 }
 
 /// [`Source::heights`] for a source that is quicker with many vertices at once.
@@ -54,7 +54,7 @@ pub fn in_batches_if_close(source: &impl Source, shift: u32, points: &[DVec2], o
     for (points, out) in points.chunks(64).zip(out.chunks_mut(64)) {
         match points.windows(2).take(3).any(|pair| (pair[0] - pair[1]).abs().max_element() < half_span) {
             true => in_batches(source, points, out),
-            false => points.iter().zip(out).for_each(|(point, out)| *out = source.height(point.x, point.y)),
+            false => one_by_one(source, points, out),
         }
     }
 }
